@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use whymiss_core::{Masking, Workspace, convert_topology, schemas};
-use whymiss_report::{Edit, Exhibit, LookupId, Report, Side, Subject, Topic, Verdict};
+use whymiss_report::{Edit, Exhibit, LookupId, Problem, Report, Side, Subject, Topic, Verdict};
 
 use crate::arguments::{Arguments, Command, Output, SchemaName};
 use crate::load::Loader;
@@ -19,6 +19,7 @@ use crate::load::Loader;
 const KEYS_DIFFER: u8 = 1;
 const NOTHING_TO_WORK_WITH: u8 = 2;
 const CANNOT_TELL: u8 = 3;
+const MOST_PROBLEMS: usize = 20;
 
 fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -49,10 +50,7 @@ fn run(command: Command) -> io::Result<u8> {
             paths,
             lookup,
         } => {
-            let workspace = Loader::of(&paths, &[]).workspace;
-            let bytes = workspace.hashed_bytes(LookupId(lookup), &entry, 0..u64::MAX);
-            let unknown = format!("the hashed bytes of {entry:?} in lookup {lookup} are not known");
-            emit(&bytes.ok_or(io::Error::other(unknown))?)?;
+            emit(&hashed_bytes(Loader::of(&paths, &[]), &entry, lookup)?)?;
         }
         Command::Topology { path, serialize_as } => {
             let text = load::text(&path).map_err(|error| error.to_string());
@@ -60,12 +58,13 @@ fn run(command: Command) -> io::Result<u8> {
             let named = |fault| io::Error::other(format!("{}: {fault}", path.display()));
             emit(converted.map_err(named)?.as_bytes())?;
         }
-        Command::Schema {
-            name: SchemaName::Config,
-        } => emit(schemas::config().as_bytes())?,
-        Command::Schema {
-            name: SchemaName::Topology,
-        } => emit(schemas::topology().as_bytes())?,
+        Command::Schema { name } => {
+            let schema = match name {
+                SchemaName::Config => schemas::config(),
+                SchemaName::Topology => schemas::topology(),
+            };
+            emit(schema.as_bytes())?;
+        }
     }
     Ok(0)
 }
@@ -111,13 +110,29 @@ fn answer(
     // The process ends here, and freeing a large workspace piece by piece would only take time.
     std::mem::forget(workspace);
     if !is_usable {
-        let problems = report.problems.iter().take(20);
-        let lines: String = problems
-            .map(|it| format!("\n  {}: {}", it.file, it.message))
-            .collect();
-        return Err(io::Error::other(format!("nothing to work with{lines}")));
+        return Err(failure("nothing to work with", &report.problems));
     }
     Ok(report.verdict)
+}
+
+fn hashed_bytes(mut loader: Loader, entry: &str, lookup: u32) -> io::Result<Vec<u8>> {
+    let workspace = loader.workspace;
+    let bytes = workspace.hashed_bytes(LookupId(lookup), entry, 0..u64::MAX);
+    bytes.ok_or_else(|| {
+        loader.problems.extend(workspace.overview().problems);
+        let unknown = format!("the hashed bytes of {entry:?} in lookup {lookup} are not known");
+        failure(&unknown, &loader.problems)
+    })
+}
+
+/// Of many problems the last is shown too, since it may say why the reading stopped.
+fn failure(summary: &str, problems: &[Problem]) -> io::Error {
+    let (first, rest) = problems.split_at(problems.len().min(MOST_PROBLEMS));
+    let shown = first.iter().chain(rest.last());
+    let lines: String = shown
+        .map(|it| format!("\n  {}: {}", it.file, it.message))
+        .collect();
+    io::Error::other(format!("{summary}{lines}"))
 }
 
 /// One entry of every pair, or of every lookup if there are no pairs, with all its rows.

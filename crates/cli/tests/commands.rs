@@ -1,15 +1,16 @@
 //! The binary, run as a user or a CI job would run it.
 
 use std::io::Write;
-use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures");
+
 fn whymiss(arguments: &[&str], input: &[u8]) -> Output {
     let mut child = Command::new(env!("CARGO_BIN_EXE_whymiss"))
         .args(arguments)
-        .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures"))
+        .current_dir(FIXTURES)
         .env("NO_COLOR", "1")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -25,10 +26,7 @@ fn printed(arguments: &[&str]) -> String {
 }
 
 fn true_key(case: &str) -> Value {
-    let path = format!(
-        "{}/../../tests/fixtures/{case}/truth.json",
-        env!("CARGO_MANIFEST_DIR")
-    );
+    let path = format!("{FIXTURES}/{case}/truth.json");
     serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap()["key"].clone()
 }
 
@@ -114,6 +112,16 @@ fn bytes_writes_what_was_hashed() {
 }
 
 #[test]
+fn bytes_says_which_path_could_not_be_read() {
+    let output = whymiss(&["bytes", "XLA flags", "no-such-folder"], b"");
+    assert!(
+        String::from_utf8(output.stderr)
+            .unwrap()
+            .contains("\n  no-such-folder: ")
+    );
+}
+
+#[test]
 fn a_cpu_topology_converts_both_ways() {
     let original = "pairs/flag-added/a/input/topology.json";
     let readable = printed(&["topology", original]);
@@ -122,10 +130,7 @@ fn a_cpu_topology_converts_both_ways() {
         &["topology", "-", "--serialize-as", "0.12.1"],
         readable.as_bytes(),
     );
-    let path = format!(
-        "{}/../../tests/fixtures/{original}",
-        env!("CARGO_MANIFEST_DIR")
-    );
+    let path = format!("{FIXTURES}/{original}");
     let [packed, original] = [packed.stdout, std::fs::read(path).unwrap()];
     assert_eq!(
         serde_json::from_slice::<Value>(&packed).unwrap(),

@@ -45,9 +45,19 @@ fn single(page: &mut Page, lookup: &Lookup) {
         page.table(&rows);
     }
     key(page, "key", lookup);
+    notes(page, &lookup.entries);
+    if !lookup.flags.is_empty() {
+        page.gap();
+    }
+    for given in &lookup.flags {
+        flag(page, given);
+    }
+}
+
+/// A note that several entries share is printed once.
+fn notes(page: &mut Page, entries: &[Entry]) {
     let mut notes: Vec<(&str, Vec<&str>)> = Vec::new();
-    for (note, name) in lookup
-        .entries
+    for (note, name) in entries
         .iter()
         .filter_map(|e| Some((e.note.as_deref()?, &e.name)))
     {
@@ -59,12 +69,6 @@ fn single(page: &mut Page, lookup: &Lookup) {
     for (note, names) in notes {
         page.indent(2)
             .wrapped(&format!("{}: {note}", names.join(", ")));
-    }
-    if !lookup.flags.is_empty() {
-        page.gap();
-    }
-    for given in &lookup.flags {
-        flag(page, given);
     }
 }
 
@@ -95,26 +99,15 @@ fn pair(page: &mut Page, a: &Lookup, b: &Lookup, differing: &[String]) {
         let sides = [a.entry(name), b.entry(name)];
         let [first, second] = sides.map(|it| it.map_or("absent", |it| short(&it.digest)));
         let differs = differing.contains(name);
+        let equals = if first == second && first != "?" {
+            "="
+        } else {
+            ""
+        };
         let (style, rail, mark) = match (differs, has_parted) {
             (true, _) => (RED, '*', "DIFFERS"),
-            (false, true) => (
-                DIM,
-                ':',
-                if first == second && first != "?" {
-                    "="
-                } else {
-                    ""
-                },
-            ),
-            (false, false) => (
-                Style::new(),
-                'o',
-                if first == second && first != "?" {
-                    "="
-                } else {
-                    ""
-                },
-            ),
+            (false, true) => (DIM, ':', equals),
+            (false, false) => (Style::new(), 'o', equals),
         };
         let so_far = match sides.map(|it| it.map(|it| &it.cumulative)) {
             _ if has_parted => "follows",
