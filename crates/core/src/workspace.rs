@@ -12,7 +12,7 @@ use whymiss_report::{
 
 use crate::analysis::{Analysis, File};
 use crate::explain::{self, Masking};
-use crate::ingest::{self, Input, Store};
+use crate::ingest::{self, Input, Store, Usage};
 use crate::model::Inspected;
 
 /// The id of the lookup that the last what-if made.
@@ -26,6 +26,8 @@ pub struct Workspace {
     files: Vec<File>,
     next_id: u32,
     store: Store,
+    /// By side.
+    usage: [Usage; 2],
     answers: Answers,
 }
 
@@ -53,7 +55,7 @@ impl Workspace {
     /// Adds a file under its path, with `/` between folders. Any fault becomes a [`Problem`].
     pub fn add(&mut self, side: Side, name: &str, bytes: Vec<u8>) -> FileId {
         let size = bytes.len() as u64;
-        let contents = ingest::read(&mut self.store, name, Input::from_bytes(bytes));
+        let contents = self.read(side, name, Input::from_bytes(bytes));
         self.keep(side, name, size, contents)
     }
 
@@ -67,7 +69,7 @@ impl Workspace {
     ) -> FileId {
         let mut counted = reader.take(u64::MAX);
         let input = Input::from_reader(&mut counted, size);
-        let contents = ingest::read(&mut self.store, name, input);
+        let contents = self.read(side, name, input);
         let size = size.unwrap_or(u64::MAX - counted.limit());
         self.keep(side, name, size, contents)
     }
@@ -81,6 +83,10 @@ impl Workspace {
         self.files.retain(|file| keep(file.loaded.id));
         self.answers = Answers::default();
         self.store.sweep();
+        self.usage = Default::default();
+        for file in &self.files {
+            self.usage[file.loaded.side as usize] += file.contents.usage;
+        }
     }
 
     pub fn report(&self) -> Report {
@@ -168,6 +174,13 @@ impl Workspace {
     /// The verdict, the evidence and the fix, as Markdown for a ticket.
     pub fn reply(&self, masking: Masking) -> String {
         explain::markdown(&self.report(), masking)
+    }
+
+    fn read(&mut self, side: Side, name: &str, input: Input) -> ingest::Contents {
+        let usage = &mut self.usage[side as usize];
+        let contents = ingest::read(&mut self.store, *usage, name, input);
+        *usage += contents.usage;
+        contents
     }
 
     fn keep(&mut self, side: Side, name: &str, size: u64, contents: ingest::Contents) -> FileId {

@@ -20,6 +20,14 @@ limits! {
         "All that is held in memory from one archive or compressed file.";
     UNPACKED_TEXT_SIZE "unpacked text size" = 4096 * MIB, "bytes",
         "All that is streamed from one archive or compressed file.";
+    COMPRESSION_RATIO "compression ratio" = 1_000, "times",
+        "All that a file unpacks to, against the packed bytes that have been read of it.";
+    REPETITION "repetition" = 100, "times",
+        "The unpacked text that must be parsed and then says nothing new, against the same.";
+    RATIO_FLOOR "ratio floor" = MIB, "bytes",
+        "For those two, a smaller file counts as this large. The files of run A, or of run B, share it.";
+    LOADED_SIZE "loaded size" = 896 * MIB, "bytes",
+        "All that is held in memory from the files of run A, or of run B. Equal files count once.";
     ARCHIVE_MEMBERS "archive members" = 500_000, "members",
         "One archive, with the archives inside it.";
     ARCHIVE_NESTING "archive nesting" = 6, "levels",

@@ -1,13 +1,13 @@
 //! Zip and tar files. Their members are read as if the archive were a folder.
 
 use std::cell::Cell;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek};
 
 use whymiss_limits as limits;
 use zip::ZipArchive;
 use zip::read::{ZipFile, read_zipfile_from_stream};
 
-use super::{Ingest, Input};
+use super::{Count, Ingest, Input, Meter, is_refusal};
 use crate::words;
 
 pub(super) fn is_zip(head: &[u8]) -> bool {
@@ -19,13 +19,15 @@ pub(super) fn is_tar(head: &[u8]) -> bool {
 }
 
 impl Ingest<'_> {
-    pub(super) fn zip(&mut self, path: &str, bytes: &[u8]) -> io::Result<()> {
+    /// `count` is told of the bytes as they are used.
+    pub(super) fn zip(&mut self, path: &str, bytes: &[u8], count: Count) -> io::Result<()> {
         // The whole directory is loaded before any member can be counted.
         let listed = memchr::memmem::find_iter(bytes, b"PK\x01\x02").count();
         let fits = limits::ARCHIVE_MEMBERS.check(listed);
         fits.map_err(io::Error::other)?;
-        let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else {
-            return self.zip_without_directory(path, bytes);
+        let packed = || self.meter.watch(Cursor::new(bytes), count);
+        let Ok(mut archive) = ZipArchive::new(packed()) else {
+            return self.zip_without_directory(path, packed());
         };
         if archive.is_empty() {
             return Err(io::Error::other("the zip has no members"));
@@ -54,11 +56,14 @@ impl Ingest<'_> {
     }
 
     /// The directory comes last, so a cut download or a killed job leaves a zip without one.
-    fn zip_without_directory(&mut self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        let mut cursor = Cursor::new(bytes);
+    fn zip_without_directory(
+        &mut self,
+        path: &str,
+        mut cursor: impl Read + Seek,
+    ) -> io::Result<()> {
         let mut whole_up_to = 0;
         while !self.meter.is_exhausted() {
-            whole_up_to = cursor.position();
+            whole_up_to = cursor.stream_position()?;
             let Ok(Some(member)) = read_zipfile_from_stream(&mut cursor) else {
                 break;
             };
@@ -74,12 +79,16 @@ impl Ingest<'_> {
         if member.is_file() {
             let name = String::from_utf8_lossy(member.name_raw()).replace('\\', "/");
             let size = member.size();
-            self.member(path, &name, size, self.meter.watch(member));
+            let unpacked = self.meter.watch(member, Meter::count_streamed);
+            self.member(path, &name, size, unpacked);
         }
     }
 
     pub(super) fn tar(&mut self, path: &str, reader: impl Read) -> io::Result<()> {
-        let cut = |error| io::Error::other(format!("the tar is cut short or damaged: {error}"));
+        let cut = |error| match is_refusal(&error) {
+            true => error,
+            false => io::Error::other(format!("the tar is cut short or damaged: {error}")),
+        };
         let end = Cell::new(limits::MEMBER_HEADER.most);
         let mut archive = tar::Archive::new(Fenced {
             reader,

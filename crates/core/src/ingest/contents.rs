@@ -2,6 +2,7 @@
 
 use whymiss_report::Problem;
 
+use super::Usage;
 use super::manifest::Manifest;
 use crate::model::{Artefacts, Found};
 use crate::words;
@@ -12,6 +13,7 @@ pub(crate) struct Contents {
     pub problems: Vec<Problem>,
     /// Such as "zip", if the file wraps other files.
     pub container: Option<&'static str>,
+    pub usage: Usage,
 }
 
 impl Contents {

@@ -38,6 +38,7 @@ impl Encoding {
             let reader = Utf16Reader {
                 source: BufReader::new(input.into_reader()),
                 big_endian,
+                undecoded: Vec::new(),
                 decoded: io::Cursor::default(),
             };
             input = Input::from_reader(reader, None);
@@ -54,35 +55,57 @@ impl Encoding {
 struct Utf16Reader<R> {
     source: R,
     big_endian: bool,
+    /// Half of a unit or of a pair of them, from the end of the last read.
+    undecoded: Vec<u8>,
     decoded: io::Cursor<Vec<u8>>,
 }
 
 impl<R: BufRead> Utf16Reader<R> {
-    fn decode_more(&mut self) -> io::Result<()> {
-        const BATCH: usize = 8192;
-        let mut units = Vec::with_capacity(BATCH + 1);
-        let is_first_half = |unit: &u16| (0xd800..0xdc00).contains(unit);
-        while units.len() < BATCH || (units.len() == BATCH && is_first_half(&units[BATCH - 1])) {
-            let mut pair = [0; 2];
-            match self.source.read_exact(&mut pair) {
-                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
-                result => result?,
-            }
-            if self.big_endian {
-                pair.reverse();
-            }
-            units.push(u16::from_le_bytes(pair));
-        }
-        self.decoded = io::Cursor::new(String::from_utf16_lossy(&units).into_bytes());
-        Ok(())
+    /// Says whether the source had more.
+    fn decode_more(&mut self) -> io::Result<bool> {
+        let more = self.source.fill_buf()?;
+        self.undecoded.extend_from_slice(more);
+        let length = more.len();
+        self.source.consume(length);
+        let unit = |&pair: &[u8; 2]| match self.big_endian {
+            true => u16::from_be_bytes(pair),
+            false => u16::from_le_bytes(pair),
+        };
+        let mut units: Vec<u16> = self.undecoded.as_chunks().0.iter().map(unit).collect();
+        units.pop_if(|last| length > 0 && (0xd800..0xdc00).contains(last));
+        self.undecoded.drain(..2 * units.len());
+        let is_ascii = units.iter().fold(0, |all, unit| all | unit) < 0x80;
+        self.decoded = io::Cursor::new(match is_ascii {
+            true => units.iter().map(|&unit| unit as u8).collect(),
+            false => String::from_utf16_lossy(&units).into_bytes(),
+        });
+        Ok(length > 0)
     }
 }
 
 impl<R: BufRead> Read for Utf16Reader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.decoded.fill_buf()?.is_empty() {
-            self.decode_more()?;
-        }
+        while self.decoded.fill_buf()?.is_empty() && self.decode_more()? {}
         self.decoded.read(buffer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_character_of_utf16_may_be_split_between_reads() {
+        let text = "a𝄞é\n".repeat(3);
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for step in 1..8 {
+            let reader = Utf16Reader {
+                source: BufReader::with_capacity(step, &bytes[..]),
+                big_endian: true,
+                undecoded: Vec::new(),
+                decoded: io::Cursor::default(),
+            };
+            assert_eq!(io::read_to_string(reader).unwrap(), text);
+        }
     }
 }

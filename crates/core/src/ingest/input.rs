@@ -41,18 +41,23 @@ impl<'a> Input<'a> {
         Ok(self.rest.is_none())
     }
 
-    /// Reads the head. A fault is kept for whoever reads on, so that what came before it is used.
+    /// Reads the head. What came before a fault is still used.
     pub(super) fn peek(&mut self) -> io::Result<()> {
         match self.fill(HEAD_SIZE) {
             Err(fault) if self.start.is_empty() => return Err(fault),
-            Err(fault) => self.rest = Some(Box::new(Broken(fault.to_string()))),
+            Err(fault) => self.defer(fault),
             Ok(_) => {}
         }
         Ok(())
     }
 
+    /// Keeps a fault for whoever reads past what is in memory.
+    pub(super) fn defer(&mut self, fault: io::Error) {
+        self.rest = Some(Box::new(Broken(fault)));
+    }
+
     /// Reads to the end or to one byte past `room`. A `Vec` left to itself would double past it.
-    pub fn into_bytes(mut self, room: u64) -> io::Result<Vec<u8>> {
+    pub(super) fn into_bytes(mut self, room: u64) -> io::Result<Vec<u8>> {
         while self.rest.is_some() && self.start.len() as u64 <= room {
             let held = self.start.len() as u64;
             let target = match self.start.capacity() as u64 {
@@ -80,10 +85,11 @@ impl<'a> Input<'a> {
     }
 }
 
-struct Broken(String);
+struct Broken(io::Error);
 
 impl Read for Broken {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        Err(io::Error::other(self.0.clone()))
+        let again = io::Error::other(self.0.to_string());
+        Err(std::mem::replace(&mut self.0, again))
     }
 }

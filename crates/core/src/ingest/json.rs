@@ -1,7 +1,5 @@
 //! JSON documents, as opposed to logs that were exported as JSON.
 
-use std::io;
-
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use whymiss_limits as limits;
@@ -34,13 +32,6 @@ pub(super) fn recognise(store: &mut Store, text: &[u8]) -> Option<Recognition> {
     })
 }
 
-pub(super) fn refuse_if_ours(head: &[u8]) -> io::Result<()> {
-    if is_ours(head) {
-        return Err(io::Error::other(limits::Exceeded(&limits::JSON_SIZE)));
-    }
-    Ok(())
-}
-
 /// Deserializes with errors that name the JSON path.
 pub(crate) fn parse<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
     serde_path_to_error::deserialize(value).map_err(|error| {
@@ -62,7 +53,7 @@ fn formats() -> impl Iterator<Item = &'static JsonFormat> {
 }
 
 /// Whether broken JSON begins like one of our formats. JSON lines have a whole value first.
-fn is_ours(text: &[u8]) -> bool {
+pub(super) fn is_ours(text: &[u8]) -> bool {
     let mut values = serde_json::Deserializer::from_slice(text).into_iter::<Value>();
     if limits::check_json(text).is_ok()
         && let Some(Ok(first)) = values.next()

@@ -13,7 +13,6 @@ mod store;
 pub(crate) mod text;
 
 use std::io;
-use std::rc::Rc;
 
 use whymiss_limits as limits;
 use whymiss_report::Problem;
@@ -23,27 +22,31 @@ use self::compression::Compression;
 pub(crate) use self::contents::Contents;
 use self::encoding::Encoding;
 pub(crate) use self::input::Input;
-use self::meter::Meter;
+use self::meter::Count;
+pub(crate) use self::meter::{Meter, Usage, is_refusal};
 pub(crate) use self::store::Store;
-use crate::model::{Found, Glimpse, Recognition};
+use crate::model::{BinaryFormat, Found, Glimpse, Recognition};
 use crate::{READABLE_INPUTS, schemes};
 
-pub(crate) fn read(store: &mut Store, path: &str, input: Input) -> Contents {
+/// `earlier` is what the other files of the same run have used.
+pub(crate) fn read(store: &mut Store, earlier: Usage, path: &str, input: Input) -> Contents {
+    let meter = Meter::after(earlier);
     let mut ingest = Ingest {
         store,
         contents: Contents::default(),
-        meter: Rc::default(),
+        meter: &meter,
         depth: 0,
         problem_count: 0,
     };
     ingest.file(path, input);
+    ingest.contents.usage = meter.usage();
     ingest.contents
 }
 
 struct Ingest<'a> {
     store: &'a mut Store,
     contents: Contents,
-    meter: Rc<Meter>,
+    meter: &'a Meter,
     /// How many archives and layers of compression lie around the current file.
     depth: u32,
     problem_count: usize,
@@ -62,28 +65,41 @@ impl Ingest<'_> {
         let head = input.head();
         let glimpse = Glimpse { path, head };
         let mut formats = schemes::ALL.iter().flat_map(|scheme| scheme.binary_formats);
+        let meter = self.meter;
+        // A ratio is taken against the file itself, however many layers lie between.
+        let count: Count = match self.depth {
+            0 => Meter::count_packed,
+            _ => |_, _| Ok(()),
+        };
         if let Some(format) = formats.find(|format| (format.matches)(&glimpse)) {
             let bytes = self.hold(input)?;
-            let size = bytes.len();
-            let recognition = self.store.recognise(format.name, bytes, format.read);
-            if let Some(kept) = recognition.as_ref().ok().and_then(|it| it.kept_size()) {
-                self.meter
-                    .release(size.saturating_sub(store::MOST_KEPT_FOR_COMPARING));
-                self.meter.hold(kept)?;
-            }
-            self.record(path, recognition);
-            Ok(())
+            count(meter, bytes.len())?;
+            self.binary(path, format, bytes)
         } else if head.is_empty() {
             Err(io::Error::other("the file is empty"))
         } else if archive::is_zip(head) {
             let bytes = self.hold(input)?;
-            self.inside("zip", |ingest| ingest.zip(path, &bytes))
+            if self.depth == 0 {
+                meter.set_aside(bytes.len());
+            }
+            let result = self.inside("zip", |ingest| ingest.zip(path, &bytes, count));
+            if self.depth > 0 {
+                meter.release(bytes.len());
+            }
+            result
         } else if archive::is_tar(head) {
-            self.inside("tar", |ingest| ingest.tar(path, input.into_reader()))
+            let packed = meter.watch(input.into_reader(), count);
+            self.inside("tar", |ingest| ingest.tar(path, packed))
         } else if let Some(compression) = Compression::of(head) {
-            let unpacked = self.meter.watch(compression.decoder(input.into_reader()));
+            // Millions of empty frames take long, and unpack to nothing that could be counted.
+            let count = match self.depth {
+                0 => count,
+                _ => Meter::count_repeated,
+            };
+            let decoder = compression.decoder(meter.watch(input.into_reader(), count));
+            let unpacked = Input::from_reader(meter.watch(decoder, Meter::count_streamed), None);
             self.inside(compression.name(), |ingest| {
-                ingest.recognise(path, Input::from_reader(unpacked, None))
+                ingest.recognise(path, unpacked)
             })
         } else if let Some(encoding) = Encoding::of(head) {
             self.text(path, encoding.to_utf8(input)?)
@@ -92,55 +108,89 @@ impl Ingest<'_> {
         }
     }
 
+    fn binary(&mut self, path: &str, format: &BinaryFormat, bytes: Vec<u8>) -> io::Result<()> {
+        let size = bytes.len();
+        let read = |bytes: &_| (format.read)(bytes, self.meter);
+        let recognition = self.store.recognise(format.name, bytes, read);
+        let kept = match &recognition {
+            Ok(artefact) if Store::is_new(artefact) => match artefact.kept_size() {
+                Some(kept) => kept + size.min(store::MOST_KEPT_FOR_COMPARING),
+                None => size,
+            },
+            _ => 0,
+        };
+        self.meter.release(size);
+        self.meter.hold(kept)?;
+        self.record(path, recognition);
+        Ok(())
+    }
+
     fn text(&mut self, path: &str, mut input: Input) -> io::Result<()> {
         input.peek()?;
-        if json::may_be_document(input.head()) {
-            if !input.fill(limits::JSON_SIZE.most + 1)? {
-                json::refuse_if_ours(input.head())?;
-            } else if let Some(recognition) = json::recognise(self.store, &input.start) {
-                // A capture repeats its config for every lookup, and the copies cost nothing.
-                let is_new = recognition.as_ref().is_ok_and(Store::is_new);
-                self.record(path, recognition);
-                let copies = if is_new { json::MOST_COPIES } else { 0 };
-                return self.meter.hold(copies * input.start.len());
-            }
+        if json::may_be_document(input.head())
+            && let Some(recognition) = self.json_document(&mut input)?
+        {
+            self.record(path, recognition);
+            return Ok(());
         }
-        let reading = text::read(input.into_reader());
-        let is_barren = reading.artefacts.is_empty() && reading.faults.is_empty();
+        let (reading, kept) = text::read(input.into_reader(), self.meter);
+        if reading.artefacts.is_empty() && reading.faults.is_empty() {
+            self.meter.count_repeated(kept)?;
+            return Err(unrecognised("text with nothing recognisable in it"));
+        }
+        self.meter.hold(kept)?;
         for artefact in reading.artefacts {
             self.record(path, Ok(artefact));
         }
         for fault in reading.faults {
             self.problem(path, fault);
         }
-        if is_barren {
-            return Err(unrecognised("text with nothing recognisable in it"));
-        }
         Ok(())
+    }
+
+    /// `None` if the text is none of our documents, and should be read line by line.
+    fn json_document(&mut self, input: &mut Input) -> io::Result<Option<Recognition>> {
+        match input.fill(limits::JSON_SIZE.most + 1) {
+            Ok(true) => {}
+            unfinished if json::is_ours(input.head()) => {
+                let too_long = || io::Error::other(limits::Exceeded(&limits::JSON_SIZE));
+                return Err(unfinished.err().unwrap_or_else(too_long));
+            }
+            Ok(false) => return Ok(None),
+            Err(fault) => {
+                input.defer(fault);
+                return Ok(None);
+            }
+        }
+        let size = input.start.len();
+        let recognition = json::recognise(self.store, &input.start);
+        match &recognition {
+            Some(Ok(artefact)) if Store::is_new(artefact) => {
+                self.meter.hold(json::MOST_COPIES * size)?;
+            }
+            // A capture repeats its config for every lookup, and the copies cost nothing.
+            Some(Ok(_)) => {}
+            _ => self.meter.count_repeated(size)?,
+        }
+        Ok(recognition)
     }
 
     /// The whole file, in memory.
     fn hold(&mut self, mut input: Input) -> io::Result<Vec<u8>> {
         let size = input.size.unwrap_or(0);
         limits::FILE_SIZE.check(size).map_err(io::Error::other)?;
-        let room = if self.depth == 0 {
-            // Only the size of a real file is trusted; an archive may lie about its members.
+        // Only the size of a real file is trusted; an archive may lie about its members.
+        if self.depth == 0 && input.rest.is_some() {
+            self.meter.fits(size).map_err(io::Error::other)?;
             let unread = (size as usize).saturating_sub(input.start.len());
-            if input.rest.is_some() {
-                input.start.reserve_exact(unread + 1);
-            }
-            limits::FILE_SIZE.most
-        } else {
-            self.meter.room_in_memory()
-        };
-        let bytes = input.into_bytes(room)?;
-        if self.depth == 0 {
-            limits::FILE_SIZE
-                .check(bytes.len())
-                .map_err(io::Error::other)?;
-        } else {
-            self.meter.hold(bytes.len())?;
+            input.start.reserve_exact(unread + 1);
         }
+        let bytes = input.into_bytes(self.meter.room_in_memory())?;
+        if self.depth == 0 {
+            let fits = limits::FILE_SIZE.check(bytes.len());
+            fits.map_err(io::Error::other)?;
+        }
+        self.meter.hold(bytes.len())?;
         Ok(bytes)
     }
 

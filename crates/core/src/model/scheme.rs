@@ -3,6 +3,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::{Artefact, Artefacts, Assembly};
+use crate::ingest::Meter;
 use crate::ingest::text::LineReader;
 use crate::paths;
 
@@ -38,7 +39,8 @@ pub(crate) struct BinaryFormat {
     /// True of a damaged file too, so that `read` can say what is wrong with it.
     pub matches: fn(&Glimpse) -> bool,
     /// Equal files are read once and share the result, so it cannot depend on the path.
-    pub read: fn(&Rc<Vec<u8>>) -> Recognition,
+    /// What is compressed inside the format is unpacked through the meter.
+    pub read: fn(&Rc<Vec<u8>>, &Meter) -> Recognition,
 }
 
 pub(crate) struct JsonFormat {

@@ -96,6 +96,21 @@ fn a_cut_archive_says_so_and_keeps_its_whole_members() {
 }
 
 #[test]
+fn a_cut_export_of_json_lines_keeps_what_came_before_the_cut() {
+    let record = |text: String| format!("{}\n", serde_json::json!({"message": text}));
+    let steps = (0..5000).map(|step| format!("step {step} is done"));
+    let log: String = ["JAX_ENABLE_X64=1".into()]
+        .into_iter()
+        .chain(steps)
+        .map(record)
+        .collect();
+    let whole = gzip(log.as_bytes());
+    let report = inspect(alone(whole[..whole.len() - 100].to_vec()));
+    assert!(report.problems[0].message.contains("cut short"));
+    assert!(report.files[0].recognised_as.is_some());
+}
+
+#[test]
 fn deep_nesting_is_refused_by_the_name_of_its_limit() {
     let nested = (0..50).fold(b"text".to_vec(), |inner, _| gzip(&inner));
     assert!(

@@ -1,7 +1,11 @@
 //! Input that is made to exhaust memory, time or the stack.
 
+use std::io::{self, Read};
+
 use serde_json::json;
+use whymiss_core::Workspace;
 use whymiss_limits::{self as limits, Limit};
+use whymiss_report::Side;
 
 use crate::archives::{alone, gzip, tar, zip};
 use crate::support::{self, Files, inspect};
@@ -89,6 +93,21 @@ fn the_problems_of_an_archive_are_counted_past_their_limit() {
 }
 
 #[test]
+fn the_large_files_of_one_run_are_held_to_one_limit() {
+    let size = limits::LOADED_SIZE.most / 2 + 1;
+    let add = |workspace: &mut Workspace| {
+        workspace.add_reader(Side::A, "hashed/a", Some(size), io::repeat(0).take(size))
+    };
+    let mut workspace = Workspace::new();
+    let [first, second] = [add(&mut workspace), add(&mut workspace)];
+    let problems = workspace.overview().problems;
+    assert!(problems[0].message.contains("\"loaded size\" limit"));
+    workspace.retain(|id| id != first && id != second);
+    add(&mut workspace);
+    assert!(workspace.report().files[0].recognised_as.is_some());
+}
+
+#[test]
 fn json_of_tiny_values_is_refused() {
     let values = "0,".repeat(past(&limits::JSON_VALUES));
     let config = format!(r#"{{"jax_version": "0.6.0", "argv": [{values}0]}}"#);
@@ -113,8 +132,8 @@ fn text_ir_of_tiny_lines_is_refused() {
 fn endless_graphs_are_cut_off() {
     let graph = |key| format!("[ScheduleSyncTensorsGraph]\nGraph Hash: {key:032x}\n");
     let dump: String = (1..40_000).map(graph).collect();
-    let mut workspace = whymiss_core::Workspace::new();
-    workspace.add(whymiss_report::Side::A, "ir.txt", dump.into());
+    let mut workspace = Workspace::new();
+    workspace.add(Side::A, "ir.txt", dump.into());
     let problems = workspace.overview().problems;
     assert!(problems[0].message.contains("\"kept lines\" limit"));
 }

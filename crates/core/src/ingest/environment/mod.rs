@@ -11,7 +11,7 @@ mod variables;
 use std::rc::Rc;
 
 use self::statement::{Stated, Statements, Unfinished, Value};
-use super::text::{Line, LineReader, Next, Reading};
+use super::text::{Line, LineReader, Next, Reading, Sighting};
 use crate::model::Artefact;
 
 /// What one text file says of the process that it came from.
@@ -64,36 +64,34 @@ impl LineReader for EnvironmentReader {
     fn triggers(&self) -> &'static [&'static str] {
         &[
             "JAX",
+            "jax",
+            "torch",
+            "libtpu",
+            "zstandard",
             "XLA_",
             "TPU_",
-            "PJRT_",
+            "PJRT_DEVICE",
             "NUM_DEVICES",
             "CUDA_VISIBLE",
             "PYTHONHASHSEED",
             "--xla",
             "--jax",
-            "jax=",
-            "jax:",
-            "jax ",
-            "jax\t",
-            "jax[",
-            "jax-0",
-            ": jax",
-            "jaxlib",
-            "jax.__",
-            // Not "torch" alone, which the name of a logger may put on every line.
-            "torch=",
-            "torch:",
-            "torch ",
-            "torch\t",
-            "torch-",
-            "torch_xla",
-            "torch.__",
-            "torchrun",
-            ": torch",
-            "libtpu",
-            "zstandard",
+            "--nojax",
         ]
+    }
+
+    fn is_false_alarm(&self, sighting: &Sighting) -> bool {
+        match sighting.phrase {
+            "JAX" => !variables::may_assign(sighting) && !packages::may_state(sighting),
+            "jax" | "torch" | "libtpu" | "zstandard" => !packages::may_state(sighting),
+            "XLA_" => !variables::may_assign(sighting),
+            "TPU_" => !sighting.before.ends_with("LIB") && !variables::may_assign(sighting),
+            _ => false,
+        }
+    }
+
+    fn unfinished(&self) -> usize {
+        self.statements.unfinished()
     }
 
     fn read(&mut self, line: &Line) -> Next {

@@ -3,6 +3,7 @@
 use whymiss_release::Version;
 
 use super::statement::{begins_statement, last_of};
+use crate::ingest::text::Sighting;
 
 /// Where one name begins another, the longer comes first.
 const PACKAGES: &[&str] = &[
@@ -54,6 +55,30 @@ pub(super) fn named(text: &str) -> Option<&'static str> {
     PACKAGES.iter().copied().find(|&package| package == name)
 }
 
+/// A quick test that is true wherever [`versions`] or [`named`] would find the package.
+pub(super) fn may_state(sighting: &Sighting) -> bool {
+    const BEFORE_VERSION: &[&str] = &["lib", "nightly", "xla", "version", "v"];
+    let mut rest = sighting.after_phrase;
+    loop {
+        rest = rest.trim_start_matches(|c| is_gap(c) || matches!(c, '_' | '.'));
+        let letters = rest.bytes().take_while(u8::is_ascii_alphabetic).count();
+        let (word, after) = rest.split_at(letters);
+        if !BEFORE_VERSION
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(word))
+        {
+            break;
+        }
+        rest = after;
+    }
+    let after_major = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let lead = sighting.before.trim_end_matches([':', '=', ' ', '"']);
+    after_major.starts_with(['.', '[', '@'])
+        || rest.starts_with("cuda")
+        || Sighting::is_unsure(after_major)
+        || lead.ends_with("ame")
+}
+
 fn mentions(text: &str) -> impl Iterator<Item = (usize, &'static str)> {
     super::python::names(text).filter_map(|(start, word)| {
         let package = PACKAGES.iter().find(|&package| word.starts_with(package))?;
@@ -63,6 +88,15 @@ fn mentions(text: &str) -> impl Iterator<Item = (usize, &'static str)> {
 
 fn is_listed(lead: &str) -> bool {
     begins_statement(lead) && !lead.ends_with(['/', '\\', '.'])
+}
+
+/// What may stand between a name and its version.
+fn is_gap(c: char) -> bool {
+    c.is_whitespace()
+        || matches!(
+            c,
+            ':' | '=' | '-' | '|' | '"' | '\'' | '`' | '*' | '(' | ','
+        )
 }
 
 /// The version that follows a package's name, and the text after it.
@@ -79,7 +113,6 @@ fn version(tail: &str) -> Option<(String, &str)> {
             .ok()
             .map(|_| (rest.replace("%2b", "+"), ""));
     }
-    let is_gap = |c: char| c.is_whitespace() || ":=-|\"'`*(,".contains(c);
     rest = rest
         .trim_start_matches(".__version__")
         .trim_start_matches(is_gap);

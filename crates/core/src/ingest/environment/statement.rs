@@ -59,6 +59,10 @@ impl Statements {
         Next::Trigger
     }
 
+    pub fn unfinished(&self) -> usize {
+        self.open.as_ref().map_or(0, |open| open.text.len())
+    }
+
     /// The faults.
     pub fn finish(mut self) -> Vec<String> {
         if let Some(open) = self.open.take() {

@@ -2,6 +2,7 @@
 
 use super::statement::{Scope, Stated, Unfinished, Value, begins_statement, last_of};
 use super::{python, shell};
+use crate::ingest::text::Sighting;
 
 pub(super) struct Assignment<'a> {
     pub name: &'a str,
@@ -52,7 +53,45 @@ pub(super) fn assignments<'a>(
     Ok(found)
 }
 
-fn matters(name: &str) -> bool {
+/// A quick test that is true wherever [`assignments`] would find the variable.
+pub(super) fn may_assign(sighting: &Sighting) -> bool {
+    let Sighting {
+        before,
+        word,
+        after,
+        ..
+    } = *sighting;
+    if !is_ours(word) {
+        return false;
+    }
+    let text = after.trim_start_matches(' ');
+    let has_value = match text.bytes().next() {
+        None | Some(b'=' | b'+' | b'"' | b'\'') => true,
+        _ if is_logger(word) => false,
+        Some(b':') => {
+            // A launcher's prefix may end in a colon too.
+            let follows_field = before
+                .strip_suffix(':')
+                .is_some_and(|it| !it.ends_with([']', '>']));
+            !follows_field || text[1..].starts_with([' ', '\t'])
+        }
+        Some(b'|' | b'\t') => true,
+        Some(_) => after.len() > text.len() + 1,
+    };
+    let command = || before_options(last_of(before).trim_end_matches("PT_"));
+    has_value || is_named(before.trim_end_matches("PT_")) || ends_with_setter(command())
+}
+
+fn ends_with_setter(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_ascii_alphabetic()) && SETTERS.iter().any(|it| text.ends_with(it))
+}
+
+/// Such as `JAX_train`, which is a variable only where it is plainly set.
+fn is_logger(name: &str) -> bool {
+    name.bytes().any(|byte| byte.is_ascii_lowercase())
+}
+
+fn is_ours(name: &str) -> bool {
     const PREFIXES: &[&str] = &["JAX_", "XLA_", "PT_XLA_"];
     const NAMES: &[&str] = &[
         "CPU_NUM_DEVICES",
@@ -66,6 +105,10 @@ fn matters(name: &str) -> bool {
         "TPU_VISIBLE_CHIPS",
         "TPU_VISIBLE_DEVICES",
     ];
+    PREFIXES.iter().any(|it| name.starts_with(it)) || NAMES.contains(&name)
+}
+
+fn matters(name: &str) -> bool {
     const SECRET: &[&str] = &[
         "TOKEN",
         "SECRET",
@@ -75,16 +118,15 @@ fn matters(name: &str) -> bool {
         "AUTH",
         "MTLS",
     ];
-    let is_ours = || PREFIXES.iter().any(|it| name.starts_with(it)) || NAMES.contains(&name);
     let is_secret = || {
         let is_key = name.ends_with("_KEY") && !name.contains("CACHE") && !name.contains("PRNG");
         is_key || SECRET.iter().any(|word| name.contains(word))
     };
-    name.starts_with(|c: char| c.is_ascii_uppercase()) && is_ours() && !is_secret()
+    name.starts_with(|c: char| c.is_ascii_uppercase()) && is_ours(name) && !is_secret()
 }
 
-/// The command that sets a variable, if the lead ends with one and its options.
-fn setter(lead: &str) -> Option<&'static str> {
+/// Without the options and the other variables that it ends with.
+fn before_options(lead: &str) -> &str {
     let mut rest = lead.trim_end_matches(['"', '\'']).trim_end();
     while let Some((before, option)) = rest.rsplit_once(char::is_whitespace) {
         if !option.starts_with('-') && !matters(option) {
@@ -92,6 +134,12 @@ fn setter(lead: &str) -> Option<&'static str> {
         }
         rest = before.trim_end();
     }
+    rest
+}
+
+/// The command that sets a variable, if the lead ends with one and its options.
+fn setter(lead: &str) -> Option<&'static str> {
+    let rest = before_options(lead);
     let setter = SETTERS.iter().find(|&setter| {
         let before = rest.strip_suffix(setter);
         let is_joined = |c| shell::is_name_char(c) || c == '(';
@@ -102,10 +150,7 @@ fn setter(lead: &str) -> Option<&'static str> {
 
 fn value<'a>(lead: &str, tail: &'a str, is_first: bool, scope: Scope) -> Reading<'a> {
     let quote = lead.chars().next_back().filter(|c| "\"'".contains(*c));
-    if lead
-        .trim_end_matches(['"', '\'', ':', '=', ' '])
-        .ends_with("name")
-    {
+    if is_named(lead) {
         return named_value(tail, scope);
     }
     if let Some(tail) = quote.and_then(|quote| tail.strip_prefix(quote)) {
@@ -145,6 +190,11 @@ fn value<'a>(lead: &str, tail: &'a str, is_first: bool, scope: Scope) -> Reading
         add_to_earlier(value, scope);
     }
     Ok(reading)
+}
+
+fn is_named(lead: &str) -> bool {
+    lead.trim_end_matches(['"', '\'', ':', '=', ' '])
+        .ends_with("name")
 }
 
 /// As in `docker run -e`, `mpirun -x` and `srun --export=ALL,`.
@@ -191,6 +241,7 @@ fn spaced_value<'a>(lead: &str, tail: &'a str, setter: Option<&str>, scope: Scop
         }
         // Between two colons stands a logger's name, as in `INFO:JAX_train:88: loss 0.1`.
         (Some(':'), _) if lead.ends_with(':') => None,
+        (Some(c), _) if c != '=' && setter.is_none() && is_logger(scope.name) => None,
         (Some(':'), text) => Some(scalar(text, scope)?),
         (Some('='), text) if !text.starts_with('=') => Some(plain(text, scope)?),
         (Some('|'), text) if lead.trim_end().ends_with('|') => {

@@ -8,63 +8,109 @@ use whymiss_limits as limits;
 use super::layout::Layout;
 use super::prefix::{Prefixes, Sender};
 use super::triggers::Triggers;
-use super::{Line, LineReader, Next, Reading, decoration};
+use super::{Line, LineReader, Next, Reading, Sighting, decoration};
+use crate::ingest::Meter;
 
 /// Past this many names, a prefix is not that of a process.
 const MOST_PROCESSES: usize = 100_000;
-/// About what it costs to keep a line, beside its text.
+/// About what it costs to keep or to parse a line, beside its text.
 const COST_OF_A_LINE: usize = 64;
+const COST_OF_A_SIGHTING: usize = 16;
 
-pub(super) struct Audience {
+pub(super) struct Audience<'a> {
     members: Vec<Member>,
     /// Built only for a file that is long enough to need it.
-    any_trigger: OnceCell<Triggers>,
+    triggers: OnceCell<Triggers>,
     prefixes: Prefixes,
     process_numbers: HashMap<String, u32>,
-    faults: Vec<String>,
+    meter: &'a Meter,
+    /// Why the rest of the text is left out.
+    fault: Option<String>,
 }
 
 struct Member {
     reader: Box<dyn LineReader>,
-    own_triggers: OnceCell<Triggers>,
     next: Next,
     kept_size: usize,
 }
 
-impl Audience {
-    pub fn new(readers: Vec<Box<dyn LineReader>>) -> Self {
+impl<'a> Audience<'a> {
+    pub fn new(readers: Vec<Box<dyn LineReader>>, meter: &'a Meter) -> Self {
         let member = |reader| Member {
             reader,
-            own_triggers: OnceCell::new(),
             next: Next::Trigger,
             kept_size: 0,
         };
         Self {
             members: readers.into_iter().map(member).collect(),
-            any_trigger: OnceCell::new(),
+            triggers: OnceCell::new(),
             prefixes: Prefixes::default(),
             process_numbers: HashMap::new(),
-            faults: Vec::new(),
+            meter,
+            fault: None,
         }
     }
 
-    /// Whether a reader has kept all that it may, so that reading on would give a lopsided answer.
+    /// Whether a limit was met. Reading on with the other readers would give a lopsided answer.
     pub fn is_full(&self) -> bool {
-        !self.faults.is_empty()
+        self.fault.is_some()
+    }
+
+    pub fn kept_size(&self) -> usize {
+        self.members.iter().map(|member| member.kept_size).sum()
     }
 
     pub fn wants_next_line(&self) -> bool {
         self.members.iter().any(|member| member.next == Next::Line)
     }
 
-    pub fn triggers(&self) -> &Triggers {
-        self.any_trigger.get_or_init(|| {
-            let triggers = self.members.iter().flat_map(|m| m.reader.triggers());
-            Triggers::new(triggers.chain(&[Prefixes::TRIGGER]))
+    /// Where the lines of a chunk start that some reader must see.
+    pub fn triggered_lines(&mut self, chunk: &[u8]) -> Vec<usize> {
+        let mut count = 0;
+        let starts = self.triggers().lines_in(chunk, |reader, sighting| {
+            count += 1;
+            self.is_false_alarm(reader, sighting)
+        });
+        self.count_work(count * COST_OF_A_SIGHTING);
+        starts
+    }
+
+    /// For work that leaves nothing to keep, as the bytes of text that take as long to parse.
+    pub fn count_work(&mut self, bytes: usize) {
+        if let Err(exceeded) = self.meter.count_repeated(bytes) {
+            self.fault.get_or_insert_with(|| {
+                format!(
+                    "the text is {exceeded}; the rest was left out. Unpack it to have it all read"
+                )
+            });
+        }
+    }
+
+    /// The prefixes have the number after that of the last reader.
+    fn triggers(&self) -> &Triggers {
+        self.triggers.get_or_init(|| {
+            let mut triggers = vec![(Prefixes::TRIGGER, self.members.len())];
+            for (number, member) in self.members.iter().enumerate() {
+                triggers.extend(member.reader.triggers().iter().map(|&it| (it, number)));
+            }
+            Triggers::new(&triggers)
         })
     }
 
+    fn is_false_alarm(&self, reader: usize, sighting: &Sighting) -> bool {
+        let member = self.members.get(reader);
+        member.is_some_and(|member| member.reader.is_false_alarm(sighting))
+    }
+
     pub fn show(&mut self, layout: &Layout, raw: &[u8], number: u64, to_all: bool) {
+        let kept = self.kept_size();
+        self.unwrap(layout, raw, number, to_all);
+        if self.kept_size() == kept {
+            self.count_work(raw.len());
+        }
+    }
+
+    fn unwrap(&mut self, layout: &Layout, raw: &[u8], number: u64, to_all: bool) {
         let raw = raw.strip_suffix(b"\r").unwrap_or(raw);
         let raw = str::from_utf8(raw).map_or_else(|_| String::from_utf8_lossy(raw), Into::into);
         let raw = decoration::without_escapes(&raw);
@@ -117,14 +163,30 @@ impl Audience {
             stands_for_others: repeated.is_some(),
             number,
         };
-        for member in &mut self.members {
-            if (to_all || member.wants(line.text))
-                && let Err(exceeded) = member.read(&line)
-            {
-                let fault =
-                    format!("by line {number} the text is {exceeded}; the rest was left out");
-                self.faults.push(fault);
+        // One bit for each reader.
+        let mut alerted = if to_all { u64::MAX } else { 0 };
+        let mut work = COST_OF_A_LINE;
+        if !to_all {
+            let judge = |reader, sighting: &Sighting| self.is_false_alarm(reader, sighting);
+            let alert = |reader: usize| {
+                alerted |= 1 << reader;
+                work += COST_OF_A_SIGHTING;
+            };
+            self.triggers().alert_for(line.text, judge, alert);
+        }
+        let kept = self.kept_size();
+        for (place, member) in self.members.iter_mut().enumerate() {
+            if member.next == Next::Line || alerted >> place & 1 == 1 {
+                work += member.reader.unfinished();
+                if let Err(exceeded) = member.read(&line) {
+                    let fault =
+                        format!("by line {number} the text is {exceeded}; the rest was left out");
+                    self.fault = Some(fault);
+                }
             }
+        }
+        if self.kept_size() == kept {
+            self.count_work(work);
         }
     }
 
@@ -147,7 +209,7 @@ impl Audience {
             reading.artefacts.extend(part.artefacts);
             reading.faults.extend(part.faults);
         }
-        reading.faults.extend(self.faults);
+        reading.faults.extend(self.fault);
         reading
     }
 }
@@ -161,10 +223,5 @@ impl Member {
             self.kept_size += line.text.len() + kept * COST_OF_A_LINE;
         }
         limits::KEPT_LINES.check(self.kept_size)
-    }
-
-    fn wants(&self, text: &str) -> bool {
-        let triggers = || Triggers::new(self.reader.triggers());
-        self.next == Next::Line || self.own_triggers.get_or_init(triggers).occur_in(text)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-const ESCAPE: char = '\x1b';
-/// The escape character, and how `cat -v`, syslog and web pages show it.
-const ESCAPE_SPELLINGS: &[&str] = &["^[", "#033", "\u{241b}", "\u{fffd}"];
+pub(super) const ESCAPE: char = '\x1b';
+/// How `cat -v`, syslog and web pages show the start of a control sequence.
+const SEQUENCE_SPELLINGS: &[&str] = &["^[[", "#033[", "\u{241b}[", "\u{fffd}["];
 const TAGS: &[&str] = &[
     "details",
     "summary",
@@ -27,22 +27,26 @@ const LONGEST_TAG: usize = 200;
 
 /// Without colours, cursor movements, window titles and stray control characters.
 pub(super) fn without_escapes(text: &str) -> Cow<'_, str> {
-    let is_suspect = |byte: u8| matches!(byte, 0 | 8 | 0x1b | b'^' | b'#' | 0xe2 | 0xef);
-    if !has_byte(text, is_suspect) {
-        return text.into();
+    let mut text = Cow::from(text);
+    if has_byte(&text, |byte| {
+        matches!(byte, 0 | 8 | b'^' | b'#' | 0xe2 | 0xef)
+    }) {
+        text = text
+            .replace(['\0', '\x08', '\u{feff}', '\u{200b}'], "")
+            .into();
+        for spelling in SEQUENCE_SPELLINGS {
+            if text.contains(spelling) {
+                text = text.replace(spelling, "\x1b[").into();
+            }
+        }
     }
-    let mut text = text.replace(['\0', '\x08', '\u{feff}', '\u{200b}'], "");
-    for spelling in ESCAPE_SPELLINGS {
-        text = text.replace(&format!("{spelling}["), "\x1b[");
-    }
-    let mut parts = text.split(ESCAPE);
-    let first = parts.next().unwrap_or_default();
-    Cow::Owned(
-        [first]
-            .into_iter()
-            .chain(parts.map(after_sequence))
-            .collect(),
-    )
+    let Some((first, rest)) = text.split_once(ESCAPE) else {
+        return text;
+    };
+    let mut plain = String::with_capacity(text.len());
+    plain.push_str(first);
+    plain.extend(rest.split(ESCAPE).map(after_sequence));
+    plain.into()
 }
 
 /// Does not stop at the first, so that the compiler can use vector instructions.
@@ -137,7 +141,7 @@ pub(super) fn after_progress_bar(text: &str) -> Option<&str> {
     let is_in_rate = |at: usize| {
         text[at..].starts_with("/s") || (text[..at].ends_with('s') && text[at..].starts_with("/it"))
     };
-    if !memchr::memchr_iter(b'/', text.as_bytes()).any(is_in_rate) {
+    if !text.contains(']') || !memchr::memchr_iter(b'/', text.as_bytes()).any(is_in_rate) {
         return None;
     }
     let rate = ["it/s", "s/it", "B/s"]

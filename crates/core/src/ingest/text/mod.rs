@@ -11,11 +11,14 @@ mod layout;
 pub(crate) mod names;
 mod prefix;
 mod scan;
+mod sighting;
 mod triggers;
 
 use std::io::Read;
 use std::rc::Rc;
 
+pub(crate) use self::sighting::Sighting;
+use super::Meter;
 use crate::model::Artefact;
 use crate::schemes;
 
@@ -44,7 +47,17 @@ pub(crate) trait LineReader {
     /// They are sought in the raw bytes, so they should hold no character that JSON or HTML escapes.
     fn triggers(&self) -> &'static [&'static str];
 
+    /// Whether a trigger is no reason to see its line. One that is common in other text needs this.
+    fn is_false_alarm(&self, _: &Sighting) -> bool {
+        false
+    }
+
     fn read(&mut self, line: &Line) -> Next;
+
+    /// How many bytes of earlier lines it parses again with the next one.
+    fn unfinished(&self) -> usize {
+        0
+    }
 
     /// Grows with each line that the reader keeps something of, unless it has a limit of its own.
     fn kept(&self) -> usize {
@@ -69,18 +82,27 @@ pub(crate) struct Reading {
     pub faults: Vec<String>,
 }
 
-pub(super) fn read(source: impl Read) -> Reading {
-    let schemes = schemes::ALL.iter();
-    let readers = schemes.flat_map(|scheme| (scheme.line_readers)());
-    read_with(readers.collect(), source)
+/// What the text holds, and about how many bytes the readers kept of it.
+pub(super) fn read(source: impl Read, meter: &Meter) -> (Reading, usize) {
+    read_with(all_readers(), source, meter)
 }
 
-pub(crate) fn read_with(readers: Vec<Box<dyn LineReader>>, source: impl Read) -> Reading {
-    let mut audience = audience::Audience::new(readers);
+fn all_readers() -> Vec<Box<dyn LineReader>> {
+    let schemes = schemes::ALL.iter();
+    schemes.flat_map(|scheme| (scheme.line_readers)()).collect()
+}
+
+fn read_with(
+    readers: Vec<Box<dyn LineReader>>,
+    source: impl Read,
+    meter: &Meter,
+) -> (Reading, usize) {
+    let mut audience = audience::Audience::new(readers, meter);
     let faults = scan::scan(source, &mut audience);
+    let kept = audience.kept_size();
     let mut reading = audience.finish();
     reading.faults.extend(faults);
-    reading
+    (reading, kept)
 }
 
 #[cfg(test)]

@@ -9,11 +9,15 @@ use super::audience::Audience;
 use super::clock;
 use super::layout::Layout;
 
-const CHUNK_SIZE: u64 = 256 << 10;
+/// A fuzzer's inputs are small, and must still get past a chunk and past the start.
+const SCALE: usize = if cfg!(fuzzing) { 8 } else { 1 << 10 };
+const CHUNK_SIZE: u64 = 256 * SCALE as u64;
 /// Every line of a file's start goes to every reader.
-const START_SIZE: usize = 1 << 20;
+const START_SIZE: usize = 1024 * SCALE;
 /// Of a log that must be turned round, this much is kept even where it holds no trigger.
 const REVERSED_START_SIZE: usize = 16 << 20;
+/// For one chunk, as the bytes of text that take as long to parse.
+const COST_OF_REFRAMING: usize = CHUNK_SIZE as usize / 2;
 const MOST_FAULTS: usize = 5;
 
 /// Returns what was wrong with the text.
@@ -31,11 +35,14 @@ pub(super) fn scan(mut source: impl Read, audience: &mut Audience) -> Vec<String
         is_skipping: false,
         faults: Vec::new(),
     };
-    while matches!(more, Ok(true)) && !scan.audience.is_full() {
+    while matches!(more, Ok(true)) && !scan.is_full() {
         scan.take_whole_lines(&mut buffer);
         let kept = buffer.len();
         more = read_chunk(&mut source, &mut buffer);
         scan.layout.reframe(&mut buffer, kept);
+        if !matches!(scan.layout, Layout::Lines) {
+            scan.audience.count_work(COST_OF_REFRAMING);
+        }
     }
     scan.take_whole_lines(&mut buffer);
     scan.lines(&buffer);
@@ -65,9 +72,9 @@ fn is_newest_first(layout: &Layout, start: &[u8]) -> bool {
     steps_back >= 2 && steps_back > 4 * steps_on
 }
 
-struct Scan<'a> {
+struct Scan<'a, 'meter> {
     layout: Layout,
-    audience: &'a mut Audience,
+    audience: &'a mut Audience<'meter>,
     reversed: Option<Reversed>,
     lines_passed: u64,
     bytes_passed: usize,
@@ -83,7 +90,7 @@ struct Reversed {
     size: usize,
 }
 
-impl Scan<'_> {
+impl Scan<'_, '_> {
     /// Leaves in the buffer only the start of a line whose end has not come.
     fn take_whole_lines(&mut self, buffer: &mut Vec<u8>) {
         if self.is_skipping {
@@ -105,18 +112,14 @@ impl Scan<'_> {
 
     fn lines(&mut self, chunk: &[u8]) {
         let mut rest = chunk;
-        let mut triggers = None;
-        while !rest.is_empty() {
+        let mut triggered = None;
+        while !rest.is_empty() && !self.is_full() {
             if !self.wants_every_line() {
                 let passed = chunk.len() - rest.len();
-                let find = || self.audience.triggers().places_in(chunk).into_iter();
-                let next = triggers
-                    .get_or_insert_with(find)
-                    .find_map(|at| at.checked_sub(passed));
-                let start = match next {
-                    Some(at) => memrchr(b'\n', &rest[..at]).map_or(0, |end| end + 1),
-                    None => rest.len(),
-                };
+                let start = triggered
+                    .get_or_insert_with(|| self.audience.triggered_lines(chunk).into_iter())
+                    .find_map(|start| start.checked_sub(passed))
+                    .unwrap_or(rest.len());
                 self.lines_passed += memchr_iter(b'\n', &rest[..start]).count() as u64;
                 rest = &rest[start..];
                 if rest.is_empty() {
@@ -133,6 +136,11 @@ impl Scan<'_> {
         }
     }
 
+    fn is_full(&self) -> bool {
+        let held = self.reversed.as_ref().map_or(0, |reversed| reversed.size);
+        self.audience.is_full() || limits::REVERSED_LOG.check(held).is_err()
+    }
+
     fn wants_every_line(&self) -> bool {
         match self.reversed {
             Some(_) => self.bytes_passed < REVERSED_START_SIZE,
@@ -147,16 +155,14 @@ impl Scan<'_> {
         match &mut self.reversed {
             None => self.audience.show(&self.layout, line, number, is_at_start),
             Some(reversed) => {
-                let was_within = limits::REVERSED_LOG.check(reversed.size).is_ok();
                 let size = line.len() + size_of::<(u64, Box<[u8]>)>();
                 reversed.size = reversed.size.saturating_add(size);
                 match limits::REVERSED_LOG.check(reversed.size) {
                     Ok(()) => reversed.lines.push((number, line.into())),
-                    Err(exceeded) if was_within => self.faults.push(format!(
+                    Err(exceeded) => self.faults.push(format!(
                         "the log runs from newest to oldest, and from line {number} it is \
                          {exceeded}; export it oldest first"
                     )),
-                    Err(_) => {}
                 }
             }
         }
@@ -177,6 +183,9 @@ impl Scan<'_> {
     fn finish(self) -> Vec<String> {
         let held = self.reversed.unwrap_or_default().lines;
         for (number, line) in held.into_iter().rev() {
+            if self.audience.is_full() {
+                break;
+            }
             self.audience.show(&self.layout, &line, number, true);
         }
         self.faults

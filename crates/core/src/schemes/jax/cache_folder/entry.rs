@@ -9,8 +9,8 @@ use whymiss_xla_proto::{CacheEntry, HloModule};
 
 use super::name::{Name, is_xlas_own};
 use super::release::Fitted;
-use crate::ingest::Input;
 use crate::ingest::compression::Compression;
+use crate::ingest::{Meter, is_refusal};
 use crate::model::{Artefact, BinaryFormat, Glimpse, Recognition};
 
 pub(crate) const ENTRY: BinaryFormat = BinaryFormat {
@@ -28,7 +28,7 @@ pub(crate) const COMPANION: BinaryFormat = BinaryFormat {
         Some(name) => !matches!(name, Name::Entry { .. }),
         None => is_xlas_own(file.path),
     },
-    read: |_| Ok(Rc::new(Companion)),
+    read: |_, _| Ok(Rc::new(Companion)),
 };
 
 /// An entry without its machine code.
@@ -102,10 +102,10 @@ fn jaxs_compression(bytes: &[u8]) -> Option<Compression> {
     Compression::of(bytes).filter(|it| *it != Compression::Gzip)
 }
 
-fn read(bytes: &Rc<Vec<u8>>) -> Recognition {
+fn read(bytes: &Rc<Vec<u8>>, meter: &Meter) -> Recognition {
     let compression = jaxs_compression(bytes);
     let state = match compression {
-        Some(compression) => unpack(compression, bytes)?,
+        Some(compression) => unpack(compression, bytes, meter)?,
         None if bytes.is_empty() => State::Damaged("the file is empty".into()),
         None => State::Damaged("it is neither zstd nor zlib, from byte 0".into()),
     };
@@ -118,14 +118,12 @@ fn read(bytes: &Rc<Vec<u8>>) -> Recognition {
     }))
 }
 
-fn unpack(compression: Compression, bytes: &[u8]) -> Result<State, String> {
-    let stream = Input::from_reader(compression.decoder(bytes), None);
-    let unpacked = match stream.into_bytes(limits::UNPACKED_SIZE.most) {
+fn unpack(compression: Compression, bytes: &[u8], meter: &Meter) -> Result<State, String> {
+    let unpacked = match meter.unpack(compression, bytes) {
         Ok(unpacked) => unpacked,
+        Err(error) if is_refusal(&error) => return Err(format!("the cache entry is {error}")),
         Err(error) => return Ok(State::Damaged(error.to_string())),
     };
-    let size = limits::UNPACKED_SIZE.check(unpacked.len());
-    size.map_err(|exceeded| format!("the cache entry is {exceeded}"))?;
     let mut contents = match CacheEntry::read(&unpacked) {
         Ok(contents) => contents,
         Err(error) => return Ok(State::Damaged(format!("once unpacked, {error}"))),

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::contents::{Contents, Size};
-use super::name::Name;
-use crate::ingest::text::{Line, LineReader, Next, Reading};
+use super::name::{DIGEST_LENGTH, Name};
+use crate::ingest::text::{Line, LineReader, Next, Reading, Sighting};
 use crate::model::Artefact;
 use crate::words;
 
@@ -32,7 +32,21 @@ pub(crate) struct ListingReader {
 
 impl LineReader for ListingReader {
     fn triggers(&self) -> &'static [&'static str] {
-        &["-cache", "-atime", ".lockfile", "jit_", "pmap_"]
+        &["-cache", "-atime", ".lockfile", "jit_", "pmap_", "with key"]
+    }
+
+    fn is_false_alarm(&self, sighting: &Sighting) -> bool {
+        match sighting.phrase {
+            "jit_" | "pmap_" => {
+                let name = sighting.after.as_bytes().get(..=DIGEST_LENGTH);
+                name.is_none_or(|name| name.contains(&b' '))
+            }
+            "-cache" | "-atime" => {
+                let mut digits = sighting.before.bytes().rev().take(8);
+                !digits.all(|it| it.is_ascii_hexdigit())
+            }
+            _ => false,
+        }
     }
 
     fn read(&mut self, line: &Line) -> Next {

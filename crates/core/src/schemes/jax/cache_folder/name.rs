@@ -1,6 +1,6 @@
 //! The names of the files in a cache folder.
 
-const DIGEST_LENGTH: usize = 64;
+pub(super) const DIGEST_LENGTH: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Name<'a> {

@@ -11,7 +11,7 @@ use whymiss_xla_proto::{FieldChange, read_debug_options_dump};
 
 use super::option_changes::{hashing, option_changes_table, option_findings};
 use super::reader::with_name;
-use crate::ingest::text::{Line, LineReader, Next, Reading};
+use crate::ingest::text::{Line, LineReader, Next, Reading, Sighting};
 use crate::model::{
     Artefact, Artefacts, Assembly, Detail, Exhibit, Inspected, Located, Run, RunKind,
 };
@@ -144,6 +144,11 @@ pub(crate) struct DebugOptionsReader {
 impl LineReader for DebugOptionsReader {
     fn triggers(&self) -> &'static [&'static str] {
         &["xla_"]
+    }
+
+    fn is_false_alarm(&self, sighting: &Sighting) -> bool {
+        let Sighting { before, after, .. } = sighting;
+        before.ends_with(['.', '_']) || !(after.starts_with(": ") || after.starts_with(" {"))
     }
 
     fn read(&mut self, line: &Line) -> Next {

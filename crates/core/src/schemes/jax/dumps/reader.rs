@@ -7,7 +7,7 @@ use crate::ingest::environment::python;
 use crate::ingest::environment::statement::{
     Scope, Stated, Statements, Unfinished, Value, begins_statement, last_of,
 };
-use crate::ingest::text::{Line, LineReader, Next, Reading};
+use crate::ingest::text::{Line, LineReader, Next, Reading, Sighting};
 use crate::model::Artefact;
 use crate::schemes::jax::settings;
 
@@ -39,6 +39,14 @@ impl LineReader for OptionsReader {
             "initialize_cache",
             "eager_constant",
         ]
+    }
+
+    fn is_false_alarm(&self, sighting: &Sighting) -> bool {
+        sighting.phrase == "jax_" && !settings::exists(sighting.word)
+    }
+
+    fn unfinished(&self) -> usize {
+        self.statements.unfinished()
     }
 
     fn read(&mut self, line: &Line) -> Next {

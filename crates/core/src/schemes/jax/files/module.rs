@@ -12,7 +12,7 @@ use crate::model::{Artefact, BinaryFormat};
 pub const FORMAT: BinaryFormat = BinaryFormat {
     name: "MLIR bytecode",
     matches: |file| program::is_bytecode(file.head),
-    read: |bytes| {
+    read: |bytes, _| {
         program::check(bytes).map_err(|error| format!("damaged MLIR bytecode: {error}"))?;
         Ok(Rc::new(Module {
             bytes: bytes.clone(),

@@ -9,7 +9,7 @@ use crate::model::{Artefact, BinaryFormat};
 pub const FORMAT: BinaryFormat = BinaryFormat {
     name: "compile options",
     matches: |file| CompileOptions::looks_like(file.head),
-    read: |bytes| {
+    read: |bytes, _| {
         let options = CompileOptions::parse(bytes);
         let options = options.map_err(|error| format!("damaged compile options: {error}"))?;
         if whymiss_jax_options::seems_cut(&options, &Schema::newest()) {

@@ -32,7 +32,7 @@ pub const OUTCOME: JsonFormat = JsonFormat {
 pub const HASHED_BYTES: BinaryFormat = BinaryFormat {
     name: "hashed bytes",
     matches: |file| file.path.rsplit('/').nth(1) == Some("hashed"),
-    read: |bytes| Ok(Rc::new(HashedBytes(bytes.clone()))),
+    read: |bytes, _| Ok(Rc::new(HashedBytes(bytes.clone()))),
 };
 
 pub const HOOK_FAULT: BinaryFormat = BinaryFormat {
@@ -43,7 +43,7 @@ pub const HOOK_FAULT: BinaryFormat = BinaryFormat {
             && number.len() == 6
             && number.parse::<u32>().is_ok()
     },
-    read: |bytes| {
+    read: |bytes, _| {
         let text = String::from_utf8_lossy(bytes);
         let last_line = text.lines().next_back().unwrap_or_default();
         Err(format!(

@@ -4,7 +4,9 @@
 
 mod effect;
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use whymiss_release::Release;
 
@@ -53,7 +55,12 @@ pub(crate) fn newest(name: &str) -> Option<JaxOption> {
 
 /// Whether any release has this option.
 pub(crate) fn exists(name: &str) -> bool {
-    rows_of(name).next().is_some()
+    static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        rows(OPTIONS)
+            .filter_map(|row| row.split('\t').next())
+            .collect()
+    });
+    NAMES.contains(name)
 }
 
 /// Every release in the table, oldest first.

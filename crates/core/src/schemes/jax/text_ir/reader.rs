@@ -13,7 +13,7 @@ use crate::model::{BinaryFormat, Glimpse};
 pub(crate) const FORMAT: BinaryFormat = BinaryFormat {
     name: "text IR",
     matches: is_dump,
-    read: |bytes| {
+    read: |bytes, _| {
         let lines = memchr::memchr_iter(b'\n', bytes).count();
         let fits = limits::TEXT_IR_SIZE
             .check(bytes.len())

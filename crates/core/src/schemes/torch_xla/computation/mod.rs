@@ -23,7 +23,7 @@ pub(super) const FORMAT: BinaryFormat = BinaryFormat {
         HloModule::looks_like(glimpse.head)
             || begins_like_a_module(glimpse.file_name(), glimpse.head)
     },
-    read: |bytes| match HloModule::parse(bytes) {
+    read: |bytes, _| match HloModule::parse(bytes) {
         Ok(module) => Ok(Rc::new(Proto(module))),
         Err(error) => Err(format!("damaged {PROTO_ENTRY}: {error}")),
     },

@@ -12,7 +12,7 @@ const FEWEST_DIGITS: usize = 30;
 pub(crate) const ENTRY_FORMAT: BinaryFormat = BinaryFormat {
     name: "PyTorch/XLA cache entry",
     matches: |glimpse| key_in_name(glimpse.file_name()).is_some(),
-    read: |bytes| {
+    read: |bytes, _| {
         let size = bytes.len() as u64;
         Ok(Rc::new(EntryFile { size }))
     },
