@@ -8,6 +8,7 @@ use crate::launch::{Config, Launch, Unpredictable};
 pub(crate) const AUTOTUNE_DIR: &str = "xla_gpu_per_fusion_autotune_cache_dir";
 pub(crate) const AUTOTUNE_MODE: &str = "xla_gpu_experimental_autotune_cache_mode";
 pub(crate) const PGLE_OVERRIDE: &str = "xla_gpu_enable_command_buffer";
+const KERNEL_FILE: &str = "xla_gpu_kernel_cache_file";
 
 /// Shardy moves from the debug options to the build options.
 const SHARDY_IN_BUILD_OPTIONS: Release = Release::new(0, 4, 32);
@@ -162,7 +163,6 @@ impl Configured {
             .text("jax_persistent_cache_enable_xla_caches")
             .unwrap_or_default();
         let is_enabled = |cache| enabled == "all" || enabled.contains(cache);
-        const KERNEL_FILE: &str = "xla_gpu_kernel_cache_file";
         if is_enabled(KERNEL_FILE) {
             self.set(
                 KERNEL_FILE,

@@ -133,7 +133,10 @@ fn unreadable(launch: &Configured) -> Option<&Doubt> {
 /// The flags that set a field, in order.
 pub(crate) fn flags_setting(field: &str, schema: &Schema, xla_flags: &str) -> Vec<String> {
     let mut flags = split_flags(xla_flags).unwrap_or_default();
-    flags.retain(|flag| matches!(describe_flag(schema, flag), FlagEffect::Sets(fields) if fields.contains(&field)));
+    flags.retain(|flag| match describe_flag(schema, flag) {
+        FlagEffect::Sets(fields) => fields.contains(&field),
+        _ => false,
+    });
     flags
 }
 

@@ -1,4 +1,4 @@
-use crate::{Outcome, Report, Verdict};
+use crate::{Lookup, Outcome, Report, Verdict};
 
 impl Report {
     /// The verdict and the outcomes, in a sentence or two.
@@ -52,9 +52,7 @@ impl Report {
     }
 
     fn time_lost(&self) -> Option<String> {
-        let compiled = |outcome| !matches!(outcome, Outcome::Hit | Outcome::Unknown);
-        let compiles = self.lookups.iter().filter(|it| compiled(it.outcome));
-        let seconds: f64 = compiles.filter_map(|it| it.compile_seconds).sum();
+        let seconds: f64 = self.lookups.iter().filter_map(Lookup::seconds_lost).sum();
         (seconds >= 0.005).then(|| format!("Compiling took {seconds:.2} s in all."))
     }
 }

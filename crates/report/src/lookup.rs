@@ -128,6 +128,17 @@ impl Lookup {
         self.entries.iter().find(|entry| entry.name == name)
     }
 
+    /// The key, if it can settle a comparison.
+    pub fn firm_key(&self) -> Option<&str> {
+        self.key.as_deref().filter(|_| self.key_source.is_firm())
+    }
+
+    /// How long it spent compiling, if that is known and the cache did not serve it.
+    pub fn seconds_lost(&self) -> Option<f64> {
+        let has_compiled = !matches!(self.outcome, Outcome::Hit | Outcome::Unknown);
+        self.compile_seconds.filter(|_| has_compiled)
+    }
+
     /// The first digits of the key's digest.
     pub fn short_key(&self) -> Option<String> {
         let digest = self.key.as_ref()?.rsplit('-').next()?;

@@ -77,9 +77,8 @@ impl CacheEntry {
         let module = find_module(executable, body.offset).map(|module| self.module = Some(module));
         Message::read(body)?;
         let options = body.nested(OPTIONS).next();
-        let options = options.ok_or_else(|| {
-            Cause::Missing("the field for compile options").at(body.offset + body.rest.len())
-        })?;
+        let options =
+            options.ok_or(Cause::Missing("the field for compile options").at(body.end()))?;
         self.options = Some(CompileOptions::read(options)?);
         module
     }

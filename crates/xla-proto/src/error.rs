@@ -1,4 +1,4 @@
-use whymiss_limits::Exceeded;
+use whymiss_limits::{Exceeded, Limit};
 
 /// Why some bytes could not be read, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,6 +29,16 @@ pub enum Cause {
     Expected(&'static str),
     #[error(transparent)]
     Limit(#[from] Exceeded),
+}
+
+/// Holds an amount that was met at `offset` to its limit.
+pub(crate) fn check_limit(
+    limit: &'static Limit,
+    amount: impl TryInto<u64>,
+    offset: usize,
+) -> Result<(), Error> {
+    let checked = limit.check(amount);
+    checked.map_err(|over| Cause::from(over).at(offset))
 }
 
 impl Cause {

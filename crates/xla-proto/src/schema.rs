@@ -1,5 +1,6 @@
 //! What XLA's protos look like in each jaxlib.
 
+use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
 use whymiss_release::{Coverage, Release};
@@ -54,8 +55,8 @@ impl Schema {
     }
 
     pub(crate) fn named(&self, owner: &str, name: &str) -> Option<&'static Member> {
-        let mut members = all_members(owner).iter();
-        members.find(|member| member.name == name && member.span.contains(self.jaxlib))
+        let mut members = Section::of(owner)?.by_name().get(name)?.iter().copied();
+        members.find(|member| member.span.contains(self.jaxlib))
     }
 }
 
@@ -155,12 +156,17 @@ pub(crate) fn all_numbered(owner: &str, number: i64) -> &'static [Member] {
     &members[start..members.partition_point(|member| member.number <= number)]
 }
 
+/// Whether no record has a wire type that its field of `owner` has never had.
+pub(crate) fn all_fit<'a>(owner: &str, mut records: impl Iterator<Item = Record<'a>>) -> bool {
+    records.all(|record| misfit(owner, &record).is_none())
+}
+
 /// The field's name, if it is known and has never had this wire type.
-pub(crate) fn misfit(owner: &str, number: u32, value: &Value) -> Option<&'static str> {
-    let members = all_numbered(owner, number.into());
+fn misfit(owner: &str, record: &Record) -> Option<&'static str> {
+    let members = all_numbered(owner, record.number.into());
     members
         .last()
-        .filter(|_| !members.iter().any(|member| member.admits(value)))
+        .filter(|_| !members.iter().any(|member| member.admits(&record.value)))
         .map(|member| member.name)
 }
 
@@ -168,26 +174,14 @@ impl<'a> Message<'a> {
     /// Like [`Message::read`], but refuses a field of `owner` that has the wrong wire type.
     pub(crate) fn read_as(owner: &str, reader: Reader<'a>) -> Result<Self, Error> {
         let message = Self::read(reader)?;
-        let wrong = |record: Record| {
-            Some(Cause::WrongType(misfit(owner, record.number, &record.value)?).at(record.offset))
-        };
+        let wrong =
+            |record: Record| Some(Cause::WrongType(misfit(owner, &record)?).at(record.offset));
         reader.flatten().find_map(wrong).map_or(Ok(message), Err)
     }
 }
 
 fn all_members(owner: &str) -> &'static [Member] {
-    let Ok(index) = TABLE
-        .sections
-        .binary_search_by_key(&owner, |section| section.owner)
-    else {
-        return &[];
-    };
-    let section = &TABLE.sections[index];
-    section.members.get_or_init(|| {
-        table::rows(section.rows)
-            .filter_map(|(row, span)| Member::parse(row, span))
-            .collect()
-    })
+    Section::of(owner).map_or(&[], Section::members)
 }
 
 struct Table {
@@ -200,6 +194,34 @@ struct Section {
     owner: &'static str,
     rows: &'static str,
     members: OnceLock<Vec<Member>>,
+    by_name: OnceLock<HashMap<&'static str, Vec<&'static Member>>>,
+}
+
+impl Section {
+    fn of(owner: &str) -> Option<&'static Self> {
+        let index = TABLE.sections.binary_search_by_key(&owner, |it| it.owner);
+        Some(&TABLE.sections[index.ok()?])
+    }
+
+    /// In order of number.
+    fn members(&self) -> &[Member] {
+        self.members.get_or_init(|| {
+            table::rows(self.rows)
+                .filter_map(|(row, span)| Member::parse(row, span))
+                .collect()
+        })
+    }
+
+    /// Each lookup sets some twenty debug options by name, and there are hundreds.
+    fn by_name(&'static self) -> &'static HashMap<&'static str, Vec<&'static Member>> {
+        self.by_name.get_or_init(|| {
+            let mut by_name: HashMap<_, Vec<_>> = HashMap::with_capacity(self.members().len());
+            for member in self.members() {
+                by_name.entry(member.name).or_default().push(member);
+            }
+            by_name
+        })
+    }
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
@@ -216,6 +238,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
                 owner,
                 rows,
                 members: OnceLock::new(),
+                by_name: OnceLock::new(),
             })
             .collect(),
     }

@@ -2,7 +2,7 @@
 
 use whymiss_limits::{MESSAGE_DEPTH, PROTO_FIELDS};
 
-use crate::error::{Cause, Error};
+use crate::error::{Cause, Error, check_limit};
 use crate::schema::{Kind, Label, Member, Schema};
 use crate::wire::{Message, Value};
 
@@ -88,9 +88,7 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn fields(&mut self, depth: u64) -> Result<Vec<TextField<'a>>, Error> {
-        MESSAGE_DEPTH
-            .check(depth)
-            .map_err(|over| self.error(over.into()))?;
+        check_limit(&MESSAGE_DEPTH, depth, self.offset())?;
         let mut fields = Vec::new();
         while let Some(name) = self.word() {
             if !self.eat(':') && !self.rest.starts_with('{') {
@@ -194,16 +192,14 @@ impl<'a> Parser<'a> {
 
     fn count(&mut self) -> Result<(), Error> {
         self.values += 1;
-        PROTO_FIELDS
-            .check(self.values)
-            .map_err(|over| self.error(over.into()))
+        check_limit(&PROTO_FIELDS, self.values, self.offset())
     }
 
     fn expected(&self, what: &'static str) -> Error {
-        self.error(Cause::Expected(what))
+        Cause::Expected(what).at(self.offset())
     }
 
-    fn error(&self, cause: Cause) -> Error {
-        cause.at(self.text.len() - self.rest.len())
+    fn offset(&self) -> usize {
+        self.text.len() - self.rest.len()
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use prost::encoding::{WireType, decode_varint, encode_key, encode_varint};
 use whymiss_limits::{PROTO_FIELDS, PROTO_SIZE};
 
-use crate::error::{Cause, Error};
+use crate::error::{Cause, Error, check_limit};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Value<'a> {
@@ -120,10 +120,22 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// For a whole file. An empty one is a valid proto, but never what was meant.
+    pub fn of_file(bytes: &'a [u8]) -> Result<Self, Error> {
+        if bytes.is_empty() {
+            return Err(Cause::Empty.at(0));
+        }
+        Ok(Self::new(bytes))
+    }
+
+    /// The place in the whole file just after this message.
+    pub fn end(self) -> usize {
+        self.offset + self.rest.len()
+    }
+
     /// For a message that is about to be copied.
     pub fn check_size(self) -> Result<(), Error> {
-        let size = PROTO_SIZE.check(self.rest.len());
-        size.map_err(|over| Cause::from(over).at(self.offset))
+        check_limit(&PROTO_SIZE, self.rest.len(), self.offset)
     }
 
     /// The first length-delimited field with this number, as far as a cut file still has it.
@@ -170,7 +182,7 @@ impl<'a> Reader<'a> {
         let split = usize::try_from(needs)
             .ok()
             .and_then(|at| self.rest.split_at_checked(at));
-        let cut = || Cause::CutField { field, needs, has }.at(self.offset + has);
+        let cut = || Cause::CutField { field, needs, has }.at(self.end());
         let (taken, rest) = split.ok_or_else(cut)?;
         self.rest = rest;
         self.offset += taken.len();
@@ -252,9 +264,7 @@ impl<'a> Message<'a> {
                 value,
                 offset,
             } = record?;
-            PROTO_FIELDS
-                .check(entries.len() + 1)
-                .map_err(|over| Cause::from(over).at(offset))?;
+            check_limit(&PROTO_FIELDS, entries.len() + 1, offset)?;
             entries.push((number, value));
         }
         Ok(entries.into_iter().collect())

@@ -42,11 +42,7 @@ pub(crate) fn audit<'a>(
     for (run, lookups) in runs.enumerate() {
         for inspected in lookups {
             let lookup = &inspected.lookup;
-            let Some(key) = lookup
-                .key
-                .as_deref()
-                .filter(|_| lookup.key_source.is_firm())
-            else {
+            let Some(key) = lookup.firm_key() else {
                 continue;
             };
             let work = inspected.detail.work();

@@ -134,13 +134,10 @@ pub(super) fn differing_entries(a: &Lookup, b: &Lookup) -> Vec<String> {
 
 /// Assumed keys that are equal prove nothing: what was assumed may be just what differs.
 fn verdict(a: &Lookup, b: &Lookup, differing: &[String]) -> Verdict {
-    let equal = match (firm_key(a).zip(firm_key(b)), firm_end(a).zip(firm_end(b))) {
-        (Some((a, b)), _) | (None, Some((a, b))) => Some(digests_agree(a, b)),
-        (None, None) => None,
-    };
-    match equal {
-        Some(true) => return Verdict::Same,
-        Some(false) => return Verdict::Different,
+    let keys = a.firm_key().zip(b.firm_key());
+    match keys.or(firm_end(a).zip(firm_end(b))) {
+        Some((a, b)) if digests_agree(a, b) => return Verdict::Same,
+        Some(_) => return Verdict::Different,
         None => {}
     }
     let settles = |name: &String| match (a.entry(name), b.entry(name)) {
@@ -154,15 +151,8 @@ fn verdict(a: &Lookup, b: &Lookup, differing: &[String]) -> Verdict {
     }
 }
 
-fn firm_key(lookup: &Lookup) -> Option<&str> {
-    lookup
-        .key
-        .as_deref()
-        .filter(|_| lookup.key_source.is_firm())
-}
-
 /// The last cumulative digest. A log may give it and not the module's name, which completes a key.
-fn firm_end(lookup: &Lookup) -> Option<&str> {
+pub(super) fn firm_end(lookup: &Lookup) -> Option<&str> {
     let last = lookup.entries.last()?;
     last.cumulative
         .as_deref()

@@ -16,6 +16,16 @@ pub(crate) struct Statement {
     pub gist: String,
 }
 
+impl Statement {
+    /// One that names no values.
+    pub fn plain(text: String) -> Self {
+        Self {
+            gist: text.clone(),
+            text,
+        }
+    }
+}
+
 /// The changed statements, with a few of their neighbours. Empty if the texts are equal.
 pub(crate) fn rows(a: &[Statement], b: &[Statement]) -> Vec<Row> {
     let align_by = |part: fn(&Statement) -> &str| {
@@ -69,8 +79,13 @@ fn align(a: &[&str], b: &[&str]) -> Vec<DiffOp> {
     let ends = a[start..].iter().rev().zip(b[start..].iter().rev());
     let changed = a.len().max(b.len()) - start - ends.take_while(same).count();
     if changed <= MOST_ALIGNED {
-        return similar::capture_diff_slices(Algorithm::Myers, a, b);
+        similar::capture_diff_slices(Algorithm::Myers, a, b)
+    } else {
+        place_by_place(a, b)
     }
+}
+
+fn place_by_place(a: &[&str], b: &[&str]) -> Vec<DiffOp> {
     let places: Vec<usize> = (0..a.len().max(b.len())).collect();
     let is_equal = |place: &usize| a.get(*place) == b.get(*place);
     let stretches = places.chunk_by(|one, next| is_equal(one) == is_equal(next));
@@ -108,11 +123,7 @@ mod tests {
     fn long_programs_are_compared_place_by_place() {
         let program = |length: usize, changed: &[usize]| -> Vec<Statement> {
             let text = |line| format!("{line} {}", changed.contains(&line));
-            let statement = |line| Statement {
-                text: text(line),
-                gist: text(line),
-            };
-            (0..length).map(statement).collect()
+            (0..length).map(text).map(Statement::plain).collect()
         };
         let rows = rows(&program(9000, &[]), &program(9001, &[5]));
         let changes = rows.iter().filter(|row| row.tone != Tone::Muted);

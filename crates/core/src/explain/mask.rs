@@ -142,11 +142,11 @@ impl Context<'_> {
     fn judge(&self, word: &str) -> Option<(&'static str, usize)> {
         let previous = self.previous.to_lowercase();
         let is_assigned = matches!(self.gap.trim_matches([' ', '"', '\'']), "=" | ":");
-        let value_end = |c: char| c.is_whitespace() || "\"',;&)".contains(c);
-        let rest_of_value = self.after.find(value_end).unwrap_or(self.after.len());
         let is_password = self.gap == ":" && self.after.starts_with('@');
         let is_named_secret = is_assigned && is_secret_name(&previous) && !is_plain_value(word);
         if is_named_secret || previous == "bearer" {
+            let value_end = |c: char| c.is_whitespace() || "\"',;&)".contains(c);
+            let rest_of_value = self.after.find(value_end).unwrap_or(self.after.len());
             return Some(("[token]", rest_of_value));
         }
         if is_password || is_token(word) {
@@ -239,6 +239,14 @@ mod tests {
         ] {
             assert_eq!(mask(text), masked);
         }
+    }
+
+    /// This would take minutes if each word looked ahead to the next blank.
+    #[test]
+    fn a_long_path_is_masked_to_its_end() {
+        let folders = "a/".repeat(200_000);
+        let masked = mask(&format!("{folders}home/ada"));
+        assert_eq!(masked.strip_prefix(&folders), Some("home/[user]"));
     }
 
     #[test]

@@ -17,22 +17,9 @@ pub(crate) fn merge<'a>(
     findings: impl IntoIterator<Item = Finding>,
     module_of: impl Fn(LookupId) -> Option<&'a str>,
 ) -> Vec<Finding> {
-    let mut merged: Vec<Finding> = Vec::new();
-    let mut places = HashMap::new();
     let mut findings: Vec<Finding> = findings.into_iter().collect();
     label_by_module(&mut findings, &module_of);
-    for finding in findings {
-        let by_id = is_grouped_by_id(&finding);
-        let identity = (
-            finding.id.clone(),
-            (!by_id).then(|| finding.summary.clone()),
-        );
-        let place = *places.entry(identity).or_insert(merged.len());
-        match merged.get_mut(place) {
-            Some(known) => absorb(known, finding),
-            None => merged.push(finding),
-        }
-    }
+    let mut merged = fold_alike(findings);
     drop_forecasts_that_came_true(&mut merged);
     for finding in &mut merged {
         finding.lookups.sort_unstable();
@@ -42,11 +29,8 @@ pub(crate) fn merge<'a>(
         let is_routine = causes::outcomes::ROUTINE.contains(&finding.id.as_str());
         (finding.severity, is_routine, Reverse(finding.lookups.len()))
     });
-    let mut merged = fold_long_tails(merged);
-    for finding in &mut merged {
-        name_modules(finding, &module_of);
-    }
-    merged
+    let named = |finding| with_modules(finding, &module_of);
+    fold_long_tails(merged).into_iter().map(named).collect()
 }
 
 fn is_grouped_by_id(finding: &Finding) -> bool {
@@ -55,16 +39,18 @@ fn is_grouped_by_id(finding: &Finding) -> bool {
 
 /// Where modules with different changes will share a finding, each piece of evidence says whose it is.
 fn label_by_module<'a>(findings: &mut [Finding], module_of: &impl Fn(LookupId) -> Option<&'a str>) {
-    let mut summaries: HashMap<String, HashSet<String>> = HashMap::new();
+    let mut first_summaries = HashMap::new();
+    let mut mixed_ids = HashSet::new();
     for finding in findings.iter().filter(|it| is_grouped_by_id(it)) {
-        summaries
-            .entry(finding.id.clone())
-            .or_default()
-            .insert(finding.summary.clone());
+        let first = first_summaries
+            .entry(&finding.id)
+            .or_insert(&finding.summary);
+        if *first != &finding.summary {
+            mixed_ids.insert(finding.id.clone());
+        }
     }
-    for finding in findings {
-        let is_mixed = summaries.get(&finding.id).is_some_and(|all| all.len() > 1);
-        if is_mixed && let Some(module) = finding.lookups.first().and_then(|&id| module_of(id)) {
+    for finding in findings.iter_mut().filter(|it| mixed_ids.contains(&it.id)) {
+        if let Some(module) = finding.lookups.first().and_then(|&id| module_of(id)) {
             finding.consequences.clear();
             finding.evidence.truncate(2);
             for evidence in &mut finding.evidence {
@@ -72,6 +58,25 @@ fn label_by_module<'a>(findings: &mut [Finding], module_of: &impl Fn(LookupId) -
             }
         }
     }
+}
+
+/// Each finding goes into the first of its kind.
+fn fold_alike(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut kinds = HashMap::new();
+    let mut places = Vec::with_capacity(findings.len());
+    for finding in &findings {
+        let summary = (!is_grouped_by_id(finding)).then_some(&finding.summary);
+        let next = kinds.len();
+        places.push(*kinds.entry((&finding.id, summary)).or_insert(next));
+    }
+    let mut merged = Vec::new();
+    for (finding, place) in findings.into_iter().zip(places) {
+        match merged.get_mut(place) {
+            Some(known) => absorb(known, finding),
+            None => merged.push(finding),
+        }
+    }
+    merged
 }
 
 fn absorb(known: &mut Finding, other: Finding) {
@@ -128,19 +133,19 @@ fn fold_long_tails(findings: Vec<Finding>) -> Vec<Finding> {
     kept
 }
 
-fn name_modules<'a>(finding: &mut Finding, module_of: &impl Fn(LookupId) -> Option<&'a str>) {
+fn with_modules<'a>(finding: Finding, module_of: &impl Fn(LookupId) -> Option<&'a str>) -> Finding {
     let mut seen = HashSet::new();
     let names = finding.lookups.iter().filter_map(|&id| module_of(id));
     let names: Vec<&str> = names.filter(|&name| seen.insert(name)).collect();
     let listed = words::list(&names, 5);
     let (label, value) = match finding.lookups.len() {
-        _ if names.is_empty() => return,
-        1 if finding.summary.contains(names[0]) => return,
+        _ if names.is_empty() => return finding,
+        1 if finding.summary.contains(names[0]) => return finding,
         1 => ("module", listed),
         many => (
             "modules",
             format!("{listed} ({})", words::count(many, "lookup")),
         ),
     };
-    *finding = finding.clone().value(label, value);
+    finding.value(label, value)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use whymiss_report::{Finding, Lookup, Outcome};
+use whymiss_report::{Finding, Lookup};
 
 use super::causes::{FindingExt, logs as cause};
 use crate::model::Inspected;
@@ -13,8 +13,7 @@ const MOST_NAMED: usize = 5;
 pub(crate) fn time_lost(launch: &[Inspected]) -> Option<Finding> {
     let mut by_rank: BTreeMap<Option<u32>, Vec<(f64, &Lookup)>> = BTreeMap::new();
     for lookup in launch.iter().map(|it| &it.lookup) {
-        let has_compiled = !matches!(lookup.outcome, Outcome::Hit | Outcome::Unknown);
-        if let Some(seconds) = lookup.compile_seconds.filter(|_| has_compiled) {
+        if let Some(seconds) = lookup.seconds_lost() {
             by_rank
                 .entry(lookup.rank)
                 .or_default()

@@ -6,6 +6,9 @@ use std::collections::HashMap;
 use super::{computation, instruction, module, shape};
 use crate::wire::{Entry, Message, Reader};
 
+/// A name is printed at each use, so a long one could make a listing far larger than its module.
+const LONGEST_NAME: usize = 120;
+
 pub(super) struct Graph<'a> {
     pub fields: Message<'a>,
     pub computations: Vec<Computation<'a>>,
@@ -99,10 +102,9 @@ fn local_id(id: i64) -> i64 {
     id & 0xffff_ffff
 }
 
-/// A name is printed at each use, so a long one could make a listing far larger than its module.
 fn short_name<'a>(fields: &'a Message, number: u32) -> Cow<'a, str> {
     let name = fields.bytes(number).unwrap_or_default();
-    String::from_utf8_lossy(&name[..name.len().min(120)])
+    String::from_utf8_lossy(&name[..name.len().min(LONGEST_NAME)])
 }
 
 impl<'a> Instruction<'a> {

@@ -15,8 +15,8 @@ pub use listing::HloLine;
 pub use rewrite::Rewrite;
 use whymiss_limits::PROTO_FIELDS;
 
-use crate::error::{Cause, Error};
-use crate::schema::misfit;
+use crate::error::{Cause, Error, check_limit};
+use crate::schema::all_fit;
 use crate::wire::{Message, Reader};
 
 /// A module whose outline has been checked. The rest is decoded when it is asked for.
@@ -68,10 +68,7 @@ mod instruction {
 
 impl HloModule {
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.is_empty() {
-            return Err(Cause::Empty.at(0));
-        }
-        Self::read(Reader::new(bytes))
+        Self::read(Reader::of_file(bytes)?)
     }
 
     /// Whether these bytes are a module, or enough of the start of one to hold an instruction.
@@ -88,10 +85,7 @@ impl HloModule {
                     .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
         };
         opcode.is_some_and(|opcode| is_opcode(opcode.rest))
-            && top
-                .flatten()
-                .take(3)
-                .all(|record| misfit(module::OWNER, record.number, &record.value).is_none())
+            && all_fit(module::OWNER, top.flatten().take(3))
     }
 
     pub fn name(&self) -> &str {
@@ -110,7 +104,6 @@ impl HloModule {
     pub(crate) fn read(top: Reader) -> Result<Self, Error> {
         top.check_size()?;
         let fields = Message::read_as(module::OWNER, top)?;
-        let end = top.offset + top.rest.len();
         let (mut instructions, mut entries) = (0, 0);
         for body in top.nested(module::COMPUTATIONS) {
             entries += Message::read_as(computation::OWNER, body)?.entries().len();
@@ -123,19 +116,14 @@ impl HloModule {
                 entries += fields.entries().len();
             }
             // An instruction has about eight fields.
-            let size = instructions.max(entries / 8);
-            PROTO_FIELDS
-                .check(size)
-                .map_err(|over| Cause::from(over).at(body.offset))?;
+            check_limit(&PROTO_FIELDS, instructions.max(entries / 8), body.offset)?;
+        }
+        if instructions == 0 {
+            return Err(Cause::Missing("a computation").at(top.end()));
         }
         // A module's program shape follows its computations, so this also catches a cut between two.
-        if instructions == 0 || fields.field(module::PROGRAM_SHAPE).is_empty() {
-            let missing = if instructions == 0 {
-                "a computation"
-            } else {
-                "the program shape that ends a module"
-            };
-            return Err(Cause::Missing(missing).at(end));
+        if fields.field(module::PROGRAM_SHAPE).is_empty() {
+            return Err(Cause::Missing("the program shape that ends a module").at(top.end()));
         }
         Ok(Self {
             bytes: top.rest.to_vec(),

@@ -39,21 +39,13 @@ impl CompileOptions {
             .rows(schema)
             .into_iter()
             .filter(|row| row.is_written || !row.is_default);
-        rows.map(
-            |Row {
-                 path,
-                 name,
-                 value,
-                 is_default,
-                 ..
-             }| Field {
-                path,
-                name,
-                value: value.unwrap_or_else(|| "unset".to_owned()),
-                is_default,
-            },
-        )
-        .collect()
+        let field = |row: Row| Field {
+            path: row.path,
+            name: row.name,
+            value: row.value.unwrap_or_else(|| "unset".to_owned()),
+            is_default: row.is_default,
+        };
+        rows.map(field).collect()
     }
 
     /// Every field that the schema or the options have.

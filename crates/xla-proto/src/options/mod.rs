@@ -15,7 +15,7 @@ use std::sync::{LazyLock, OnceLock};
 use whymiss_release::Release;
 
 use crate::error::{Cause, Error};
-use crate::schema::{Label, Schema, all_numbered, misfit};
+use crate::schema::{Label, Schema, all_fit, all_numbered};
 use crate::table;
 use crate::wire::{Message, Reader, Value};
 
@@ -59,10 +59,7 @@ impl Part {
 
 impl CompileOptions {
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.is_empty() {
-            return Err(Cause::Empty.at(0));
-        }
-        Self::read(Reader::new(bytes))
+        Self::read(Reader::of_file(bytes)?)
     }
 
     /// Whether these bytes are compile options of any release, or the start of some.
@@ -78,17 +75,14 @@ impl CompileOptions {
         let has_ordinal =
             build.rest.len() >= 3 && build.rest.iter().zip(ordinal).all(|(a, b)| *a == b);
         let has_debug = build.salvage(INNER).is_some_and(|debug| {
-            let known = debug
-                .flatten()
-                .filter(|record| !all_numbered("DebugOptions", record.number.into()).is_empty());
-            fits(Part::Debug, debug) && known.take(8).count() == 8
+            let known = debug.flatten().filter(|record| {
+                !all_numbered(Part::Debug.owner(), record.number.into()).is_empty()
+            });
+            all_fit(Part::Debug.owner(), debug.flatten()) && known.take(8).count() == 8
         });
         // What follows the build options may be damaged, which `parse` then reports.
         let before = top.flatten().take_while(|record| record.number != INNER);
-        (has_ordinal || has_debug)
-            && before
-                .into_iter()
-                .all(|record| misfit(Part::Top.owner(), record.number, &record.value).is_none())
+        (has_ordinal || has_debug) && all_fit(Part::Top.owner(), before)
     }
 
     /// What jaxlib's `CompileOptions()` holds on Linux x86-64 when `XLA_FLAGS` is not set.
@@ -177,7 +171,7 @@ fn inner<'a>(outer: Reader<'a>, name: &'static str) -> Result<Reader<'a>, Error>
     let mut found = outer.nested(INNER);
     match (found.next(), found.next()) {
         (Some(only), None) => Ok(only),
-        (None, _) => Err(Cause::Missing(name).at(outer.offset + outer.rest.len())),
+        (None, _) => Err(Cause::Missing(name).at(outer.end())),
         (_, Some(second)) => {
             Err(Cause::Expected("one set of options, not several").at(second.offset))
         }
@@ -205,10 +199,4 @@ fn read_part(part: Part, reader: Reader) -> Result<Message<'static>, Error> {
         message.sort_map(number);
     }
     Ok(message.into_owned())
-}
-
-fn fits(part: Part, reader: Reader) -> bool {
-    reader
-        .flatten()
-        .all(|record| misfit(part.owner(), record.number, &record.value).is_none())
 }

@@ -44,6 +44,10 @@ struct Any {
     value: Vec<u8>,
 }
 
+/// The numbers of `Description::specific` and `Any::value`, to find them in the file's bytes.
+const SPECIFIC: u32 = 9;
+const ANY_VALUE: u32 = 2;
+
 impl Topology {
     /// Reads what `serialize()` returns, on any platform and release.
     pub fn decode(serialized: &[u8]) -> Result<Self, Error> {
@@ -75,16 +79,16 @@ struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     fn read(serialized: &'a [u8]) -> Result<Self, Error> {
-        let own = Message::parse(serialized)?;
+        let whole = Message::parse(serialized)?;
         let description = <Description as prost::Message>::decode(serialized).ok();
         let description = description.filter(|description| description.type_name().is_some());
-        let specific = description
-            .as_ref()
-            .map(|_| Reader::new(serialized).salvage(9)?.salvage(2));
-        let own = match specific {
-            Some(Some(reader)) => Message::read(reader)?,
-            Some(None) => Message::default(),
-            None => own,
+        let own = match description {
+            Some(_) => {
+                let any = Reader::new(serialized).salvage(SPECIFIC);
+                let value = any.and_then(|any| any.salvage(ANY_VALUE));
+                value.map(Message::read).transpose()?.unwrap_or_default()
+            }
+            None => whole,
         };
         Ok(Self { description, own })
     }

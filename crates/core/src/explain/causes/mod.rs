@@ -47,7 +47,9 @@ pub(crate) mod logs;
 pub(crate) mod outcomes;
 pub(crate) mod torch_xla;
 
+use std::collections::HashMap;
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use whymiss_report::{Evidence, Finding, Severity};
 
@@ -190,7 +192,9 @@ fn all() -> impl Iterator<Item = &'static Cause> {
 }
 
 pub(crate) fn by_id(id: &str) -> Option<&'static Cause> {
-    all().find(|cause| cause.id == id)
+    static BY_ID: LazyLock<HashMap<&str, &Cause>> =
+        LazyLock::new(|| all().map(|cause| (cause.id, cause)).collect());
+    BY_ID.get(id).copied()
 }
 
 pub(crate) fn title_of(finding: &Finding) -> &str {

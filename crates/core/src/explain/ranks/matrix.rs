@@ -1,6 +1,6 @@
 //! The ranks of a launch as tables: one column for each group of ranks that behaved alike.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use whymiss_report::{Lookup, Outcome, Row, Section, Tone};
 
@@ -89,10 +89,7 @@ fn summary(groups: &[Group]) -> Section {
             .iter()
             .filter_map(|(index, &own)| Some((*usual(index)?, own)));
         let entries = pairs.flat_map(|(usual, own)| differing_entries(usual, own));
-        let entries = grouped(entries, String::clone)
-            .into_iter()
-            .map(|mut same| same.swap_remove(0));
-        let entries = words::list(entries, 4);
+        let entries = words::list(distinct(entries), 4);
         let tone = if entries.is_empty() {
             Tone::Plain
         } else {
@@ -181,29 +178,31 @@ fn differing(groups: &[Group], index: usize) -> Vec<String> {
         .iter()
         .skip(1)
         .flat_map(|other| differing_entries(lookups[0], other));
-    grouped(names, String::clone)
-        .into_iter()
-        .map(|mut same| same.swap_remove(0))
-        .collect()
+    distinct(names).collect()
 }
 
 fn entry_rows(groups: &[Group], index: usize) -> Vec<Row> {
     let differing = differing(groups, index);
     let lookups = || groups.iter().map(|group| group.lookups.get(&index));
     let entries = lookups().flatten().flat_map(|lookup| &lookup.entries);
-    let row = |name: &String| {
-        let digest = |lookup: Option<&&Lookup>| lookup?.entry(name)?.digest.clone();
+    let row = |name: String| {
+        let digest = |lookup: Option<&&Lookup>| lookup?.entry(&name)?.digest.clone();
         let cells = lookups()
             .map(|lookup| digest(lookup).map_or("-".into(), |it| it.chars().take(8).collect()));
-        let tone = if differing.contains(name) {
+        let tone = if differing.contains(&name) {
             Tone::Changed
         } else {
             Tone::Muted
         };
         Row::new([name.clone()].into_iter().chain(cells)).with_tone(tone)
     };
-    grouped(entries, |entry| entry.name.clone())
-        .iter()
-        .map(|same| row(&same[0].name))
+    distinct(entries.map(|entry| entry.name.clone()))
+        .map(row)
         .collect()
+}
+
+/// In the order in which they first appear.
+fn distinct(names: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
+    let mut seen = HashSet::new();
+    names.filter(move |name| seen.insert(name.clone()))
 }

@@ -8,7 +8,7 @@ use std::hash::Hash;
 use whymiss_report::{Finding, Lookup, Outcome, Severity};
 
 use super::causes::{FindingExt, logs as cause};
-use super::compare::{compare, differing_entries, digests_agree};
+use super::compare::{compare, differing_entries, digests_agree, firm_end};
 use crate::model::{Exhibit, Inspected};
 use crate::words;
 
@@ -77,15 +77,7 @@ fn align<'a>(ranked: &[&'a Inspected]) -> Vec<Compile<'a>> {
 
 /// The key, or the last running hash where a log gives no name to complete it.
 fn identity(lookup: &Lookup) -> Option<&str> {
-    let key = lookup
-        .key
-        .as_deref()
-        .filter(|_| lookup.key_source.is_firm());
-    let last = lookup
-        .entries
-        .last()
-        .filter(|last| last.cumulative_source.is_firm());
-    key.or_else(|| last?.cumulative.as_deref())
+    lookup.firm_key().or_else(|| firm_end(lookup))
 }
 
 /// In the order in which each group first appears.

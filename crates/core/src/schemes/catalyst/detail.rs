@@ -127,10 +127,6 @@ impl EventDetail {
     /// The program that was offered with the lookup: its passes, then its jaxpr.
     fn statements(&self) -> Vec<Statement> {
         let event = self.event();
-        let line = |text: String| Statement {
-            gist: text.clone(),
-            text,
-        };
         let passes =
             (!event.pipeline.is_empty()).then(|| format!("passes: {}", key::passes(event)));
         let digest = event
@@ -141,7 +137,7 @@ impl EventDetail {
             .into_iter()
             .chain(digest.map(|it| format!("jaxpr with SHA-256 {it}")));
         heading
-            .map(line)
+            .map(Statement::plain)
             .chain(event.jaxpr.iter().flat_map(|it| jaxpr::statements(it)))
             .collect()
     }

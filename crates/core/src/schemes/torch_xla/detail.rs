@@ -195,7 +195,7 @@ impl Detail for GraphDetail {
     }
 }
 
-pub(super) fn is_hashed_as_text(variables: &Variables, name: &str) -> bool {
+fn is_hashed_as_text(variables: &Variables, name: &str) -> bool {
     let is_raw = variables.hashed_names().any(|it| it == name) && !FLAG_VARIABLES.contains(&name);
     is_raw || name == entry::MESH
 }

@@ -61,6 +61,7 @@ pub(super) fn join(dumps: &[Rc<Dump>], logs: &[Rc<Log>]) -> Vec<Graph> {
         }
         graphs[place].add_record(record);
     }
+    // The log knows only the first graph with a key. The others were served what that one got.
     for place in 0..graphs.len() {
         if let Some(key) = graphs[place].key.filter(|_| graphs[place].repeats_key) {
             let Graph {

@@ -82,43 +82,33 @@ pub(super) fn between(a: &GraphDetail, b: &GraphDetail, name: &str) -> Vec<Secti
 }
 
 pub(super) fn changed_nodes(a: &Ir, b: &Ir) -> Vec<Row> {
-    let statements = |ir: &Ir| -> Vec<Statement> {
-        let statement = |line: &str| {
-            let node = Node::parse(line)?;
-            Some(Statement {
-                text: node.brief(),
-                gist: node.unnumbered().gist(),
-            })
-        };
-        ir.text.lines().filter_map(statement).collect()
-    };
     if a.is_hlo != b.is_hlo {
         return Vec::new();
     }
-    line_diff::rows(&statements(a), &statements(b))
+    let statement = |node: Node| Statement {
+        text: node.brief(),
+        gist: node.unnumbered().gist(),
+    };
+    let [a, b] = [a, b].map(|ir| ir.nodes().map(statement).collect::<Vec<_>>());
+    line_diff::rows(&a, &b)
 }
 
 fn changed_variables(a: &Variables, b: &Variables) -> Vec<Row> {
-    let lines = |variables: &Variables| -> Vec<Statement> {
-        let lines =
-            variables
-                .hashed_names()
-                .flat_map(|name| match FLAG_VARIABLES.contains(&name) {
-                    true => variables
-                        .hashed_tokens(name)
-                        .iter()
-                        .map(|it| format!("{name}: {it}"))
-                        .collect(),
-                    false => vec![format!("{name}={}", variables.get(name))],
-                });
-        lines
-            .map(|text| Statement {
-                gist: text.clone(),
-                text,
-            })
-            .collect()
-    };
-    line_diff::rows(&lines(a), &lines(b))
+    line_diff::rows(&hashed_lines(a), &hashed_lines(b))
+}
+
+/// A line for each hashed flag, and for each variable that is hashed whole.
+fn hashed_lines(variables: &Variables) -> Vec<Statement> {
+    let mut lines = Vec::new();
+    for name in variables.hashed_names() {
+        if FLAG_VARIABLES.contains(&name) {
+            let tokens = variables.hashed_tokens(name).into_iter();
+            lines.extend(tokens.map(|token| format!("{name}: {token}")));
+        } else {
+            lines.push(format!("{name}={}", variables.get(name)));
+        }
+    }
+    lines.into_iter().map(Statement::plain).collect()
 }
 
 fn values(variables: &Variables) -> Section {

@@ -37,17 +37,7 @@ pub(super) fn predict(old: &GraphDetail, edits: &[Edit]) -> Result<GraphDetail, 
     let before = old
         .variables()
         .ok_or_else(|| refusal("the run's variables are not known; add its config.json"))?;
-    let mut variables = before.clone();
-    for edit in edits {
-        let Setting::Variable(name) = &edit.setting else {
-            return Err(refusal(
-                "only environment variables can be changed for PyTorch/XLA",
-            ));
-        };
-        variables.set(name, edit.value.as_deref());
-    }
-    variables.import(before);
-    variables.source = variables.source.max(Source::Predicted);
+    let variables = edited(before, edits)?;
     let changes_any = |names: &[&str]| {
         names
             .iter()
@@ -69,11 +59,10 @@ pub(super) fn predict(old: &GraphDetail, edits: &[Edit]) -> Result<GraphDetail, 
         shared: Rc::new(Shared::new(context, old.shared.rank)),
         ..old.clone()
     };
-    (
-        new.graph.outcome,
-        new.graph.compile_seconds,
-        new.graph.load_error,
-    ) = (Outcome::Unknown, None, None);
+    new.graph.outcome = Outcome::Unknown;
+    new.graph.compile_seconds = None;
+    new.graph.load_error = None;
+    new.graph.tensors = None;
     if moves_graph {
         (new.graph.roots, new.graph.ir) = (None, None);
         (new.solution.tensors, new.solution.tail) = (None, None);
@@ -93,12 +82,27 @@ pub(super) fn predict(old: &GraphDetail, edits: &[Edit]) -> Result<GraphDetail, 
     } else {
         key(&new.solution, new.context())
     };
-    new.graph.tensors = None;
     new.graph.key = key.map(|(key, _)| key);
     new.key_source = key.map_or(Source::Unknown, |(_, it)| {
         it.max(Source::Predicted).max(before.source)
     });
     Ok(new)
+}
+
+/// The variables of the rerun, after its import.
+fn edited(before: &Variables, edits: &[Edit]) -> Result<Variables, Problem> {
+    let mut variables = before.clone();
+    for edit in edits {
+        let Setting::Variable(name) = &edit.setting else {
+            return Err(refusal(
+                "only environment variables can be changed for PyTorch/XLA",
+            ));
+        };
+        variables.set(name, edit.value.as_deref());
+    }
+    variables.import(before);
+    variables.source = variables.source.max(Source::Predicted);
+    Ok(variables)
 }
 
 /// Each candidate keeps its topology and takes the new variables.

@@ -180,8 +180,8 @@ fn changed_flags(a: &Variables, b: &Variables, variable: &str) -> Finding {
         cause::FLAGS_CHANGED.finding(format!("{variable} differs between the runs in {names}."));
     if by_name.keys().all(|name| name.starts_with("--xla_dump")) {
         finding = finding.advice(
-            "Only some dump flags are left out of the key, and this is not \
-                                  one of them. Drop it, or give it to both runs.",
+            "Only some dump flags are left out of the key, and this is not one of them. Drop it, \
+             or give it to both runs.",
         );
     }
     for sides in by_name.values().take(MOST_FLAGS_NAMED) {
@@ -208,8 +208,12 @@ fn topology(a: &GraphDetail, b: &GraphDetail, summary: &str) -> Finding {
     finding
 }
 
+pub(super) fn differing_force(a: &GraphDetail, b: &GraphDetail) -> Option<(bool, bool)> {
+    a.force().zip(b.force()).filter(|(old, new)| old != new)
+}
+
 fn sync_kind(a: &GraphDetail, b: &GraphDetail) -> Option<Finding> {
-    let (old, new) = a.force().zip(b.force()).filter(|(old, new)| old != new)?;
+    let (old, new) = differing_force(a, b)?;
     let finding = cause::SYNC_KIND_CHANGED.finding(
         "One run syncs the graph as a step, and the \
          other through torch.compile, a warm-up or .item().",

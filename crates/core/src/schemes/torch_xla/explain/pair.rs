@@ -174,10 +174,7 @@ fn unsolved_tail(a: &GraphDetail, b: &GraphDetail) -> Option<Finding> {
 
 pub(in super::super) fn diagnose(a: &GraphDetail, b: &GraphDetail) -> Option<Diagnosis> {
     let (reason, advice) = if a.graph.key != b.graph.key {
-        if a.force()
-            .zip(b.force())
-            .is_some_and(|(old, new)| old != new)
-        {
+        if environment::differing_force(a, b).is_some() {
             (
                 "A step never shares a key with torch.compile, a warm-up or .item().",
                 cause::SYNC_KIND_CHANGED.fix,

@@ -8,7 +8,7 @@ pub(super) mod log;
 /// In kept lines, for the limit on those.
 const COST_OF_A_LOOKUP: usize = 64;
 
-/// What one line of a Python stack says about the sync that it led to.
+/// What a Python stack says about the sync that it led to.
 #[derive(Clone, Default)]
 pub(super) struct Stack {
     /// The innermost frame outside installed packages, as `function (file:line)`.
