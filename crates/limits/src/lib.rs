@@ -50,6 +50,10 @@ limits! {
         "JAX's lookups in all the files of run A, or of run B. Later ones are left out.";
     LOGGED_LOOKUPS "logged lookups" = 30_000, "lookups",
         "One log file. Later ones are left out.";
+    GRAPHS_SIZE "graphs size" = 128 * MIB, "bytes",
+        "PyTorch/XLA's lookups in all the files of run A, or of run B: 8 KB for each and more for its flags, so some 15,000. Later ones are left out.";
+    CATALYST_LOOKUPS "Catalyst lookups" = 50_000, "lookups",
+        "All the files of run A, or of run B. Later ones are left out.";
     STORED_PROGRAM_SIZE "stored program size" = 64 * MIB, "bytes",
         "The optimised program that is kept from one cache entry.";
     TEXT_IR_SIZE "text IR size" = 256 * MIB, "bytes",
@@ -72,6 +76,8 @@ limits! {
         "The text that a module is printed as. The rest is left out.";
     NAME_LENGTH "name length" = 512, "bytes",
         "The name of a dialect or an operation.";
+    VERSION_LENGTH "version length" = 256, "bytes",
+        "A package's version, with its suffix.";
     LINK_LENGTH "link length" = 65_536, "characters",
         "A link that the page makes or opens. Larger work is saved as a file.";
     REGION_DEPTH "region depth" = 200, "levels",

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use whymiss_limits::VERSION_LENGTH;
+
 /// A release number such as `0.6.1` or `0.9.0.1`.
 ///
 /// A nightly build counts as the release that it leads to, as it does in JAX's own version checks.
@@ -69,14 +71,22 @@ impl Version {
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a version such as 0.6.1 or 0.6.1.dev20250422")]
+#[error("{0}")]
 pub struct InvalidVersion(String);
 
 impl FromStr for Version {
     type Err = InvalidVersion;
 
     fn from_str(text: &str) -> Result<Self, InvalidVersion> {
-        let invalid = || InvalidVersion(text.to_owned());
+        // Every lookup gets a copy of the text.
+        VERSION_LENGTH
+            .check(text.len())
+            .map_err(|over| InvalidVersion(format!("the version is {over}")))?;
+        let invalid = || {
+            InvalidVersion(format!(
+                "{text:?} is not a version such as 0.6.1 or 0.6.1.dev20250422"
+            ))
+        };
         let end = text
             .find(|c: char| !c.is_ascii_digit() && c != '.')
             .unwrap_or(text.len());
@@ -160,6 +170,12 @@ mod tests {
         for text in ["", "latest", "6", "0..1", "0.6.0 or so", "1.2.3.4.5"] {
             assert!(text.parse::<Version>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn an_endless_suffix_is_refused() {
+        let refusal = format!("0.6.1+{}", "a".repeat(300)).parse::<Version>();
+        assert!(refusal.unwrap_err().to_string().contains("version length"));
     }
 
     #[test]

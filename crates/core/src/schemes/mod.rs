@@ -1,5 +1,6 @@
 //! The caches that whymiss knows.
 
+mod allowance;
 mod catalyst;
 pub(crate) mod jax;
 mod torch_xla;

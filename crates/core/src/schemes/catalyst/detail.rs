@@ -162,7 +162,7 @@ impl EventDetail {
                 "Argument shapes and types are not in the key.",
                 "Build a separate QNode or function object for each argument shape.",
             )
-        } else if key::passes(old) != key::passes(new) {
+        } else if self.key().passes != later.key().passes {
             (
                 "The names of passes are not in the key.",
                 "Apply each pipeline to a QNode object of its own.",

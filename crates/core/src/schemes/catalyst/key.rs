@@ -8,6 +8,7 @@ use whymiss_release::{Release, Version};
 use super::events::{Event, Recording};
 use super::jaxpr;
 use crate::model::Located;
+use crate::words;
 
 pub(super) const CALLABLE: &str = "callable";
 pub(super) const GRAD: &str = "grad context";
@@ -17,11 +18,14 @@ const FIRST_COVERED: Release = Release::new(0, 11, 0);
 /// Before it, passes are compared by identity; from it, by stage and options, without their names.
 const PASSES_BY_OPTIONS: Release = Release::new(0, 15, 0);
 const FIRST_UNREAD: Release = Release::new(0, 16, 0);
+/// A summary is quoted in every finding that its lookup takes part in.
+const LONGEST_SUMMARY: usize = 1000;
 
 /// A recording, with what follows for each of its events.
 pub(super) struct Lowering {
     pub number: usize,
     pub recording: Located<Recording>,
+    /// Fewer than the events, if the run is over its limit.
     pub keys: Vec<Key>,
 }
 
@@ -31,6 +35,8 @@ pub(super) struct Key {
     pub label: Option<String>,
     /// The place of the first event with this key in its table.
     pub first: usize,
+    /// Equal for events whose passes have the same names and options.
+    pub passes: String,
     /// Equal for events with the same jaxpr and the same passes.
     pub program: Option<String>,
 }
@@ -48,7 +54,7 @@ pub(super) fn is_covered(version: &Version) -> bool {
 }
 
 impl Lowering {
-    pub fn new(number: usize, recording: Located<Recording>) -> Self {
+    pub fn new(number: usize, recording: Located<Recording>, event_count: usize) -> Self {
         let mut lowering = Self {
             number,
             recording,
@@ -56,7 +62,7 @@ impl Lowering {
         };
         let mut firsts = HashMap::new();
         let mut taken = HashSet::new();
-        for (place, event) in lowering.recording.events.iter().enumerate() {
+        for (place, event) in lowering.recording.events[..event_count].iter().enumerate() {
             let parts = parts(event, lowering.compares_passes_by_identity());
             let first = event.key.map_or(place, |key| {
                 *firsts.entry((event.table, key)).or_insert(place)
@@ -73,11 +79,13 @@ impl Lowering {
                     }
                 }),
             };
+            let passes = self::label(&passes(event));
             lowering.keys.push(Key {
                 parts,
                 label,
                 first,
-                program: program(event),
+                program: program(event, &passes),
+                passes,
             });
         }
         lowering
@@ -135,20 +143,20 @@ fn parts(event: &Event, by_identity: bool) -> [Part; 3] {
         };
         Part {
             name,
-            summary,
+            summary: words::shorten(&summary, LONGEST_SUMMARY),
             label: own,
             so_far: so_far.clone(),
         }
     })
 }
 
-fn program(event: &Event) -> Option<String> {
+fn program(event: &Event, passes: &str) -> Option<String> {
     let text = event
         .jaxpr
         .as_deref()
         .map(jaxpr::portable)
         .or_else(|| event.jaxpr_sha256.clone())?;
-    Some(label(&format!("{}\n{text}", passes(event))))
+    Some(label(&format!("{passes}\n{text}")))
 }
 
 fn label(text: &str) -> String {

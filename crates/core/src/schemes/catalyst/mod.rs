@@ -9,10 +9,12 @@ mod replay;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use whymiss_limits::CATALYST_LOOKUPS;
 use whymiss_report::Finding;
 
 use self::events::Recording;
 use self::key::Lowering;
+use super::allowance::Allowance;
 use crate::explain::causes::{FindingExt, catalyst as cause};
 use crate::ingest::manifest::Captures;
 use crate::model::{Artefacts, Assembly, Exhibit, Run, RunKind, Scheme};
@@ -34,12 +36,17 @@ fn assemble(artefacts: &Artefacts) -> Assembly {
     let mut runs: BTreeMap<String, Vec<_>> = BTreeMap::new();
     let mut origins = BTreeMap::new();
     let mut lowerings = Vec::new();
+    let mut allowance = Allowance::of(&CATALYST_LOOKUPS);
     for (number, file) in artefacts.of::<Recording>().enumerate() {
+        let kept = allowance.admit(file.events.len(), 1, &file.path);
+        if kept == 0 {
+            break;
+        }
         let origin: &str = match captures.around(file.folder()) {
             Some((root, manifest)) => origins.entry(&manifest.run).or_insert(root),
             None => file.folder(),
         };
-        let lowering = Rc::new(Lowering::new(number, file.clone()));
+        let lowering = Rc::new(Lowering::new(number, file.clone(), kept));
         runs.entry(origin.to_owned())
             .or_default()
             .extend(detail::lookups(&lowering));
@@ -58,6 +65,7 @@ fn assemble(artefacts: &Artefacts) -> Assembly {
             origin,
             lookups,
         }));
+    assembly.problems.extend(allowance.into_problem());
     if !lowerings.is_empty() {
         let sections = move || replay::sections(&lowerings);
         assembly

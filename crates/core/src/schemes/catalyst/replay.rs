@@ -55,7 +55,8 @@ pub(super) fn sections(lowerings: &[Rc<Lowering>]) -> Vec<Section> {
     for lowering in lowerings {
         let fates = DESIGNS.each_ref().map(|design| replay(lowering, design));
         let mut rows = Vec::new();
-        for (place, event) in lowering.recording.events.iter().enumerate() {
+        let events = &lowering.recording.events[..lowering.keys.len()];
+        for (place, event) in events.iter().enumerate() {
             if !lowering.recording.is_inner(event) {
                 let fates = fates.each_ref().map(|fates| fates[place]);
                 for (counts, column) in totals.iter_mut().zip(fates.map(Fate::column)) {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use whymiss_limits::GRAPHS_SIZE;
 use whymiss_report::{Finding, Outcome};
 
 use super::computation::{self, Computation, Proto, Use};
@@ -13,6 +14,12 @@ use super::graph::{self, Graph};
 use super::grouping::{self, Group, Launch, Process};
 use super::solve::{self, Solution};
 use crate::model::{Artefacts, Assembly, Inspected, Located, Run, RunKind};
+use crate::schemes::allowance::Allowance;
+
+// About how many bytes each takes. A computation is listed once for each process.
+const COST_OF_A_GRAPH: usize = 8 << 10;
+const COST_OF_A_COMPUTATION: usize = 512;
+const COST_OF_A_STORED_KEY: usize = 1 << 10;
 
 /// A group, with what all its launches share.
 struct Folder {
@@ -20,17 +27,22 @@ struct Folder {
     group: Group,
     context: Context,
     computations: Vec<Rc<Computation>>,
+    cost_of_a_graph: usize,
 }
 
 pub(super) fn assemble(artefacts: &Artefacts) -> Assembly {
     let mut assembly = Assembly::default();
     // Each process of a launch writes a capture of its own.
     let mut captured = HashMap::new();
+    let mut allowance = Allowance::of(&GRAPHS_SIZE);
     for (path, group) in grouping::groups(artefacts) {
+        if allowance.is_exceeded() {
+            break;
+        }
         let folder = Folder::new(path, group);
         let mut keys = HashSet::new();
         for launch in &folder.group.launches {
-            let run = folder.launch(launch);
+            let run = folder.launch(launch, &mut allowance);
             let next = assembly.runs.len();
             let id = folder.group.launch_id.clone();
             let place = id.map_or(next, |id| *captured.entry(id).or_insert(next));
@@ -41,7 +53,7 @@ pub(super) fn assemble(artefacts: &Artefacts) -> Assembly {
             assembly.findings.extend(unplaced_failures(launch));
             keys.extend(&launch.keys);
         }
-        assembly.runs.push(folder.store(&keys));
+        assembly.runs.push(folder.store(&keys, &mut allowance));
         assembly
             .findings
             .extend(folder.group.cache.iter().flat_map(alone::empty_entries));
@@ -49,6 +61,7 @@ pub(super) fn assemble(artefacts: &Artefacts) -> Assembly {
             .findings
             .extend(computation::explain::alone(&folder.computations));
     }
+    assembly.problems.extend(allowance.into_problem());
     assembly
 }
 
@@ -62,9 +75,7 @@ impl Folder {
         let has_settings = group.config.is_some() || !group.environments.is_empty();
         let has_own_inputs = !group.protos.is_empty() || (has_settings && group.cache.is_none());
         if group.launches.is_empty() && has_own_inputs {
-            let mut bare = Launch::default();
-            bare.processes.insert(None, Process::default());
-            group.launches.push(bare);
+            group.launches.push(Launch::without_files(&path));
         }
         let config = group.config.as_deref();
         let context = Context::new(config, &group.environments);
@@ -76,28 +87,41 @@ impl Folder {
         Self {
             path,
             group,
+            cost_of_a_graph: COST_OF_A_GRAPH + context.size_in_a_lookup(),
             context,
             computations,
         }
     }
 
-    fn launch(&self, launch: &Launch) -> Run {
-        let processes = launch.processes.iter();
-        let lookups =
-            processes.flat_map(|(&rank, process)| self.lookups(rank.or(self.group.rank), process));
+    fn launch(&self, launch: &Launch, allowance: &mut Allowance) -> Run {
+        let mut lookups = Vec::new();
+        for (rank, process) in &launch.processes {
+            allowance.admit(self.computations.len(), COST_OF_A_COMPUTATION, &launch.path);
+            if allowance.is_exceeded() {
+                break;
+            }
+            let mut graphs = self.graphs(process);
+            graphs.truncate(allowance.admit(graphs.len(), self.cost_of_a_graph, &launch.path));
+            if graphs.is_empty() {
+                break;
+            }
+            lookups.extend(self.lookups(rank.or(self.group.rank), process, graphs));
+        }
         let name = if self.group.launches.len() > 1 {
             &launch.path
         } else {
             self.path.as_str()
         };
-        self.run(name, RunKind::Launch, lookups.collect())
+        self.run(name, RunKind::Launch, lookups)
     }
 
     /// The entries that no launch looked up. A file's name gives a key and no more.
-    fn store(&self, looked_up: &HashSet<u128>) -> Run {
+    fn store(&self, looked_up: &HashSet<u128>, allowance: &mut Allowance) -> Run {
         let shared = Rc::new(Shared::new(Context::new(None, &[]), None));
         let keys = self.group.cache.iter().flat_map(|cache| cache.keys());
-        let lookups = keys.filter(|key| !looked_up.contains(key)).map(|&key| {
+        let keys = keys.filter(|key| !looked_up.contains(key));
+        let kept = allowance.admit(keys.clone().count(), COST_OF_A_STORED_KEY, &self.path);
+        let lookups = keys.take(kept).map(|&key| {
             GraphDetail::new(shared.clone(), Graph::with_key(key), Solution::default()).stored()
         });
         self.run(&self.path, RunKind::Store, lookups.collect())
@@ -113,10 +137,9 @@ impl Folder {
         }
     }
 
-    fn lookups(&self, rank: Option<u32>, process: &Process) -> Vec<Inspected> {
+    fn lookups(&self, rank: Option<u32>, process: &Process, graphs: Vec<Graph>) -> Vec<Inspected> {
         let mut context = self.context.clone();
         context.is_spmd |= process.logs.iter().any(|log| log.is_spmd);
-        let graphs = self.graphs(process);
         let lone = process
             .logs
             .iter()

@@ -71,6 +71,13 @@ impl Context {
             .collect()
     }
 
+    /// About how many bytes of it each lookup copies or hashes.
+    pub fn size_in_a_lookup(&self) -> usize {
+        let revisions = self.hashed_revisions().filter_map(|(_, text)| text);
+        let texts: usize = revisions.chain([self.mesh()]).map(str::len).sum();
+        texts + self.variables.as_ref().map_or(0, Variables::listed_size)
+    }
+
     pub fn mesh(&self) -> &str {
         self.variables.as_ref().map_or("", |it| it.get(entry::MESH))
     }
@@ -92,7 +99,7 @@ fn pasted_variables(pasted: &[Rc<Environment>], rules: &'static Rules) -> Option
         .map(|(name, it)| (name.to_owned(), it.value.text.clone()))
         .peekable();
     values.peek()?;
-    let mut variables = Variables::new(values.collect(), rules, Source::Assumed);
+    let mut variables = Variables::new(Rc::new(values.collect()), rules, Source::Assumed);
     variables.import(&variables.clone());
     Some(variables)
 }

@@ -241,6 +241,15 @@ impl Grouper {
 }
 
 impl Launch {
+    /// One process with no dump and no log, of which only a folder's other files tell.
+    pub fn without_files(folder: &str) -> Self {
+        Self {
+            path: folder.into(),
+            processes: BTreeMap::from([(None, Process::default())]),
+            ..Self::default()
+        }
+    }
+
     /// What has no rank goes to the first: only that one prints the analysis.
     fn place_unranked(&mut self) {
         if self.processes.len() > 1

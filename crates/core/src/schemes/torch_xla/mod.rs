@@ -39,6 +39,9 @@ pub(crate) const SCHEME: Scheme = Scheme {
 
 const FRAMEWORK: &str = "torch_xla";
 
+/// The name of a graph, of its call site or of a computation is shortened to this as it is read.
+const LONGEST_NAME: usize = 200;
+
 /// The capture adds the dump and the variables; the log has the hash after the roots.
 const COLLECTION_COMMAND: &str = "TF_CPP_MIN_LOG_LEVEL=0 TF_CPP_VMODULE=xla_graph_executor=5 \
      python whymiss_capture.py -o run/capture.zip train.py 2> run/stderr.log";

@@ -1,6 +1,7 @@
 //! The environment variables in a graph hash, and how the import rewrites them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use whymiss_report::{Flag, Source};
 
@@ -21,11 +22,16 @@ pub(super) const DEVICE_VARIABLES: &[&str] = &[
     "TPU_CHIPS_PER_PROCESS_BOUNDS",
     "TPU_VISIBLE_CHIPS",
 ];
+/// About how many bytes a [`Flag`] takes beside its own text.
+const COST_OF_A_FLAG: usize = 320;
+/// A flag is quoted in the warning of every flag that it overrides.
+const LONGEST_QUOTED: usize = 200;
 
 /// The variables of a process, as they are after `import torch_xla`.
 #[derive(Clone)]
 pub(super) struct Variables {
-    values: BTreeMap<String, String>,
+    /// Shared, since one config may serve thousands of ranks.
+    values: Rc<BTreeMap<String, String>>,
     rules: &'static Rules,
     pub source: Source,
 }
@@ -39,7 +45,11 @@ pub(super) enum Treatment {
 }
 
 impl Variables {
-    pub fn new(values: BTreeMap<String, String>, rules: &'static Rules, source: Source) -> Self {
+    pub fn new(
+        values: Rc<BTreeMap<String, String>>,
+        rules: &'static Rules,
+        source: Source,
+    ) -> Self {
         Self {
             values,
             rules,
@@ -61,9 +71,10 @@ impl Variables {
     }
 
     pub fn set(&mut self, name: &str, value: Option<&str>) {
+        let values = Rc::make_mut(&mut self.values);
         match value {
-            Some(value) => self.values.insert(name.to_owned(), value.to_owned()),
-            None => self.values.remove(name),
+            Some(value) => values.insert(name.to_owned(), value.to_owned()),
+            None => values.remove(name),
         };
     }
 
@@ -157,6 +168,15 @@ impl Variables {
         flags
     }
 
+    /// About how many bytes the hashed variables take, with the list of their flags.
+    pub fn listed_size(&self) -> usize {
+        let texts: usize = self.hashed_names().map(|name| self.get(name).len()).sum();
+        let flags = FLAG_VARIABLES
+            .into_iter()
+            .flat_map(|name| self.tokens(name));
+        texts + flags.count() * COST_OF_A_FLAG
+    }
+
     fn reason(&self, token: &str) -> &'static str {
         let rules = self.rules;
         let defaults = [rules.xla_defaults, rules.tpu_defaults, TPU_V5_DEFAULTS];
@@ -214,6 +234,11 @@ fn warning(token: &str, winner: Option<&str>) -> Option<String> {
             "XLA applies {hidden}, which a newline or tab hides from the hash"
         ))
     } else if let Some(winner) = winner {
+        let winner = if winner.len() > LONGEST_QUOTED {
+            "a later value"
+        } else {
+            winner
+        };
         Some(format!(
             "{winner} overrides it, but the order is not hashed"
         ))

@@ -10,7 +10,7 @@ use whymiss_xla_proto::{HloModule, Rewrite};
 
 pub(super) use self::placement::{Use, place};
 use super::context::Context;
-use super::{mixer, tree};
+use super::{LONGEST_NAME, mixer, tree};
 use crate::model::{Artefact, BinaryFormat, Located};
 use crate::words;
 
@@ -57,6 +57,8 @@ pub(super) struct Computation {
     rewrite: Rewrite,
     /// The digest and the size of the serialized module, unless the order of its maps is random.
     serialized: Option<(u128, usize)>,
+    /// Of the name and the module, which seeds its node.
+    pub digest: Option<u128>,
     source: Source,
 }
 
@@ -65,12 +67,15 @@ impl Computation {
         let rewrite = context.rules.rewrite;
         let is_fixed = rewrite.sort_maps || !proto.0.has_unordered_map();
         let serialized = is_fixed.then(|| proto.0.reserialized(&rewrite));
+        let serialized = serialized.map(|bytes| (mixer::data(&bytes), bytes.len()));
+        let digest = |(name, (module, _))| mixer::arguments(&[mixer::data(name), module]);
         Self {
             file: proto.file_name().to_owned(),
-            name: name.cloned(),
+            name: name.map(|it| words::shorten(it, LONGEST_NAME)),
             proto: proto.artefact.clone(),
             rewrite,
-            serialized: serialized.map(|bytes| (mixer::data(&bytes), bytes.len())),
+            serialized,
+            digest: name.zip(serialized).map(digest),
             source: context
                 .version
                 .as_ref()
@@ -80,11 +85,6 @@ impl Computation {
 
     fn module(&self) -> &HloModule {
         &self.proto.0
-    }
-
-    pub fn digest(&self) -> Option<u128> {
-        let (name, (serialized, _)) = self.name.as_ref().zip(self.serialized)?;
-        Some(mixer::arguments(&[mixer::data(name), serialized]))
     }
 
     pub fn entry_name(&self) -> String {
@@ -100,7 +100,7 @@ impl Computation {
     pub fn entry(&self) -> Entry {
         let instructions = words::count(self.module().instruction_count(), "instruction");
         let (name, digest, summary) = match &self.name {
-            Some(name) => (ENTRY, self.digest(), format!("{name}: {instructions}")),
+            Some(name) => (ENTRY, self.digest, format!("{name}: {instructions}")),
             None => (
                 PROTO_ENTRY,
                 self.serialized.map(|(digest, _)| digest),

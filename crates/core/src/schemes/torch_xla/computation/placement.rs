@@ -49,7 +49,7 @@ pub(in super::super) fn place(computations: &[Rc<Computation>], graphs: &mut [Gr
     }
     let mut by_digest: HashMap<u128, Vec<&Rc<Computation>>> = HashMap::new();
     for computation in computations {
-        if let Some(digest) = computation.digest() {
+        if let Some(digest) = computation.digest {
             by_digest.entry(digest).or_default().push(computation);
         }
     }
@@ -72,7 +72,7 @@ pub(in super::super) fn place(computations: &[Rc<Computation>], graphs: &mut [Gr
         }
     }
     let is_placed =
-        |it: &&Rc<Computation>| it.digest().is_some_and(|digest| placed.contains(&digest));
+        |it: &&Rc<Computation>| it.digest.is_some_and(|digest| placed.contains(&digest));
     let unplaced: Vec<Use> = computations
         .iter()
         .filter(|it| !is_placed(it))

@@ -22,7 +22,7 @@ pub(crate) const FORMAT: JsonFormat = JsonFormat {
         Ok(Rc::new(Config {
             version: version.map_err(|fault| json::fault_at("torch_xla_version", fault))?,
             revisions: document.git_revs.unwrap_or_default(),
-            env: document.env,
+            env: document.env.map(Rc::new),
             computations: document.computations.unwrap_or_default(),
         }))
     },
@@ -39,7 +39,7 @@ struct Document {
 pub(in crate::schemes::torch_xla) struct Config {
     pub version: Option<Version>,
     pub revisions: Revisions,
-    pub env: Option<BTreeMap<String, String>>,
+    pub env: Option<Rc<BTreeMap<String, String>>>,
     /// From a proto's file name to the name that the computation was given.
     pub computations: BTreeMap<String, String>,
 }

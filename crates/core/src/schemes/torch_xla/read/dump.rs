@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use whymiss_limits as limits;
 
-use super::{COST_OF_A_LOOKUP, Stack, after};
+use super::{COST_OF_A_LOOKUP, Stack, graph_name};
 use crate::ingest::text::{Line, LineReader, Next, Reading};
 use crate::model::Artefact;
 use crate::schemes::torch_xla::ir::Ir;
@@ -62,7 +62,8 @@ impl LineReader for DumpReader {
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        let text = line.text.trim();
+        let indented = line.text.trim_end();
+        let text = indented.trim_start();
         let has_roots = |open: &OpenBlock| open.block.roots.is_some();
         let starts_at_roots = text.starts_with(ROOTS) && self.open.as_ref().is_none_or(has_roots);
         if text == SYNC || text == DYNAMO || starts_at_roots {
@@ -86,7 +87,10 @@ impl LineReader for DumpReader {
         }
         match &mut open.text {
             Some(_) if text.is_empty() => {}
-            Some(graph) => graph.extend([line.text.trim_end(), "\n"]),
+            Some(graph) => {
+                graph.push_str(indented);
+                graph.push('\n');
+            }
             None => open.read_heading(text),
         }
         let size = self.kept_size + open.text.as_ref().map_or(0, String::len);
@@ -127,7 +131,7 @@ impl DumpReader {
         let place = self.places.entry((key, mixer::data(&text)));
         let place = *place.or_insert(blocks.len());
         if place == blocks.len() {
-            self.kept_size += text.len();
+            self.kept_size += text.len() + block.roots.as_deref().map_or(0, size_of_val);
             let ir = (!text.is_empty()).then(|| Rc::new(Ir::new(text)));
             blocks.push(Block { key, ir, ..block });
         }
@@ -162,8 +166,8 @@ impl OpenBlock {
         } else if let Some(roots) = text.strip_prefix(ROOTS) {
             let roots = roots.strip_suffix(')').map(|roots| roots.split(", "));
             self.block.roots = roots.and_then(|roots| roots.map(mixer::leading_hex).collect());
-        } else if let Some(name) = after(text, "Graph Name: ") {
-            self.block.name = Some(name.to_owned());
+        } else if let Some(name) = graph_name(text) {
+            self.block.name = Some(name);
         } else {
             self.block.stack.add_frame(text);
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use whymiss_report::Outcome;
 
-use super::{COST_OF_A_LOOKUP, Stack, after};
+use super::{COST_OF_A_LOOKUP, Stack, after, graph_name};
 use crate::ingest::text::{Line, LineReader, Next, Reading, clock};
 use crate::model::Artefact;
 use crate::schemes::torch_xla::mixer;
@@ -184,8 +184,8 @@ impl ProcessReader {
     }
 
     fn read_analysis(&mut self, text: &str, outcome: Outcome) -> Option<()> {
-        if let Some(name) = after(text, "Graph Name: ") {
-            self.graph_name = Some(name.trim().to_owned());
+        if let Some(name) = graph_name(text) {
+            self.graph_name = Some(name);
         } else if let Some(key) = after(text, "Graph Hash: ") {
             let name = self.graph_name.take();
             let record = self.settle(mixer::leading_hex(key)?, outcome);

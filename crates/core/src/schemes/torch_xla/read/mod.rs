@@ -5,6 +5,9 @@ pub(super) mod dump;
 pub(super) mod listing;
 pub(super) mod log;
 
+use super::LONGEST_NAME;
+use crate::words;
+
 /// In kept lines, for the limit on those.
 const COST_OF_A_LOOKUP: usize = 64;
 
@@ -21,6 +24,9 @@ pub(super) struct Stack {
 impl Stack {
     /// Takes the next frame outwards, which is printed as `function (path:line)`.
     fn add_frame(&mut self, frame: &str) {
+        if self.site.is_some() {
+            return;
+        }
         let Some((function, place)) = frame.trim().split_once(" (") else {
             return;
         };
@@ -34,14 +40,21 @@ impl Stack {
                 _ => self.force,
             };
         }
-        if self.site.is_none() && !is_installed && !place.starts_with('<') {
+        if !is_installed && !place.starts_with('<') {
             let file = place.rsplit('/').next().unwrap_or(place);
-            self.site = Some(format!("{function} ({file}"));
+            self.site = Some(words::shorten(&format!("{function} ({file}"), LONGEST_NAME));
         }
         self.depth += 1;
     }
 }
 
+fn graph_name(line: &str) -> Option<String> {
+    let name = after(line, "Graph Name: ")?;
+    Some(words::shorten(name.trim(), LONGEST_NAME))
+}
+
 fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
-    text.split_once(marker).map(|(_, rest)| rest)
+    // `split_once` takes longer to prepare its search than a line takes to search.
+    let start = memchr::memmem::find(text.as_bytes(), marker.as_bytes())?;
+    Some(&text[start + marker.len()..])
 }
