@@ -69,10 +69,11 @@ fn shifted(state: u128) -> u128 {
 fn block(bytes: &[u8], seed: u128) -> u128 {
     let spread = |value: u128| value ^ (value >> 47);
     let mut state = seed ^ (bytes.len() as u128).wrapping_mul(MURMUR);
-    for piece in bytes.chunks(16) {
-        let mut padded = [0; 16];
-        padded[..piece.len()].copy_from_slice(piece);
-        let word = spread(u128::from_le_bytes(padded).wrapping_mul(MURMUR));
+    let (whole, rest) = bytes.as_chunks();
+    let rest = rest.iter().rev().map(|&byte| u128::from(byte));
+    let last = rest.reduce(|word, byte| word << 8 | byte);
+    for word in whole.iter().copied().map(u128::from_le_bytes).chain(last) {
+        let word = spread(word.wrapping_mul(MURMUR));
         state = (state ^ word.wrapping_mul(MURMUR)).wrapping_mul(MURMUR);
     }
     spread(spread(state).wrapping_mul(MURMUR))
@@ -89,7 +90,10 @@ const fn inverse(odd: u128) -> u128 {
 
 /// As the library prints a hash: the upper half unpadded, the lower half padded.
 pub(super) fn hex(hash: u128) -> String {
-    format!("{hash:017x}")
+    // Each lookup has some thirty, and `format!` takes several times as long.
+    let count = (32 - hash.leading_zeros() / 4).max(17);
+    let digit = |place: u32| char::from(b"0123456789abcdef"[(hash >> (4 * place)) as usize & 15]);
+    (0..count).rev().map(digit).collect()
 }
 
 /// The hash that a text begins with.
@@ -134,6 +138,12 @@ mod tests {
     }
 
     proptest! {
+        #[test]
+        fn hex_has_at_least_seventeen_digits(hash: u128, shift in 0..128u32) {
+            let hash = hash >> shift;
+            prop_assert_eq!(hex(hash), format!("{hash:017x}"));
+        }
+
         #[test]
         fn either_operand_can_be_solved_for(state: u128, digest: u128) {
             let result = combine(state, digest);

@@ -19,14 +19,13 @@ pub(super) fn entries(detail: &GraphDetail) -> Vec<Entry> {
     if let Some(computation) = detail.graph.lone_computation() {
         return vec![computation.entry()];
     }
-    let mut entries = vec![force(detail), environment(detail)];
-    entries.extend(revisions(detail));
+    let (revisions, tail) = (revisions(detail), tail(detail));
     let mut roots = roots(detail);
     roots
         .children
         .extend(detail.graph.computations.iter().map(Use::entry));
-    entries.push(roots);
-    entries.extend(tail(detail));
+    let start = [force(detail), environment(detail)].into_iter();
+    let mut entries: Vec<Entry> = start.chain(revisions).chain([roots]).chain(tail).collect();
     if let Some(last) = entries.last_mut() {
         let key = detail.graph.key.map(|key| (key, detail.key_source));
         (last.cumulative, last.cumulative_source) = spelled(key);

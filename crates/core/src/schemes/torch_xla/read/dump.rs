@@ -132,7 +132,7 @@ impl DumpReader {
         let place = *place.or_insert(blocks.len());
         if place == blocks.len() {
             self.kept_size += text.len() + block.roots.as_deref().map_or(0, size_of_val);
-            let ir = (!text.is_empty()).then(|| Rc::new(Ir::new(text)));
+            let ir = (!text.is_empty()).then(|| Rc::new(Ir::new(&text)));
             blocks.push(Block { key, ir, ..block });
         }
         blocks[place].uses += 1;
