@@ -151,19 +151,24 @@ impl Member {
 
 /// What this number has meant in any release, for data whose release is not known.
 pub(crate) fn all_numbered(owner: &str, number: i64) -> &'static [Member] {
-    let members = all_members(owner);
+    with_number(all_members(owner), number)
+}
+
+fn with_number(members: &[Member], number: i64) -> &[Member] {
     let start = members.partition_point(|member| member.number < number);
-    &members[start..members.partition_point(|member| member.number <= number)]
+    let rest = &members[start..];
+    &rest[..rest.iter().take_while(|it| it.number == number).count()]
 }
 
 /// Whether no record has a wire type that its field of `owner` has never had.
 pub(crate) fn all_fit<'a>(owner: &str, mut records: impl Iterator<Item = Record<'a>>) -> bool {
-    records.all(|record| misfit(owner, &record).is_none())
+    let members = all_members(owner);
+    records.all(|record| misfit(members, &record).is_none())
 }
 
 /// The field's name, if it is known and has never had this wire type.
-fn misfit(owner: &str, record: &Record) -> Option<&'static str> {
-    let members = all_numbered(owner, record.number.into());
+fn misfit(members: &[Member], record: &Record) -> Option<&'static str> {
+    let members = with_number(members, record.number.into());
     members
         .last()
         .filter(|_| !members.iter().any(|member| member.admits(&record.value)))
@@ -174,8 +179,9 @@ impl<'a> Message<'a> {
     /// Like [`Message::read`], but refuses a field of `owner` that has the wrong wire type.
     pub(crate) fn read_as(owner: &str, reader: Reader<'a>) -> Result<Self, Error> {
         let message = Self::read(reader)?;
+        let members = all_members(owner);
         let wrong =
-            |record: Record| Some(Cause::WrongType(misfit(owner, &record)?).at(record.offset));
+            |record: Record| Some(Cause::WrongType(misfit(members, &record)?).at(record.offset));
         reader.flatten().find_map(wrong).map_or(Ok(message), Err)
     }
 }
