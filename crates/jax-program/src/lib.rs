@@ -22,4 +22,4 @@ pub use pointer::{Pointer, PointerKind};
 pub use program::{Program, check};
 pub use recipe::{Mosaic, Pointers, Recipe};
 pub use text::{TextModule, is_text_module};
-pub use whymiss_mlir_bytecode::is_bytecode;
+pub use whymiss_mlir_bytecode::{Excerpt, is_bytecode};

@@ -1,6 +1,8 @@
 //! A program as people read it: its functions, and its text.
 
-use whymiss_mlir_bytecode::Printer;
+use std::ops::Range;
+
+use whymiss_mlir_bytecode::{Excerpt, Printer};
 
 use crate::Program;
 use crate::graph::{Body, Graph, Parameter};
@@ -37,16 +39,23 @@ impl Program<'_> {
 
     /// The module in MLIR's generic form, without locations and with large constants elided.
     pub fn listing(&self) -> Vec<Line> {
+        self.excerpt(0..usize::MAX).lines
+    }
+
+    /// These lines of the listing. No others are printed.
+    pub fn excerpt(&self, wanted: Range<usize>) -> Excerpt<Line> {
         let mut sources = Sources::default();
-        let lines = Printer::new(&self.module).listing().into_iter();
-        lines
-            .map(|line| Line {
-                text: line.text,
-                at: line
-                    .operation
-                    .and_then(|id| sources.at(self.module.operation(id).location())),
-            })
-            .collect()
+        let Excerpt { lines, line_count } = Printer::new(&self.module).excerpt(wanted);
+        let located = lines.into_iter().map(|line| Line {
+            text: line.text,
+            at: line
+                .operation
+                .and_then(|id| sources.at(self.module.operation(id).location())),
+        });
+        Excerpt {
+            lines: located.collect(),
+            line_count,
+        }
     }
 }
 

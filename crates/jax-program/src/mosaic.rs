@@ -60,7 +60,6 @@ pub(crate) fn outline(config: &[u8]) -> Option<Outline> {
     })
 }
 
-/// Python's decoder passes over whatever is not in the alphabet.
 fn parse(config: &[u8]) -> Result<Value, Error> {
     whymiss_limits::check_json(config)
         .map_err(|exceeded| refusal(format!("its configuration is {exceeded}")))?;
@@ -68,6 +67,7 @@ fn parse(config: &[u8]) -> Result<Value, Error> {
         .map_err(|error| refusal(format!("its configuration is not JSON: {error}")))
 }
 
+/// Python's decoder passes over whatever is not in the alphabet.
 fn decode(body: &str) -> Result<Vec<u8>, Error> {
     let letters: Vec<u8> = body
         .bytes()

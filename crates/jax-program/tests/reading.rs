@@ -116,6 +116,20 @@ fn the_listing_is_what_mlir_prints() {
 }
 
 #[test]
+fn an_excerpt_is_that_part_of_the_listing() {
+    let lookup = Lookup::load(&fixture("keys/0.12.1-cpu/transformer"));
+    let program = lookup.program();
+    let listing = program.listing();
+    let count = listing.len();
+    assert!(count > 500);
+    for range in [0..0, 0..200, 3..4, 17..460, count - 2..count + 5] {
+        let excerpt = program.excerpt(range.clone());
+        assert_eq!(excerpt.lines, listing[range.start..range.end.min(count)]);
+        assert_eq!(excerpt.line_count, count);
+    }
+}
+
+#[test]
 fn the_listing_has_short_floats_and_elides_large_constants() {
     let listing = Lookup::load(&fixture("pairs/constant/a"))
         .program()

@@ -32,14 +32,17 @@ impl<'a> Cursor<'a> {
         self.rest.is_empty()
     }
 
+    #[inline(always)]
     pub fn error(&self, cause: impl Into<Cause>) -> Error {
         Error::new(cause, self.offset())
     }
 
+    #[inline(always)]
     fn cut_short(&self) -> Error {
         Error::new(Cause::CutShort(self.name), self.end)
     }
 
+    #[inline(always)]
     pub fn finish(&self) -> Result<()> {
         if self.is_empty() {
             Ok(())
@@ -48,7 +51,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn byte(&mut self) -> Result<u8> {
         self.rest
             .split_off_first()
@@ -56,7 +59,7 @@ impl<'a> Cursor<'a> {
             .ok_or_else(|| self.cut_short())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&mut self, length: u64) -> Result<&'a [u8]> {
         let length = usize::try_from(length).unwrap_or(usize::MAX);
         self.rest
@@ -70,6 +73,7 @@ impl<'a> Cursor<'a> {
         self.bytes(length)
     }
 
+    #[inline(always)]
     pub fn part(&mut self, length: u64, name: &'static str) -> Result<Self> {
         let rest = self
             .bytes(length)
@@ -88,22 +92,14 @@ impl<'a> Cursor<'a> {
             [a, ref rest @ ..] if a & 1 != 0 => (u32::from(a) >> 1, rest),
             [a, b, ref rest @ ..] if a & 3 == 2 => (u32::from_le_bytes([a, b, 0, 0]) >> 2, rest),
             [a, b, c, ref rest @ ..] if a & 7 == 4 => (u32::from_le_bytes([a, b, c, 0]) >> 3, rest),
-            _ => return self.long_number(),
+            _ => {
+                let (number, size) = long_number(self.rest).ok_or_else(|| self.cut_short())?;
+                self.rest = &self.rest[size..];
+                return Ok(number);
+            }
         };
         self.rest = rest;
         Ok(number.into())
-    }
-
-    #[cold]
-    fn long_number(&mut self) -> Result<u64> {
-        let first = self.byte()?;
-        let extra = first.trailing_zeros();
-        let high = little_endian(self.bytes(extra.into())?);
-        Ok(if first == 0 {
-            high
-        } else {
-            (high << 8 | u64::from(first)) >> (extra + 1)
-        })
     }
 
     pub fn signed(&mut self) -> Result<i64> {
@@ -112,19 +108,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// A number whose lowest bit is a flag.
-    #[inline]
+    #[inline(always)]
     pub fn flagged(&mut self) -> Result<(u64, bool)> {
         self.number().map(|number| (number >> 1, number & 1 == 1))
     }
 
     /// A count of items, each of which takes at least a byte of what is left.
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self) -> Result<usize> {
         let count = self.number()?;
         self.fitting(count)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fitting(&self, count: u64) -> Result<usize> {
         if count <= self.rest.len() as u64 {
             Ok(count as usize)
@@ -133,9 +129,13 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip_numbers(&mut self, count: usize) -> Result<()> {
-        (0..count).try_for_each(|_| self.number().map(drop))
+        for _ in 0..count {
+            let extra = self.byte()?.trailing_zeros();
+            self.bytes(extra.into())?;
+        }
+        Ok(())
     }
 
     pub fn signed_list(&mut self) -> Result<Vec<i64>> {
@@ -143,13 +143,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// An index into a table of `length` items.
-    #[inline]
+    #[inline(always)]
     pub fn index(&mut self, length: usize, what: &'static str) -> Result<u32> {
         let index = self.number()?;
         self.within(index, length, what)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn within(&self, index: u64, length: usize, what: &'static str) -> Result<u32> {
         if index < length as u64 {
             Ok(index as u32)
@@ -159,6 +159,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// An index that is flagged if it is present.
+    #[inline(always)]
     pub fn optional_index(&mut self, length: usize, what: &'static str) -> Result<Option<u32>> {
         match self.flagged()? {
             (0, false) => Ok(None),
@@ -175,6 +176,19 @@ impl<'a> Cursor<'a> {
         self.bytes(offset.next_multiple_of(alignment) - offset)
             .map(drop)
     }
+}
+
+/// A number and its size. It is not handed the cursor, which can therefore stay in registers.
+#[cold]
+fn long_number(bytes: &[u8]) -> Option<(u64, usize)> {
+    let (&first, rest) = bytes.split_first()?;
+    let extra = first.trailing_zeros() as usize;
+    let high = little_endian(rest.get(..extra)?);
+    let number = match first {
+        0 => high,
+        _ => (high << 8 | u64::from(first)) >> (extra + 1),
+    };
+    Some((number, 1 + extra))
 }
 
 /// A memory page; the writer may have to emit this much padding.

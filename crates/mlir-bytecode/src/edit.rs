@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::container::CURRENT_VERSION;
 use crate::encoding::builtin_attribute::{DICTIONARY, STRING};
 use crate::module::{
-    AttributeId, Entry, Module, OperationId, Properties, PropertiesId, Reference, Span, StringId,
-    Target, mask,
+    AttributeId, Entry, Form, FormId, Module, OperationId, Reference, Span, StringId, Target, mask,
 };
 use crate::write::push_number;
 
@@ -62,19 +61,21 @@ impl<'a> Editor<'a> {
     /// Sets one of an operation's properties, and says whether it has a place for that one.
     #[must_use]
     pub fn set_property(&mut self, operation: OperationId, name: &str, value: AttributeId) -> bool {
-        let op = self.module.tree.operations[operation.index()];
+        let form = self.form(operation);
         let slot = self
             .module
-            .slots(&op)
+            .slots(&form)
             .iter()
             .position(|slot| slot.name == name);
-        let Some(slot) = slot.filter(|_| op.has(mask::PROPERTIES)) else {
+        let Some(slot) = slot.filter(|_| form.has(mask::PROPERTIES)) else {
             return false;
         };
-        let mut values = self.module.tree.property_values(&op).to_vec();
+        let mut values = form
+            .property_values
+            .of(&self.module.tree.property_values)
+            .to_vec();
         values[slot] = Some(value);
-        let tail = self.module.tree.properties[op.properties.index()].tail;
-        self.set_properties(operation, &values, tail);
+        self.set_properties(operation, &values);
         true
     }
 
@@ -96,9 +97,9 @@ impl<'a> Editor<'a> {
     }
 
     fn move_into_properties(&mut self, operation: OperationId) {
-        let op = self.module.tree.operations[operation.index()];
-        let slots = self.module.slots(&op);
-        if slots.is_empty() || !self.module.names[op.name.index()].registered {
+        let form = self.form(operation);
+        let slots = self.module.slots(&form);
+        if slots.is_empty() || !self.module.names[form.name.index()].registered {
             return;
         }
         let mut entries = self.dictionary(operation);
@@ -111,26 +112,29 @@ impl<'a> Editor<'a> {
                 .map(|place| entries.remove(place).1)
         };
         let values: Vec<_> = slots.iter().map(|slot| take(slot.name)).collect();
-        self.set_properties(operation, &values, &[]);
+        self.set_properties(operation, &values);
         self.set_dictionary(operation, &entries);
     }
 
-    fn set_properties(
-        &mut self,
-        operation: OperationId,
-        values: &[Option<AttributeId>],
-        tail: &'a [u8],
-    ) {
+    fn form(&self, operation: OperationId) -> Form<'a> {
+        let tree = &self.module.tree;
+        *tree.form(&tree.operations[operation.index()])
+    }
+
+    /// Other operations may share the old form, so it stays as it is.
+    fn set_form(&mut self, operation: OperationId, form: Form<'a>) {
         let tree = &mut self.module.tree;
-        let op = &mut tree.operations[operation.index()];
-        op.mask |= mask::PROPERTIES;
-        op.properties = PropertiesId(tree.properties.len() as u32);
-        let first = tree.property_values.len();
-        tree.property_values.extend(values);
-        tree.properties.push(Properties {
-            values: Span::new(first, first + values.len()),
-            tail,
-        });
+        tree.operations[operation.index()].form = FormId(tree.forms.len() as u32);
+        tree.forms.push(form);
+    }
+
+    fn set_properties(&mut self, operation: OperationId, values: &[Option<AttributeId>]) {
+        let mut form = self.form(operation);
+        let table = &mut self.module.tree.property_values;
+        form.mask |= mask::PROPERTIES;
+        form.property_values = Span::new(table.len(), table.len() + values.len());
+        table.extend(values);
+        self.set_form(operation, form);
     }
 
     fn dictionary(&self, operation: OperationId) -> Vec<(AttributeId, AttributeId)> {
@@ -147,14 +151,14 @@ impl<'a> Editor<'a> {
             &[DICTIONARY, entries.len() as u64],
             members.map(|id| (id.0, Target::Attribute(id))),
         );
-        let op = &mut self.module.tree.operations[operation.index()];
-        op.dictionary = id;
-        op.mask = op.mask & !mask::DICTIONARY
-            | if entries.is_empty() {
-                0
-            } else {
-                mask::DICTIONARY
-            };
+        let mut form = self.form(operation);
+        form.dictionary = id;
+        if entries.is_empty() {
+            form.mask &= !mask::DICTIONARY;
+        } else {
+            form.mask |= mask::DICTIONARY;
+        }
+        self.set_form(operation, form);
     }
 
     /// The builtin attribute whose body is these numbers and then these references.

@@ -207,6 +207,7 @@ pub(crate) struct Scanner<'r> {
 }
 
 impl Scanner<'_> {
+    #[inline(always)]
     pub fn scan(
         &mut self,
         mut body: Cursor<'_>,
@@ -234,6 +235,7 @@ impl Scanner<'_> {
         Ok(Span::new(first, self.found.len()))
     }
 
+    #[inline(always)]
     fn follow(&mut self, mut pattern: &[u8], body: &mut Cursor<'_>, start: usize) -> Result<()> {
         while let Some(&step) = pattern.split_off_first() {
             match step {
@@ -259,7 +261,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn field(&mut self, step: u8, body: &mut Cursor<'_>, start: usize) -> Result<()> {
         let before = body.offset();
         let target = match step {

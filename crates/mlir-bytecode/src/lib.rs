@@ -23,6 +23,6 @@ pub use edit::Editor;
 pub use error::{Cause, Error};
 pub use float::shortest_float;
 pub use module::{AttributeId, Module, OperationId, PropertyLayout, TypeId, ValueId};
-pub use print::{Line, Printed, Printer};
+pub use print::{Excerpt, Line, Printed, Printer};
 pub use view::{Attribute, Block, Dataflow, Elements, Location, Operation, Region, Scalar, Type};
 pub use write::Options;

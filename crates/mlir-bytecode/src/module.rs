@@ -32,7 +32,7 @@ indices! {
     pub(crate) StringId;
     pub(crate) DialectId;
     pub(crate) NameId;
-    pub(crate) PropertiesId;
+    pub(crate) FormId;
 }
 
 /// The bits that say which fields of an operation are written.
@@ -73,7 +73,7 @@ pub struct Module<'a> {
 pub(crate) struct Tree<'a> {
     pub operations: Vec<Op>,
     pub result_types: Vec<TypeId>,
-    pub properties: Vec<Properties<'a>>,
+    pub forms: Vec<Form<'a>>,
     pub property_values: Vec<Option<AttributeId>>,
     pub nests: Vec<Nest>,
     pub regions: Vec<Region>,
@@ -195,34 +195,43 @@ pub(crate) struct Blob<'a> {
     pub data: &'a [u8],
 }
 
-/// One operation. Its mask says which of the optional fields mean anything.
+/// One operation.
 #[derive(Clone, Copy)]
 pub(crate) struct Op {
-    pub name: NameId,
+    pub form: FormId,
     pub location: AttributeId,
-    pub dictionary: AttributeId,
-    pub properties: PropertiesId,
-    /// Its results end where those of the next operation start.
+    /// It has as many as its form has types.
     pub first_result: u32,
     /// The file's bytes for its operands and successors, which no edit changes.
     pub wiring: Span,
     /// Use-list orders lie in the file between the wiring and here.
     pub use_lists_end: u32,
+    /// [`Op::NO_NEST`] if it has no regions.
     pub nest: u32,
-    pub mask: u8,
 }
 
 impl Op {
+    pub const NO_NEST: u32 = u32::MAX;
+}
+
+/// What operations can have in common. A large program repeats a few hundred forms, and each is
+/// numbered and encoded once. Equal forms usually have one id, but need not.
+#[derive(Clone, Copy)]
+pub(crate) struct Form<'a> {
+    pub name: NameId,
+    /// Says which of the other fields mean anything.
+    pub mask: u8,
+    pub dictionary: AttributeId,
+    pub property_values: Span,
+    /// The bytes of the property record that refer to nothing.
+    pub property_tail: &'a [u8],
+    pub result_types: Span,
+}
+
+impl Form<'_> {
     pub fn has(&self, field: u8) -> bool {
         self.mask & field != 0
     }
-}
-
-/// A property record, as operations of one name read it.
-#[derive(Clone)]
-pub(crate) struct Properties<'a> {
-    pub values: Span,
-    pub tail: &'a [u8],
 }
 
 /// The regions of one operation.
@@ -255,17 +264,13 @@ pub(crate) struct Argument {
     pub location: AttributeId,
 }
 
-impl Tree<'_> {
-    pub fn results(&self, op: usize) -> Span {
-        let end = self.operations.get(op + 1).map(|next| next.first_result);
-        Span {
-            start: self.operations[op].first_result,
-            end: end.unwrap_or(self.result_types.len() as u32),
-        }
+impl<'a> Tree<'a> {
+    pub fn form(&self, op: &Op) -> &Form<'a> {
+        &self.forms[op.form.index()]
     }
 
     pub fn nest(&self, op: &Op) -> Option<&Nest> {
-        op.has(mask::REGIONS).then(|| &self.nests[op.nest as usize])
+        self.nests.get(op.nest as usize)
     }
 
     pub fn regions(&self, op: &Op) -> &[Region] {
@@ -273,33 +278,24 @@ impl Tree<'_> {
             .map_or(&[], |nest| nest.regions.of(&self.regions))
     }
 
-    pub fn property_values(&self, op: &Op) -> &[Option<AttributeId>] {
-        if !op.has(mask::PROPERTIES) {
-            return &[];
-        }
-        self.properties[op.properties.index()]
-            .values
-            .of(&self.property_values)
-    }
-
-    /// The operations of a block, without those nested in them.
-    pub fn children(&self, block: &Block) -> impl Iterator<Item = usize> + use<'_> {
-        let Range {
-            start: mut next,
-            end,
-        } = block.operations.range();
+    /// Each of these operations that is not nested in another of them, with its id.
+    #[inline(always)]
+    pub fn outermost(&self, operations: Span) -> impl Iterator<Item = (OperationId, &Op)> {
+        let (mut next, table) = (
+            operations.start,
+            &self.operations[..operations.end as usize],
+        );
         std::iter::from_fn(move || {
-            let current = next;
-            let op = self.operations[..end].get(current)?;
-            next = self.nest(op).map_or(current + 1, |nest| nest.end as usize);
-            Some(current)
+            let (id, op) = (OperationId(next), table.get(next as usize)?);
+            next = self.nest(op).map_or(next + 1, |nest| nest.end);
+            Some((id, op))
         })
     }
 }
 
 impl Module<'_> {
-    pub(crate) fn slots(&self, op: &Op) -> &[Slot] {
-        let layout = self.names[op.name.index()].layout.as_ref();
+    pub(crate) fn slots(&self, form: &Form<'_>) -> &[Slot] {
+        let layout = self.names[form.name.index()].layout.as_ref();
         layout.map_or(&[], |layout| &layout.slots)
     }
 }

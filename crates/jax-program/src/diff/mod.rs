@@ -156,25 +156,14 @@ impl<'g> Comparison<'g> {
         }
         let producers = programs
             .map(|program| excerpt::short(&String::from_utf8_lossy(program.module.producer())));
-        let change = if producers[0] != producers[1] {
-            Change::new(
-                ChangeKind::Encoding,
-                "the MLIR release that wrote it",
-                producers.map(Some),
-            )
+        let (subject, values) = if producers[0] != producers[1] {
+            ("the MLIR release that wrote it", producers.map(Some))
         } else if recipes[0] != recipes[1] {
-            Change::new(
-                ChangeKind::Encoding,
-                "what JAX removes before hashing",
-                [None, None],
-            )
+            ("what JAX removes before hashing", [None, None])
         } else {
-            Change::new(
-                ChangeKind::Encoding,
-                "how the module is encoded",
-                [None, None],
-            )
+            ("how the module is encoded", [None, None])
         };
+        let change = Change::new(ChangeKind::Encoding, subject, values);
         self.ledger.record(Rank::Cause, key(change.kind), || change);
     }
 

@@ -5,12 +5,14 @@
 
 mod builtin;
 mod hlo;
+mod listing;
 mod operation;
 mod sdy;
 
 use std::fmt::{self, Display, Write};
 
-pub use operation::{Line, Printer};
+pub use listing::{Excerpt, Line};
+pub use operation::Printer;
 use whymiss_limits::ATTRIBUTE_DEPTH;
 
 use crate::encoding::{Family, Sort};

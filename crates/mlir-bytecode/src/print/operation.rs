@@ -1,56 +1,20 @@
-//! Operations, one to a line.
+//! The text of one operation.
 
 use std::cell::OnceCell;
 
-use whymiss_limits::{Exceeded, LISTING_SIZE};
-
 use super::{DISPLAY_ROOM, Step, Text};
-use crate::module::{Module, OperationId, ValueId};
+use crate::module::{Module, ValueId};
 use crate::view::{Block, Dataflow, Operation};
 
 /// The room for each of a line's parts: results, operands, attributes and types.
 const PART_ROOM: usize = 2 * DISPLAY_ROOM;
-/// A block with more arguments than this has a line for each.
-const ARGUMENTS_ON_ONE_LINE: usize = 4;
-
-pub struct Line {
-    /// Indented by its depth.
-    pub text: String,
-    /// The operation that starts on this line.
-    pub operation: Option<OperationId>,
-}
-
-#[derive(Default)]
-struct Listing {
-    lines: Vec<Line>,
-    size: usize,
-}
-
-impl Listing {
-    fn push(
-        &mut self,
-        depth: usize,
-        text: &str,
-        operation: Option<OperationId>,
-    ) -> Result<(), Exceeded> {
-        let mut line = String::with_capacity(2 * depth + text.len());
-        (0..depth).for_each(|_| line += "  ");
-        line += text;
-        self.size += size_of::<Line>() + line.len();
-        self.lines.push(Line {
-            text: line,
-            operation,
-        });
-        LISTING_SIZE.check(self.size)
-    }
-}
 
 /// Prints a module's operations. Values are numbered afresh in each child of the root.
 pub struct Printer<'m> {
-    module: &'m Module<'m>,
+    pub(super) module: &'m Module<'m>,
     dataflow: Dataflow,
     numbers: Vec<u32>,
-    /// The text of each type and each property record, which many operations share.
+    /// The text of each type and each form's properties, which many operations share.
     types: Vec<OnceCell<String>>,
     properties: Vec<OnceCell<String>>,
 }
@@ -62,23 +26,12 @@ impl<'m> Printer<'m> {
             dataflow: Dataflow::of(module),
             numbers: vec![0; module.value_count()],
             types: vec![OnceCell::new(); module.types.len()],
-            properties: vec![OnceCell::new(); module.tree.properties.len()],
+            properties: vec![OnceCell::new(); module.tree.forms.len()],
         };
         for child in module.root().blocks().flat_map(Block::operations) {
             printer.number_values(child, &mut [0, 0]);
         }
         printer
-    }
-
-    pub fn listing(&self) -> Vec<Line> {
-        let mut listing = Listing::default();
-        if let Err(exceeded) = self.list_operation(self.module.root(), 0, &mut listing) {
-            listing.lines.push(Line {
-                text: format!("// The rest is {exceeded}."),
-                operation: None,
-            });
-        }
-        listing.lines
     }
 
     /// One operation on one line, with `{...}` for its regions.
@@ -91,8 +44,10 @@ impl<'m> Printer<'m> {
         [&self.head(operation), regions, &self.tail(operation)].concat()
     }
 
-    fn value_name(&self, value: ValueId) -> String {
-        part(|text| self.value(text, Some(value)))
+    /// A block argument with its type.
+    pub(super) fn declaration(&self, value: ValueId) -> String {
+        let name = part(|text| self.value(text, Some(value)));
+        format!("{name}: {}", self.type_of(value))
     }
 
     fn number_values(&mut self, operation: Operation<'_>, next: &mut [u32; 2]) {
@@ -113,57 +68,8 @@ impl<'m> Printer<'m> {
         }
     }
 
-    fn list_operation(
-        &self,
-        operation: Operation<'_>,
-        depth: usize,
-        listing: &mut Listing,
-    ) -> Result<(), Exceeded> {
-        if operation.regions().len() == 0 {
-            return listing.push(depth, &self.summary(operation), Some(operation.id()));
-        }
-        listing.push(depth, &(self.head(operation) + " ({"), Some(operation.id()))?;
-        for (index, region) in operation.regions().enumerate() {
-            if index > 0 {
-                listing.push(depth, "}, {", None)?;
-            }
-            for (number, block) in region.blocks().enumerate() {
-                self.list_header(number, block, &mut |text| listing.push(depth, text, None))?;
-                block
-                    .operations()
-                    .try_for_each(|child| self.list_operation(child, depth + 1, listing))?;
-            }
-        }
-        listing.push(depth, &format!("}}){}", self.tail(operation)), None)
-    }
-
-    fn list_header(
-        &self,
-        number: usize,
-        block: Block<'_>,
-        push: &mut dyn FnMut(&str) -> Result<(), Exceeded>,
-    ) -> Result<(), Exceeded> {
-        let declare = |value| format!("{}: {}", self.value_name(value), self.type_of(value));
-        let arguments = block.arguments().map(declare);
-        match arguments.len() {
-            0 if number == 0 => Ok(()),
-            0 => push(&format!("^bb{number}:")),
-            1..=ARGUMENTS_ON_ONE_LINE => push(&format!(
-                "^bb{number}({}):",
-                arguments.collect::<Vec<_>>().join(", ")
-            )),
-            count => {
-                push(&format!("^bb{number}("))?;
-                let ending = |index| if index == count { "):" } else { "," };
-                arguments.zip(1..).try_for_each(|(argument, index)| {
-                    push(&format!("    {argument}{}", ending(index)))
-                })
-            }
-        }
-    }
-
     /// All that comes before the regions.
-    fn head(&self, operation: Operation<'_>) -> String {
+    pub(super) fn head(&self, operation: Operation<'_>) -> String {
         let mut line = String::new();
         if operation.results().len() > 0 {
             line += &part(|text| {
@@ -191,8 +97,8 @@ impl<'m> Printer<'m> {
             })
         });
         if operation.properties().next().is_some() {
-            line += self.properties[operation.op().properties.index()]
-                .get_or_init(|| properties(operation));
+            line +=
+                self.properties[operation.op().form.index()].get_or_init(|| properties(operation));
         }
         line
     }
@@ -203,7 +109,7 @@ impl<'m> Printer<'m> {
     }
 
     /// All that comes after the regions.
-    fn tail(&self, operation: Operation<'_>) -> String {
+    pub(super) fn tail(&self, operation: Operation<'_>) -> String {
         let dictionary = operation
             .dictionary()
             .map(|dictionary| format!(" {}", dictionary.print(PART_ROOM).text));

@@ -1,5 +1,6 @@
 //! Reads a file's tables: strings, dialects, names, attributes, types and resources.
 
+mod forms;
 mod operations;
 
 use std::borrow::Cow;
@@ -257,7 +258,7 @@ fn read_strings<'a>(mut section: Cursor<'a>, budget: &mut Budget) -> Result<Vec<
 struct Budget(usize);
 
 impl Budget {
-    #[inline]
+    #[inline(always)]
     fn spend(&mut self, parts: usize, at: &Cursor<'_>) -> Result<usize> {
         self.0 += parts;
         MODULE_PARTS
@@ -266,7 +267,7 @@ impl Budget {
         Ok(parts)
     }
 
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, cursor: &mut Cursor<'_>) -> Result<usize> {
         let count = cursor.count()?;
         self.spend(count, cursor)

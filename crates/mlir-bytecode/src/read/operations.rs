@@ -1,19 +1,17 @@
-//! Reads the tree of operations, and the property records that they use.
+//! Reads the tree of operations.
 
-use rustc_hash::FxHashMap;
 use whymiss_limits::REGION_DEPTH;
 
 use super::Budget;
+use super::forms::{FormReader, Indices};
 use crate::container::{CURRENT_VERSION, Container, Section, nested_section};
 use crate::cursor::Cursor;
 use crate::error::{Cause, Result};
 use crate::module::{
-    Argument, AttributeId, Block, Module, NameId, Nest, Op, Properties, PropertiesId,
-    PropertyLayout, Region, Span, Tree, TypeId, USUAL_OPERATION_SIZE, mask,
+    Argument, AttributeId, Block, Module, NameId, Nest, Op, Region, Span, Tree, TypeId,
+    USUAL_OPERATION_SIZE, mask,
 };
 
-/// Segment sizes take a byte or two for each of an operation's few groups of operands.
-const LONGEST_TAIL: usize = 128;
 /// Room for more operations than this is taken only as they are read.
 const MOST_RESERVED: usize = 1 << 20;
 
@@ -24,8 +22,7 @@ pub(super) fn read<'a>(
 ) -> Result<Tree<'a>> {
     let mut reader = TreeReader {
         module,
-        records: read_records(container.section(Section::Properties), &mut budget)?,
-        decoded: FxHashMap::default(),
+        forms: FormReader::new(module, container, &mut budget)?,
         budget,
         tree: Tree::default(),
         open_regions: Vec::new(),
@@ -40,32 +37,14 @@ pub(super) fn read<'a>(
     let expected = (section.rest().len() / (USUAL_OPERATION_SIZE - 2)).min(MOST_RESERVED);
     reader.tree.operations.reserve_exact(expected);
     reader.tree.result_types.reserve_exact(expected);
-    reader.operation(&mut section, 0)?;
+    reader.operations(&mut section, 1, 0)?;
     section.finish()?;
     Ok(reader.tree)
 }
 
-fn read_records<'a>(mut section: Cursor<'a>, budget: &mut Budget) -> Result<Vec<Cursor<'a>>> {
-    let count = if section.is_empty() {
-        0
-    } else {
-        budget.count(&mut section)?
-    };
-    let record = |_| {
-        section
-            .number()
-            .and_then(|size| section.part(size, "a property record"))
-    };
-    let records = (0..count).map(record).collect::<Result<_>>()?;
-    section.finish()?;
-    Ok(records)
-}
-
 struct TreeReader<'m, 'a> {
     module: &'m Module<'a>,
-    records: Vec<Cursor<'a>>,
-    /// Operations share a record if its bytes are equal, even where their layouts differ.
-    decoded: FxHashMap<(u32, NameId), PropertiesId>,
+    forms: FormReader<'m, 'a>,
     budget: Budget,
     tree: Tree<'a>,
     /// Siblings wait here until the last is read, so that they lie together in the tree.
@@ -74,49 +53,54 @@ struct TreeReader<'m, 'a> {
 }
 
 impl<'a> TreeReader<'_, 'a> {
-    fn operation(&mut self, input: &mut Cursor<'a>, depth: usize) -> Result<()> {
-        let op = self.fields(input)?;
-        let index = self.tree.operations.len();
-        self.tree.operations.push(op);
-        if op.has(mask::REGIONS) {
-            REGION_DEPTH
-                .check(depth + 1)
-                .map_err(|limit| input.error(limit))?;
-            let nest = self.nest(input, depth + 1)?;
-            self.tree.operations[index].nest = self.tree.nests.len() as u32;
-            self.tree.nests.push(nest);
+    fn operations(&mut self, input: &mut Cursor<'a>, mut left: usize, depth: usize) -> Result<()> {
+        while let Some(count) = self.up_to_regions(input, left)? {
+            left -= count;
+            self.nest(input, depth + 1)?;
         }
         Ok(())
     }
 
-    /// All of an operation but its regions.
-    #[inline]
-    fn fields(&mut self, input: &mut Cursor<'a>) -> Result<Op> {
+    /// Reads up to `most` operations. If it stops at one's regions, it says how many it has read.
+    #[inline(never)]
+    fn up_to_regions(&mut self, input: &mut Cursor<'a>, most: usize) -> Result<Option<usize>> {
+        // A copy that no call borrows stays in registers.
+        let mut cursor = input.clone();
+        let mut stop = None;
+        for index in 0..most {
+            if self.fields(&mut cursor)? & mask::REGIONS != 0 {
+                stop = Some(index + 1);
+                break;
+            }
+        }
+        *input = cursor;
+        Ok(stop)
+    }
+
+    /// Reads all of an operation but its regions, and returns its mask.
+    #[inline(always)]
+    fn fields(&mut self, input: &mut Cursor<'a>) -> Result<u8> {
         let name = NameId(input.index(self.module.names.len(), "operation name")?);
         let mask = input.byte()?;
         let has = |field| mask & field != 0;
         let location = self.attribute(input)?;
-        let dictionary = if has(mask::DICTIONARY) {
-            self.attribute(input)?
-        } else {
-            AttributeId(0)
-        };
-        let properties = if has(mask::PROPERTIES) {
-            self.properties(input, name)?
-        } else {
-            PropertiesId(0)
-        };
-
-        let first_result = self.tree.result_types.len() as u32;
-        let results = if has(mask::RESULTS) {
-            self.budget.count(input)?
-        } else {
-            0
-        };
-        for _ in 0..results {
-            let index = input.index(self.module.types.len(), "type")?;
-            self.tree.result_types.push(TypeId(index));
+        let mut indices = Indices::of(name, mask);
+        if has(mask::DICTIONARY) {
+            indices.dictionary = self.attribute(input)?;
         }
+        if has(mask::PROPERTIES) {
+            indices.record = input.index(self.forms.record_count(), "property record")?;
+        }
+        let first_result = self.tree.result_types.len() as u32;
+        if has(mask::RESULTS) {
+            indices.results = self.budget.count(input)? as u32;
+        }
+        for _ in 0..indices.results {
+            indices.last_type = TypeId(input.index(self.module.types.len(), "type")?);
+            self.tree.result_types.push(indices.last_type);
+        }
+        let form = self.forms.find(indices, &mut self.tree, &mut self.budget)?;
+
         let wiring_start = input.offset();
         for field in [mask::OPERANDS, mask::SUCCESSORS] {
             if has(field) {
@@ -126,73 +110,33 @@ impl<'a> TreeReader<'_, 'a> {
         }
         let wiring = Span::new(wiring_start, input.offset());
         if has(mask::USE_LISTS) {
-            skip_use_lists(input, results)?;
+            *input = after_use_lists(input.clone(), indices.results as usize)?;
         }
-        let use_lists_end = input.offset() as u32;
-        Ok(Op {
-            name,
+        self.tree.operations.push(Op {
+            form,
             location,
-            dictionary,
-            properties,
             first_result,
             wiring,
-            use_lists_end,
-            nest: 0,
-            mask,
-        })
+            use_lists_end: input.offset() as u32,
+            nest: Op::NO_NEST,
+        });
+        Ok(mask)
     }
 
-    #[inline]
+    #[inline(always)]
     fn attribute(&self, input: &mut Cursor<'a>) -> Result<AttributeId> {
         input
             .index(self.module.attributes.len(), "attribute")
             .map(AttributeId)
     }
 
-    fn properties(&mut self, input: &mut Cursor<'a>, name: NameId) -> Result<PropertiesId> {
-        let index = input.index(self.records.len(), "property record")?;
-        if let Some(&known) = self.decoded.get(&(index, name)) {
-            return Ok(known);
-        }
-        let record = self.records[index as usize].clone();
-        let owner = &self.module.names[name.index()];
-        let Some(layout) = &owner.layout else {
-            return Err(record.error(Cause::UnknownProperties(owner.full.clone())));
-        };
-        self.budget.spend(1 + layout.slots.len(), input)?;
-        let Some(properties) = self.decode(record.clone(), layout) else {
-            return Err(record.error(Cause::WrongProperties(owner.full.clone())));
-        };
-        let id = PropertiesId(self.tree.properties.len() as u32);
-        self.tree.properties.push(properties);
-        self.decoded.insert((index, name), id);
-        Ok(id)
-    }
-
-    fn decode(
-        &mut self,
-        mut record: Cursor<'a>,
-        layout: &PropertyLayout,
-    ) -> Option<Properties<'a>> {
-        let attributes = self.module.attributes.len();
-        let first = self.tree.property_values.len();
-        for slot in &layout.slots {
-            let index = match slot.optional {
-                true => record.optional_index(attributes, "attribute"),
-                false => record.index(attributes, "attribute").map(Some),
-            };
-            self.tree.property_values.push(index.ok()?.map(AttributeId));
-        }
-        let (values, tail) = (
-            Span::new(first, self.tree.property_values.len()),
-            record.rest(),
-        );
-        (tail.is_empty() != layout.has_tail && tail.len() <= LONGEST_TAIL)
-            .then_some(Properties { values, tail })
-    }
-
+    /// Reads the regions of the latest operation.
     #[inline(never)]
-    fn nest(&mut self, input: &mut Cursor<'a>, depth: usize) -> Result<Nest> {
+    fn nest(&mut self, input: &mut Cursor<'a>, depth: usize) -> Result<()> {
+        REGION_DEPTH
+            .check(depth)
+            .map_err(|limit| input.error(limit))?;
+        let owner = self.tree.operations.len() - 1;
         let (count, isolated) = input.flagged()?;
         let count = self.budget.spend(input.fitting(count)?, input)?;
         let regions = if isolated && self.module.version == CURRENT_VERSION {
@@ -203,11 +147,13 @@ impl<'a> TreeReader<'_, 'a> {
         } else {
             self.regions(input, count, depth)?
         };
-        Ok(Nest {
+        self.tree.operations[owner].nest = self.tree.nests.len() as u32;
+        self.tree.nests.push(Nest {
             regions,
             isolated,
             end: self.tree.operations.len() as u32,
-        })
+        });
+        Ok(())
     }
 
     fn regions(&mut self, input: &mut Cursor<'a>, count: usize, depth: usize) -> Result<Span> {
@@ -240,9 +186,7 @@ impl<'a> TreeReader<'_, 'a> {
             Default::default()
         };
         let first = self.tree.operations.len();
-        for _ in 0..count {
-            self.operation(input, depth)?;
-        }
+        self.operations(input, count, depth)?;
         let operations = Span::new(first, self.tree.operations.len());
         Ok(Block {
             arguments,
@@ -277,7 +221,7 @@ impl<'a> TreeReader<'_, 'a> {
         let has_use_lists = is_current && input.byte()? != 0;
         let start = input.offset();
         if has_use_lists {
-            skip_use_lists(input, count)?;
+            *input = after_use_lists(input.clone(), count)?;
         }
         Ok((
             Span::new(first, first + count),
@@ -292,7 +236,7 @@ fn move_last<T>(count: usize, from: &mut Vec<T>, to: &mut Vec<T>) -> Span {
 }
 
 /// With one value there is one list, and no need to say whose it is.
-fn skip_use_lists(input: &mut Cursor<'_>, values: usize) -> Result<()> {
+fn after_use_lists(mut input: Cursor<'_>, values: usize) -> Result<Cursor<'_>> {
     let lists = if values == 1 { 1 } else { input.count()? };
     for _ in 0..lists {
         if values != 1 {
@@ -301,5 +245,5 @@ fn skip_use_lists(input: &mut Cursor<'_>, values: usize) -> Result<()> {
         let (length, _is_pairs) = input.flagged()?;
         input.skip_numbers(input.fitting(length)?)?;
     }
-    Ok(())
+    Ok(input)
 }

@@ -56,11 +56,10 @@ impl Dataflow {
 impl<'m> Operation<'m> {
     /// The numbers of the operands, and those of the successor blocks.
     pub(crate) fn wiring(self) -> [impl ExactSizeIterator<Item = u64> + use<'m>; 2] {
-        let op = self.op();
         // The reader has already been over these bytes.
-        let mut input = Cursor::new(op.wiring.of(self.module.file), "an operation");
+        let mut input = Cursor::new(self.op().wiring.of(self.module.file), "an operation");
         [mask::OPERANDS, mask::SUCCESSORS].map(|field| {
-            let count = if op.has(field) {
+            let count = if self.form().has(field) {
                 input.count().unwrap_or(0)
             } else {
                 0

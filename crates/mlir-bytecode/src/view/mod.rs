@@ -31,7 +31,8 @@ impl<'m> Encoded<'m> {
 
     /// Whether it is too long to decode afresh for each operation that shares it.
     pub fn is_long(self) -> bool {
-        self.entry.body.len() > 8192
+        const LONG: usize = 8192;
+        self.entry.body.len() > LONG
     }
 
     /// The text of an entry that has no binary encoding.

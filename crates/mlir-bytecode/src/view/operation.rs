@@ -1,7 +1,7 @@
 //! Operations, regions and blocks.
 
 use super::{Attribute, Type};
-use crate::module::{self, Module, Op, OperationId, ValueId, mask};
+use crate::module::{self, Form, Module, Op, OperationId, ValueId, mask};
 
 impl<'m> Module<'m> {
     pub fn root(&'m self) -> Operation<'m> {
@@ -26,7 +26,7 @@ impl<'m> Module<'m> {
     pub fn operations_named(&'m self, name: &str) -> impl Iterator<Item = Operation<'m>> + use<'m> {
         let wanted = self.names.iter().position(|other| other.full == name);
         let candidates = self.operations().take(wanted.map_or(0, |_| usize::MAX));
-        candidates.filter(move |operation| Some(operation.op().name.index()) == wanted)
+        candidates.filter(move |operation| Some(operation.form().name.index()) == wanted)
     }
 
     /// The bytes that the module was read from.
@@ -75,13 +75,17 @@ impl<'m> Operation<'m> {
         &self.module.tree.operations[self.id.index()]
     }
 
+    pub(crate) fn form(self) -> &'m Form<'m> {
+        self.module.tree.form(self.op())
+    }
+
     pub fn id(self) -> OperationId {
         self.id
     }
 
     /// With its dialect, as in `stablehlo.add`.
     pub fn name(self) -> &'m str {
-        &self.module.names[self.op().name.index()].full
+        &self.module.names[self.form().name.index()].full
     }
 
     pub fn location(self) -> Attribute<'m> {
@@ -90,16 +94,17 @@ impl<'m> Operation<'m> {
 
     /// The attributes that the operation's definition declares, where it keeps them apart.
     pub fn properties(self) -> impl Iterator<Item = (&'static str, Attribute<'m>)> {
-        let (module, op) = (self.module, self.op());
-        let slots = module.slots(op).iter().zip(module.tree.property_values(op));
+        let (module, form) = (self.module, self.form());
+        let values = form.property_values.of(&module.tree.property_values);
+        let slots = module.slots(form).iter().zip(values);
         slots.filter_map(|(slot, &value)| Some((slot.name, module.attribute(value?))))
     }
 
     /// The attributes that are not properties.
     pub fn dictionary(self) -> Option<Attribute<'m>> {
-        self.op()
-            .has(mask::DICTIONARY)
-            .then(|| self.module.attribute(self.op().dictionary))
+        let form = self.form();
+        form.has(mask::DICTIONARY)
+            .then(|| self.module.attribute(form.dictionary))
     }
 
     /// A property, or else an entry of the dictionary.
@@ -111,8 +116,11 @@ impl<'m> Operation<'m> {
     }
 
     pub fn results(self) -> impl ExactSizeIterator<Item = ValueId> + Clone + use<> {
-        let results = self.module.tree.results(self.id.index());
-        (results.start..results.end).map(ValueId)
+        let (first, count) = (
+            self.op().first_result,
+            self.form().result_types.range().len(),
+        );
+        (first..first + count as u32).map(ValueId)
     }
 
     pub fn regions(self) -> impl ExactSizeIterator<Item = Region<'m>> {
@@ -171,9 +179,7 @@ impl<'m> Block<'m> {
     /// Without those nested in them.
     pub fn operations(self) -> impl Iterator<Item = Operation<'m>> {
         let module = self.module;
-        module
-            .tree
-            .children(self.block)
-            .map(|index| module.operation(OperationId(index as u32)))
+        let operations = module.tree.outermost(self.block.operations);
+        operations.map(|(id, _)| module.operation(id))
     }
 }

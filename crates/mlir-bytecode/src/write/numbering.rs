@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use super::Options;
-use crate::module::{AttributeId, Block, DialectId, Module, Reference, Region, Target, mask};
+use crate::module::{
+    AttributeId, Block, DialectId, Form, Module, Reference, Region, Span, Target, mask,
+};
 
 pub(super) struct Numbering {
     pub dialects: FirstUse,
@@ -21,10 +23,11 @@ impl Numbering {
             names: Tally::new(module.names.len()),
             attributes: Tally::new(module.attributes.len()),
             types: Tally::new(module.types.len()),
+            form_uses: vec![0; module.tree.forms.len()],
             regions: Vec::new(),
             unvisited: Vec::new(),
         };
-        walk.operation(0);
+        walk.operations(Span::new(0, 1));
         while let Some(region) = walk.regions.pop() {
             region
                 .blocks
@@ -32,6 +35,7 @@ impl Numbering {
                 .iter()
                 .for_each(|block| walk.block(block));
         }
+        walk.count_repeated_forms();
         let rank = |dialect: DialectId| walk.dialects.new_index[dialect.index()];
         Self {
             names: walk.names.order(|old| rank(module.names[old].dialect)),
@@ -91,19 +95,15 @@ impl Tally {
     fn new(length: usize) -> Self {
         Self {
             uses: vec![0; length],
-            seen: Vec::new(),
+            seen: Vec::with_capacity(length),
         }
     }
 
     /// Counts a use, and says whether it is the first.
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, index: usize) -> bool {
         self.uses[index] += 1;
-        let is_first = self.uses[index] == 1;
-        if is_first {
-            self.seen.push(index as u32);
-        }
-        is_first
+        self.uses[index] == 1
     }
 
     /// Sorts by use, then groups by dialect among indices that take the same number of bytes.
@@ -147,83 +147,145 @@ struct Walk<'m> {
     names: Tally,
     attributes: Tally,
     types: Tally,
+    /// What a form refers to is counted at its first use, and for the others at the end.
+    form_uses: Vec<u32>,
     /// A stack, so the last function's body is numbered first.
     regions: Vec<&'m Region>,
     /// For each entry being visited, the references that are still to come.
     unvisited: Vec<&'m [Reference]>,
 }
 
-impl Walk<'_> {
+impl<'m> Walk<'m> {
     fn block(&mut self, block: &Block) {
-        let tree = &self.module.tree;
-        for argument in block.arguments.of(&tree.arguments) {
+        for argument in block.arguments.of(&self.module.tree.arguments) {
             self.location(argument.location);
             self.visit(Target::Type(argument.value_type));
         }
-        tree.children(block).for_each(|index| self.operation(index));
+        self.operations(block.operations);
     }
 
-    fn operation(&mut self, index: usize) {
-        let (module, tree) = (self.module, &self.module.tree);
-        let op = &tree.operations[index];
-        if self.names.count(op.name.index()) {
-            self.dialects
-                .number(module.names[op.name.index()].dialect.index());
-        }
-        for &result in tree.results(index).of(&tree.result_types) {
-            self.visit(Target::Type(result));
-        }
-        if op.has(mask::DICTIONARY) {
-            self.visit(Target::Attribute(op.dictionary));
-        }
-        if self.options.mask(module, op) & mask::PROPERTIES != 0 {
-            for &value in tree.property_values(op).iter().flatten() {
-                self.visit(Target::Attribute(value));
+    /// Those of one block. Their regions are put off.
+    fn operations(&mut self, operations: Span) {
+        let tree = &self.module.tree;
+        for (_, op) in tree.outermost(operations) {
+            self.form_uses[op.form.index()] += 1;
+            if self.form_uses[op.form.index()] == 1 {
+                self.first_form(tree.form(op));
+            }
+            self.location(op.location);
+            if let Some(nest) = tree.nest(op) {
+                self.regions.extend(nest.regions.of(&tree.regions));
             }
         }
-        self.location(op.location);
-        self.regions.extend(tree.regions(op));
     }
 
-    #[inline]
+    #[inline(never)]
+    fn first_form(&mut self, form: &Form<'_>) {
+        if self.names.count(form.name.index()) {
+            self.names.seen.push(form.name.0);
+            let dialect = self.module.names[form.name.index()].dialect;
+            self.dialects.number(dialect.index());
+        }
+        self.targets(form).for_each(|target| self.visit(target));
+    }
+
+    fn count_repeated_forms(&mut self) {
+        let uses = std::mem::take(&mut self.form_uses);
+        let forms = self.module.tree.forms.iter().zip(uses);
+        for (form, uses) in forms.filter(|&(_, uses)| uses > 1) {
+            self.names.uses[form.name.index()] += uses - 1;
+            for target in self.targets(form) {
+                if let Some((tally, index)) = self.tally(target) {
+                    tally.uses[index] += uses - 1;
+                }
+            }
+        }
+    }
+
+    /// What a form refers to, in the order in which MLIR numbers it.
+    fn targets(&self, form: &Form<'_>) -> impl Iterator<Item = Target> + use<'m> {
+        let tree = &self.module.tree;
+        let mask = self.options.mask(self.module, form);
+        let types = form.result_types.of(&tree.result_types).iter().copied();
+        let dictionary = (mask & mask::DICTIONARY != 0).then_some(form.dictionary);
+        let properties = match mask & mask::PROPERTIES {
+            0 => &[],
+            _ => form.property_values.of(&tree.property_values),
+        };
+        let attributes = dictionary
+            .into_iter()
+            .chain(properties.iter().flatten().copied());
+        types
+            .map(Target::Type)
+            .chain(attributes.map(Target::Attribute))
+    }
+
+    #[inline(always)]
     fn location(&mut self, location: AttributeId) {
-        self.visit(Target::Attribute(
-            self.options.location(self.module, location),
-        ));
+        let location = self.options.location(self.module, location);
+        self.visit(Target::Attribute(location));
     }
 
-    /// Counts a use. What an entry refers to is counted only at the entry's first use.
     #[inline(always)]
     fn visit(&mut self, target: Target) {
-        self.count(target);
-        if !self.unvisited.is_empty() {
-            self.visit_references();
+        if self.count(target) {
+            self.first_use(target);
         }
     }
 
-    fn visit_references(&mut self) {
-        while let Some(references) = self.unvisited.last_mut() {
+    /// What an entry refers to is counted only here, depth first.
+    #[inline(never)]
+    fn first_use(&mut self, target: Target) {
+        let mut references = self.enter(target);
+        loop {
             match references.split_off_first() {
-                Some(reference) => self.count(reference.target),
-                None => drop(self.unvisited.pop()),
+                Some(reference) if self.count(reference.target) => {
+                    if !references.is_empty() {
+                        self.unvisited.push(references);
+                    }
+                    references = self.enter(reference.target);
+                }
+                Some(_) => {}
+                None => match self.unvisited.pop() {
+                    Some(outer) => references = outer,
+                    None => return,
+                },
             }
         }
     }
 
+    /// Counts a use, and says whether it is the first.
     #[inline(always)]
-    fn count(&mut self, target: Target) {
+    fn count(&mut self, target: Target) -> bool {
+        self.tally(target)
+            .is_some_and(|(tally, index)| tally.count(index))
+    }
+
+    #[inline(always)]
+    fn tally(&mut self, target: Target) -> Option<(&mut Tally, usize)> {
+        match target {
+            Target::Attribute(id) | Target::OptionalAttribute(id) => {
+                Some((&mut self.attributes, id.index()))
+            }
+            Target::Type(id) => Some((&mut self.types, id.index())),
+            Target::String(_) => None,
+        }
+    }
+
+    /// Notes an entry as seen, and returns what it refers to.
+    #[inline(always)]
+    fn enter(&mut self, target: Target) -> &'m [Reference] {
         let module = self.module;
         let (tally, table, index) = match target {
             Target::Attribute(id) | Target::OptionalAttribute(id) => {
-                (&mut self.attributes, &module.attributes, id.index())
+                (&mut self.attributes, &module.attributes, id.0)
             }
-            Target::Type(id) => (&mut self.types, &module.types, id.index()),
-            Target::String(_) => return,
+            Target::Type(id) => (&mut self.types, &module.types, id.0),
+            Target::String(_) => return &[],
         };
-        if tally.count(index) {
-            self.dialects.number(table[index].dialect.index());
-            self.unvisited
-                .push(table[index].references.of(&module.references));
-        }
+        let entry = &table[index as usize];
+        tally.seen.push(index);
+        self.dialects.number(entry.dialect.index());
+        entry.references.of(&module.references)
     }
 }

@@ -1,83 +1,68 @@
-//! Encodes the tree of operations, and the property records that they use.
-
-use rustc_hash::FxHashMap;
+//! Encodes the tree of operations.
 
 use super::Options;
+use super::forms::FormWriter;
 use super::numbering::Numbering;
-use super::output::{Output, push_number};
+use super::output::{Output, Short};
 use crate::container::Section;
-use crate::module::{AttributeId, Block, Module, Nest, Op, Span, USUAL_OPERATION_SIZE, mask};
+use crate::module::{AttributeId, Block, Module, Nest, Span, USUAL_OPERATION_SIZE, mask};
 
 /// Returns the operation section and the property section.
 pub(super) fn write<'m>(
     module: &'m Module<'m>,
-    numbering: &Numbering,
+    numbering: &'m Numbering,
     options: Options,
 ) -> (Output<'m>, Output<'m>) {
     let mut writer = TreeWriter {
         module,
         numbering,
         options,
+        forms: FormWriter::new(module, numbering, options),
         output: Output::with_capacity(module.tree.operations.len() * USUAL_OPERATION_SIZE),
-        record_of: vec![None; module.tree.properties.len()],
-        record_with: FxHashMap::default(),
-        records: Vec::new(),
     };
     writer.output.flagged(1u64, false);
-    writer.operation(0);
-
-    let mut properties = Output::default();
-    properties.count(writer.record_with.len());
-    properties.copy(&writer.records);
-    (writer.output, properties)
+    writer.operations(Span::new(0, 1));
+    (writer.output, writer.forms.into_property_section())
 }
 
-struct TreeWriter<'m, 'n> {
+struct TreeWriter<'m> {
     module: &'m Module<'m>,
-    numbering: &'n Numbering,
+    numbering: &'m Numbering,
     options: Options,
+    forms: FormWriter<'m>,
     output: Output<'m>,
-    record_of: Vec<Option<u32>>,
-    /// Records merge when their new bytes are equal.
-    record_with: FxHashMap<Vec<u8>, u32>,
-    records: Vec<u8>,
 }
 
-impl TreeWriter<'_, '_> {
-    fn operation(&mut self, index: usize) {
-        let (module, tree) = (self.module, &self.module.tree);
-        let op = &tree.operations[index];
-        let mask = self.options.mask(module, op);
-        let has = |field| mask & field != 0;
-        self.output
-            .number(self.numbering.names.new_index[op.name.index()].into());
-        self.output.byte(mask);
-        self.attribute(self.options.location(module, op.location));
-        if has(mask::DICTIONARY) {
-            self.attribute(op.dictionary);
-        }
-        if has(mask::PROPERTIES) {
-            let record =
-                self.record_of[op.properties.index()].unwrap_or_else(|| self.add_record(op));
-            self.output.number(record.into());
-        }
-        if has(mask::RESULTS) {
-            let results = tree.results(index).of(&tree.result_types);
-            self.output.count(results.len());
-            for result in results {
-                self.output
-                    .number(self.numbering.types.new_index[result.index()].into());
+impl TreeWriter<'_> {
+    /// Those of one block, with all that is nested in them.
+    fn operations(&mut self, operations: Span) {
+        let (module, options) = (self.module, self.options);
+        for (_, op) in module.tree.outermost(operations) {
+            let form = self.forms.encoded(op.form);
+            let location = options.location(module, op.location);
+            let location = Short::number(self.numbering.attributes.new_index[location.index()]);
+            let wiring = match options.drop_use_list_orders {
+                true => op.wiring,
+                false => Span {
+                    end: op.use_lists_end,
+                    ..op.wiring
+                },
+            };
+            match (form.shorts, Short::of(module.file, wiring)) {
+                (Some((head, tail)), Some(wiring)) => {
+                    self.output.shorts([head, location, tail, wiring])
+                }
+                _ => {
+                    let [head, tail] = form.parts.map(|part| part.of(&self.forms.bytes));
+                    self.output.copy(head);
+                    self.output.shorts([location]);
+                    self.output.copy(tail);
+                    self.output.copy(wiring.of(module.file));
+                }
             }
-        }
-        let end = if has(mask::USE_LISTS) {
-            op.use_lists_end
-        } else {
-            op.wiring.end
-        };
-        self.output
-            .copy_range(module.file, Span { end, ..op.wiring }.range());
-        if let Some(nest) = tree.nest(op) {
-            self.nest(nest);
+            if let Some(nest) = module.tree.nest(op) {
+                self.nest(nest);
+            }
         }
     }
 
@@ -85,26 +70,6 @@ impl TreeWriter<'_, '_> {
     fn attribute(&mut self, id: AttributeId) {
         self.output
             .number(self.numbering.attributes.new_index[id.index()].into());
-    }
-
-    #[cold]
-    fn add_record(&mut self, op: &Op) -> u32 {
-        let tree = &self.module.tree;
-        let mut record = Vec::new();
-        for (slot, value) in self.module.slots(op).iter().zip(tree.property_values(op)) {
-            let index = value.map(|id| u64::from(self.numbering.attributes.new_index[id.index()]));
-            let flag = u64::from(slot.optional);
-            push_number(&mut record, index.map_or(0, |index| index << flag | flag));
-        }
-        record.extend_from_slice(tree.properties[op.properties.index()].tail);
-
-        let next = self.record_with.len() as u32;
-        let number = *self.record_with.entry(record).or_insert_with_key(|record| {
-            push_number(&mut self.records, record.len() as u64);
-            self.records.extend_from_slice(record);
-            next
-        });
-        *self.record_of[op.properties.index()].insert(number)
     }
 
     #[inline(never)]
@@ -123,9 +88,7 @@ impl TreeWriter<'_, '_> {
             }
             for block in blocks {
                 self.block_header(block);
-                for index in tree.children(block) {
-                    self.operation(index);
-                }
+                self.operations(block.operations);
             }
         }
         if let Some(start) = section {

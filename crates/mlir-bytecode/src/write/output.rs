@@ -1,8 +1,7 @@
 //! Bytes on their way out. Small pieces are gathered, and large ones only borrowed.
 
-use std::ops::Range;
-
 use crate::container::Section;
+use crate::module::Span;
 
 /// Below this size, a call to the sink costs more than a copy.
 const WORTH_BORROWING: usize = 2048;
@@ -52,15 +51,19 @@ impl<'m> Output<'m> {
         self.gathered.extend_from_slice(bytes);
     }
 
-    /// Copies a range that is usually a few bytes long.
+    /// Appends several pieces, with one check for room.
     #[inline(always)]
-    pub fn copy_range(&mut self, bytes: &[u8], range: Range<usize>) {
-        match bytes[range.start..].first_chunk() {
-            Some(chunk) if range.len() <= chunk.len() => {
-                push_first(&mut self.gathered, chunk, range.len())
-            }
-            _ => self.copy(&bytes[range]),
+    pub fn shorts<const N: usize>(&mut self, pieces: [Short; N]) {
+        let start = self.gathered.len();
+        self.gathered
+            .extend_from_slice([[0; Short::MOST]; N].as_flattened());
+        let room = &mut self.gathered[start..start + N * Short::MOST];
+        let mut length = 0;
+        for piece in pieces {
+            room[length..length + Short::MOST].copy_from_slice(&piece.bytes);
+            length += piece.length.min(Short::MOST);
         }
+        self.gathered.truncate(start + length);
     }
 
     #[inline]
@@ -105,6 +108,42 @@ impl<'m> Output<'m> {
     }
 }
 
+/// A few bytes. Copying a fixed size and dropping the excess is quicker than a call to copy them.
+#[derive(Clone, Copy)]
+pub(crate) struct Short {
+    bytes: [u8; Self::MOST],
+    length: usize,
+}
+
+impl Short {
+    const MOST: usize = 8;
+
+    /// `None` if the span is too long, or too near the end of the bytes.
+    #[inline(always)]
+    pub fn of(bytes: &[u8], span: Span) -> Option<Self> {
+        let length = span.end.wrapping_sub(span.start) as usize;
+        let bytes = *bytes.get(span.start as usize..)?.first_chunk()?;
+        (length <= Self::MOST).then_some(Self { bytes, length })
+    }
+
+    pub fn copy_of(few: &[u8]) -> Option<Self> {
+        let (mut bytes, length) = ([0; Self::MOST], few.len());
+        bytes.get_mut(..length)?.copy_from_slice(few);
+        Some(Self { bytes, length })
+    }
+
+    /// A number in its shortest form.
+    #[inline(always)]
+    pub fn number(value: u32) -> Self {
+        // Multiplying by 37 and shifting divides by seven.
+        let extra = ((value | 1).ilog2() * 37) >> 8;
+        Self {
+            bytes: ((u64::from(value) << 1 | 1) << extra).to_le_bytes(),
+            length: 1 + extra as usize,
+        }
+    }
+}
+
 /// Appends a number in its shortest form.
 #[inline(always)]
 pub(crate) fn push_number(bytes: &mut Vec<u8>, value: u64) {
@@ -118,19 +157,11 @@ pub(crate) fn push_number(bytes: &mut Vec<u8>, value: u64) {
 fn push_long_number(bytes: &mut Vec<u8>, value: u64) {
     let size = value.ilog2() as usize / 7 + 1;
     if size <= 8 {
-        push_first(bytes, &((value << 1 | 1) << (size - 1)).to_le_bytes(), size);
+        bytes.extend_from_slice(&((value << 1 | 1) << (size - 1)).to_le_bytes()[..size]);
     } else {
         bytes.push(0);
         bytes.extend_from_slice(&value.to_le_bytes());
     }
-}
-
-/// Copying a fixed size and dropping the excess is quicker than a call to copy a few bytes.
-#[inline(always)]
-fn push_first(bytes: &mut Vec<u8>, chunk: &[u8; 8], length: usize) {
-    let end = bytes.len() + length;
-    bytes.extend_from_slice(chunk);
-    bytes.truncate(end);
 }
 
 #[cfg(test)]
@@ -149,6 +180,11 @@ mod tests {
                     let mut cursor = Cursor::new(&bytes, "a number");
                     assert_eq!(cursor.number(), Ok(value));
                     assert_eq!(cursor.rest().len(), padding);
+                }
+                if let Ok(small) = u32::try_from(value) {
+                    let (short, mut bytes) = (Short::number(small), Vec::new());
+                    push_number(&mut bytes, value);
+                    assert_eq!(short.bytes[..short.length], bytes);
                 }
             }
         }
