@@ -58,6 +58,11 @@ def torch_graphs(count: int) -> Path:
     return _kept(f"graphs-{count}", lambda path: graphs.write_run(path, count))
 
 
+def report(write: Callable[[Path, int], None], count: int) -> Path:
+    """What one of the functions in `reports` writes."""
+    return _kept(f"{write.__name__.removeprefix('write_')}-{count}", lambda it: write(it, count))
+
+
 def cache_folder(count: int) -> Path:
     """Entries of different names and bytes, which unpack to one recorded executable."""
     entry = min((FIXTURES / "cache_folders" / JAX).iterdir()).read_bytes()

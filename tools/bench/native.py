@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from tools.bench import inputs, lookups
+from tools.bench import inputs, lookups, reports
 from tools.bench.measure import (
     WHYMISS,
     Timing,
@@ -55,6 +55,10 @@ def growth(runs: int) -> None:
         "captured lookups": (200, lambda n: _inspect(inputs.capture(n), n)),
         "cache entries": (200, lambda n: _inspect(inputs.cache_folder(n), n)),
         "PyTorch/XLA graphs": (1000, lambda n: _inspect(inputs.torch_graphs(n), n)),
+        "Catalyst lookups": (2000, lambda n: _report(reports.write_catalyst, n, n)),
+        "functions traced twice": (2000, lambda n: _report(reports.write_tracing_misses, n, 0)),
+        "listed cache entries": (2000, lambda n: _report(reports.write_listing, n, n)),
+        "lines of a script": (20_000, lambda n: _report(reports.write_script, n, 1)),
     }
     for unit, (size, command) in sizes.items():
         commands = [command(size), command(10 * size)]
@@ -67,6 +71,10 @@ def growth(runs: int) -> None:
 def _inspect(path: Path, lookup_count: int) -> list[str | Path]:
     require_lookups(lookup_count, path)
     return [WHYMISS, "inspect", path]
+
+
+def _report(write: Callable[[Path, int], None], size: int, lookup_count: int) -> list[str | Path]:
+    return _inspect(inputs.report(write, size), lookup_count)
 
 
 def _diff(folder: Path) -> list[str | Path]:

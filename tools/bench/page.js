@@ -16,13 +16,14 @@ import { choose, click, launch, serve, settled } from "../../tests/browser/suppo
 const KEY = ".key code";
 const TYPED_FLAG = "--xla_cpu_parallel_codegen_split_count=1";
 const TYPED_DIGITS = "2345678";
-/** Time for the browser to finish starting, and for what follows an answer to be drawn. */
+/** Time for a user to choose files, and for what follows an answer to be drawn. */
 const PAUSE_MS = 1000;
 const CATEGORIES = ["disabled-by-default-devtools.timeline", "blink.user_timing"];
 
 /** @type {Record<string, (page: Page, paths: string[]) => Promise<Slice[]>>} */
 const SCENARIOS = {
-  key: (page, paths) => traced(page, () => load(page, paths, KEY, "")),
+  key,
+  firstKey: key,
   diff: (page, paths) => traced(page, () => load(page, paths, ".answer", "0.4321")),
   list: (page, paths) => traced(page, () => load(page, paths, ".lookup", "")),
   keystroke,
@@ -35,13 +36,21 @@ try {
     const page = await browser.newPage({ viewport: { width: 1400, height: 1000 } });
     await page.goto(site.url);
     await page.locator(".readable li").first().waitFor();
-    await page.waitForTimeout(PAUSE_MS);
+    if (scenario !== "firstKey") await page.waitForTimeout(PAUSE_MS);
     console.log(JSON.stringify(figures(await SCENARIOS[scenario](page, paths))));
     await page.close();
   }
 } finally {
   await browser.close();
   site.close();
+}
+
+/**
+ * @param {Page} page
+ * @param {string[]} paths
+ */
+function key(page, paths) {
+  return traced(page, () => load(page, paths, KEY, ""));
 }
 
 /**

@@ -17,10 +17,11 @@ def page_module(runs: int) -> None:
     folder = inputs.layers()
     with jax_hashing(folder / inputs.MODULE) as baseline:
         [before] = best_of(runs, baseline)
-        ours = _drive("key", runs, folder)
+        print("  in a page that has waited for the files, then in one that has only just opened")
+        ours = [_drive(scenario, 2 * runs, folder) for scenario in ("key", "firstKey")]
         [after] = best_of(runs, baseline)
     jax = least([before, after])
-    print(f"  JAX: {jax}, which is {ratio(jax, ours)} as long")
+    print(f"  JAX: {jax}, which is {' and '.join(ratio(jax, it) for it in ours)} as long")
 
 
 def page_diff(runs: int) -> None:
