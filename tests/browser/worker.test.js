@@ -15,10 +15,10 @@ async function loaded(t) {
 test("a worker that dies on a file is restarted without it", async (t) => {
   const page = await loaded(t);
   await page.workers()[0].evaluate(() => {
-    Uint8Array.prototype.subarray = new Proxy(Uint8Array.prototype.subarray, {
-      apply(subarray, bytes, range) {
+    Uint8Array.prototype.set = new Proxy(Uint8Array.prototype.set, {
+      apply(set, memory, [bytes, offset]) {
         if (bytes.length === "some text".length) throw new WebAssembly.RuntimeError("unreachable");
-        return subarray.apply(bytes, range);
+        return set.call(memory, bytes, offset);
       },
     });
   });

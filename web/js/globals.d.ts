@@ -4,7 +4,7 @@ declare const wasm_bindgen: {
   (options: { module_or_path: Promise<Bytes> }): Promise<unknown>;
   start(host: Host, root: Element): Promise<void>;
   unpack(lzma: Bytes): Bytes;
-  PageWorker: new () => { handle(request: unknown, blobs: Blob[]): void };
+  PageWorker: new () => { handle(request: unknown, contents: (Blob | ArrayBuffer)[]): void };
 };
 
 declare const BUILD: { version: string; assets: string[] };

@@ -9,12 +9,42 @@ const wasm = new Promise((resolve) => {
 });
 const started = wasm_bindgen({ module_or_path: wasm }).then(() => new wasm_bindgen.PageWorker());
 
-self.onmessage = async ({ data }) => {
+/** Of one message's blobs, this many bytes are read side by side. The rest are streamed in turn. */
+const MOST_READ_AHEAD = 8 << 20;
+/** @type {Promise<void>} */
+let handled = Promise.resolve();
+
+self.onmessage = ({ data }) => {
   if (!Array.isArray(data)) return receiveWasm(data);
+  handled = handled.then(() => handle(data[0], data[1]));
+};
+
+/**
+ * @param {unknown} request
+ * @param {Blob[]} blobs
+ */
+async function handle(request, blobs) {
   try {
-    (await started).handle(data[0], data[1]);
+    const contents = await readAhead(blobs);
+    (await started).handle(request, contents);
   } catch (error) {
     self.postMessage(["Died", error instanceof Error ? error.message : String(error)]);
     self.close();
+    // Requests that are waiting must not reach the broken wasm.
+    await new Promise(() => {});
   }
-};
+}
+
+/**
+ * A read is mostly a wait for the browser. One that fails is tried again, and reported, in its turn.
+ * @param {Blob[]} blobs
+ */
+function readAhead(blobs) {
+  let room = MOST_READ_AHEAD;
+  const read = (/** @type {Blob} */ blob) => {
+    if (blob.size > room) return blob;
+    room -= blob.size;
+    return blob.arrayBuffer().catch(() => blob);
+  };
+  return Promise.all(blobs.map(read));
+}

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use gloo_events::EventListener;
 use wasm_bindgen::JsValue;
-use whymiss_protocol::Request;
 use whymiss_report::{Edit, FileId, Overview, Setting, Side};
 use yew::prelude::*;
 
@@ -15,8 +14,6 @@ use crate::state::link::{self, Fragment};
 use crate::state::{Catalogue, Edits, Input, Route, Scene, saved};
 use crate::views;
 
-const WARM_UP_EXAMPLE: &str = "train-step";
-
 #[derive(Properties, PartialEq)]
 pub struct AppProps {
     pub host: Host,
@@ -26,6 +23,8 @@ pub struct AppProps {
 pub struct App {
     pub engine: Engine,
     pub embedded: bool,
+    /// Whether the page opened with nothing to show, and has been given nothing since.
+    pub awaits_files: bool,
     /// The inspector's route. It stays as it is while the docs cover it.
     pub route: Route,
     pub docs: Option<Route>,
@@ -80,14 +79,12 @@ impl Component for App {
         if embedded {
             embed::connect(link.callback(Action::Posted));
         }
-        let AppProps { host, catalogue } = context.props();
-        let engine = Engine::new(host.clone(), link.callback(Action::Engine));
-        if !embedded && fragment.route() == Ok(Route::default()) {
-            engine.warm_up(&catalogue.inputs(WARM_UP_EXAMPLE));
-        }
         Self {
-            engine,
+            engine: Engine::new(context.props().host.clone(), link.callback(Action::Engine)),
             embedded,
+            awaits_files: !embedded
+                && fragment.route() == Ok(Route::default())
+                && fragment.get("data").is_none(),
             route: Route::default(),
             docs: None,
             own: Vec::new(),
@@ -255,12 +252,13 @@ impl App {
 
     fn load(&mut self, context: &Context<Self>) {
         self.alerts.clear();
+        self.awaits_files = false;
         self.asked += 1;
         self.engine.load(self.inputs());
-        let (revision, overview) = (self.asked, self.engine.ask(Request::Overview));
+        let (revision, overview) = (self.asked, self.engine.overview());
         context
             .link()
-            .send_future(async move { Action::Loaded(revision, overview.await.and_then(parse)) });
+            .send_future(async move { Action::Loaded(revision, overview.await) });
     }
 
     fn loaded(&mut self, revision: u32, overview: Result<Overview, String>) {
@@ -295,11 +293,6 @@ impl App {
     fn refuse(&mut self, what: &str, cause: &str) {
         self.alerts = vec![format!("{what} cannot be opened: {cause}.")];
     }
-}
-
-fn parse(json: JsValue) -> Result<Overview, String> {
-    serde_json::from_slice(&js_sys::Uint8Array::from(json).to_vec())
-        .map_err(|error| error.to_string())
 }
 
 async fn receive(side: Side, files: Vec<NamedBlob>) -> Action {

@@ -176,6 +176,13 @@ impl Workspace {
         explain::markdown(&self.report(), masking)
     }
 
+    /// Repeats the slowest work on the loaded files, and changes nothing. A browser optimises wasm
+    /// only after it has run for a while, so a page calls this on a small example while it waits.
+    pub fn rehearse(&self) {
+        let found = self.files.iter().flat_map(|file| &file.contents.found);
+        found.for_each(|found| found.artefact.rehearse());
+    }
+
     fn read(&mut self, side: Side, name: &str, input: Input) -> ingest::Contents {
         let usage = &mut self.usage[side as usize];
         let contents = ingest::read(&mut self.store, *usage, name, input);

@@ -41,6 +41,8 @@ pub enum Request {
     Reply { masked: bool },
     /// `Vec<String>`
     ReadableInputs,
+    /// `null`, after a few milliseconds of work that makes the next large input quicker.
+    Rehearse,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

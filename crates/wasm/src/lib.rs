@@ -1,6 +1,7 @@
 //! whymiss's core for JavaScript: the functions of the npm package, and the page's worker.
 #![cfg(target_arch = "wasm32")]
 
+mod blob;
 mod package;
 mod worker;
 

@@ -1,16 +1,19 @@
 use std::collections::HashMap;
-use std::io::{self, Read};
 
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, ArrayBuffer, Uint8Array};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync};
+use web_sys::DedicatedWorkerGlobalScope;
 use whymiss_core::{Masking, READABLE_INPUTS, Workspace};
 use whymiss_protocol::{NewFile, Notice, Request};
 use whymiss_report::{FileId, Overview};
 
+use crate::blob::BlobReader;
 use crate::to_js;
 
-const SLICE_SIZE: u64 = 4 << 20;
+/// A request to rehearse delays the next one by this many readings of a small module.
+const READINGS_IN_A_REHEARSAL: usize = 4;
+/// Enough for a module of 100,000 operations.
+const PREPARED_MEMORY: usize = 16 << 20;
 
 /// The workspace behind the page.
 #[wasm_bindgen]
@@ -19,6 +22,7 @@ pub struct PageWorker {
     workspace: Workspace,
     /// The page's id for each of the workspace's files.
     page_ids: HashMap<FileId, FileId>,
+    has_rehearsed: bool,
 }
 
 #[wasm_bindgen]
@@ -28,10 +32,11 @@ impl PageWorker {
         Self::default()
     }
 
-    pub fn handle(&mut self, request: JsValue, blobs: Vec<Blob>) -> Result<(), JsValue> {
+    /// Each of the contents is a `Blob`, or the `ArrayBuffer` that a small one was read into.
+    pub fn handle(&mut self, request: JsValue, contents: Vec<JsValue>) -> Result<(), JsValue> {
         let workspace = &mut self.workspace;
         let answer = match serde_wasm_bindgen::from_value(request)? {
-            Request::Add(files) => return self.add(files, blobs),
+            Request::Add(files) => return self.add(files, contents),
             Request::Remove(files) => {
                 self.remove(files);
                 return Ok(());
@@ -60,18 +65,29 @@ impl PageWorker {
             Request::Reply { masked: true } => to_js(&workspace.reply(Masking::Masked)),
             Request::Reply { masked: false } => to_js(&workspace.reply(Masking::Unmasked)),
             Request::ReadableInputs => to_js(&READABLE_INPUTS),
+            Request::Rehearse => {
+                self.rehearse();
+                Ok(JsValue::NULL)
+            }
         };
         post(&Notice::Answer, &answer?)
     }
 
-    fn add(&mut self, files: Vec<NewFile>, blobs: Vec<Blob>) -> Result<(), JsValue> {
-        for (file, blob) in files.into_iter().zip(blobs) {
-            let reader = BlobReader::new(file.id, blob)?;
-            let size = Some(reader.size);
-            let id = self
-                .workspace
-                .add_reader(file.side, &file.name, size, reader);
-            self.page_ids.insert(id, file.id);
+    fn add(&mut self, files: Vec<NewFile>, contents: Vec<JsValue>) -> Result<(), JsValue> {
+        for (NewFile { id, side, name }, content) in files.into_iter().zip(contents) {
+            let tell = |done| post(&Notice::Reading { file: id, done }, &JsValue::NULL);
+            tell(0)?;
+            let added = match content.dyn_into::<ArrayBuffer>() {
+                Ok(buffer) => self
+                    .workspace
+                    .add(side, &name, Uint8Array::new(&buffer).to_vec()),
+                Err(blob) => {
+                    let reader = BlobReader::new(blob.unchecked_into(), &tell);
+                    self.workspace
+                        .add_reader(side, &name, Some(reader.size), reader)
+                }
+            };
+            self.page_ids.insert(added, id);
         }
         post(&Notice::Added, &JsValue::NULL)
     }
@@ -83,66 +99,20 @@ impl PageWorker {
         self.workspace.retain(|id| page_ids.contains_key(&id));
     }
 
+    fn rehearse(&mut self) {
+        if !std::mem::replace(&mut self.has_rehearsed, true) {
+            // The first write to each page of memory is slow, and wasm never gives a page back.
+            std::hint::black_box(vec![1u8; PREPARED_MEMORY]);
+        }
+        (0..READINGS_IN_A_REHEARSAL).for_each(|_| self.workspace.rehearse());
+    }
+
     fn overview(&mut self) -> Overview {
         let mut overview = self.workspace.overview();
         for file in &mut overview.files {
             file.id = self.page_ids[&file.id];
         }
         overview
-    }
-}
-
-/// Reads a blob slice by slice, and tells the page how far it has come.
-struct BlobReader {
-    file: FileId,
-    blob: Blob,
-    size: u64,
-    fetched: u64,
-    /// What is left of the last slice.
-    slice: Uint8Array,
-}
-
-impl BlobReader {
-    fn new(file: FileId, blob: Blob) -> Result<Self, JsValue> {
-        post(&Notice::Reading { file, done: 0 }, &JsValue::NULL)?;
-        Ok(Self {
-            file,
-            size: blob.size() as u64,
-            blob,
-            fetched: 0,
-            slice: Uint8Array::new_with_length(0),
-        })
-    }
-
-    fn fetch(&mut self) -> Result<(), JsValue> {
-        let (file, done) = (self.file, self.fetched);
-        if done > 0 {
-            post(&Notice::Reading { file, done }, &JsValue::NULL)?;
-        }
-        self.fetched = self.size.min(done + SLICE_SIZE);
-        let slice = self
-            .blob
-            .slice_with_f64_and_f64(done as f64, self.fetched as f64)?;
-        let buffer = FileReaderSync::new()?.read_as_array_buffer(&slice)?;
-        self.slice = Uint8Array::new(&buffer);
-        Ok(())
-    }
-}
-
-impl Read for BlobReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.slice.length() == 0 && self.fetched < self.size {
-            self.fetch().map_err(|_| {
-                io::Error::other("the browser cannot read it; it may have changed or moved")
-            })?;
-        }
-        let left = self.slice.length();
-        let count = left.min(buffer.len() as u32);
-        self.slice
-            .subarray(0, count)
-            .copy_to(&mut buffer[..count as usize]);
-        self.slice = self.slice.subarray(count, left);
-        Ok(count as usize)
     }
 }
 

@@ -66,15 +66,16 @@ impl Connection {
     }
 
     fn flush(&mut self) {
-        while !self.is_adding
-            && let Some((request, inputs)) = self.outbox.pop_front()
+        while let Some((request, inputs)) = self
+            .outbox
+            .pop_front_if(|(_, inputs)| inputs.is_empty() || !self.is_adding)
         {
             let blobs: Array = inputs.iter().map(|input| &input.blob).collect();
             let message = Array::of2(&to_js(&request), &blobs);
             self.worker
                 .post_message(&message)
                 .expect_throw("plain data");
-            self.is_adding = !inputs.is_empty();
+            self.is_adding |= !inputs.is_empty();
         }
     }
 }

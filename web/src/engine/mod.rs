@@ -7,10 +7,10 @@ use std::collections::{HashSet, VecDeque};
 use std::rc::{Rc, Weak};
 
 use futures_channel::oneshot;
-use js_sys::Date;
+use js_sys::{Date, Uint8Array};
 use wasm_bindgen::prelude::*;
 use whymiss_protocol::{Notice, Request};
-use whymiss_report::FileId;
+use whymiss_report::{FileId, Overview};
 use yew::Callback;
 
 use crate::browser::{Host, message};
@@ -82,12 +82,17 @@ impl Engine {
         self.0.borrow_mut().load(wanted);
     }
 
-    /// Browsers compile each wasm function when it is first called. A small run gets that done
-    /// while the user is still choosing files.
-    pub fn warm_up(&self, inputs: &[Input]) {
-        self.load(inputs);
-        drop(self.ask(Request::Overview));
-        self.load(&[]);
+    /// Whether these are the worker's files.
+    pub fn holds(&self, inputs: &[Input]) -> bool {
+        self.0.borrow().inputs == inputs
+    }
+
+    pub fn overview(&self) -> impl Future<Output = Result<Overview, String>> + use<> {
+        let json = self.ask(Request::Overview);
+        async {
+            serde_json::from_slice(&Uint8Array::from(json.await?).to_vec())
+                .map_err(|error| error.to_string())
+        }
     }
 
     /// Sends the request at once, whether or not the answer is awaited.

@@ -13,6 +13,7 @@ mod inspector;
 mod key;
 mod lesson;
 mod lookups;
+mod rehearsal;
 mod reply;
 mod results;
 mod rows;
@@ -66,6 +67,9 @@ pub fn page(app: &App, context: &Context<App>) -> Html {
                     <runs::Runs overview={app.overview.clone()} is_visible={shows_runs} />
                     {content}
                 </main>
+                if app.awaits_files {
+                    <rehearsal::Rehearsal catalogue={catalogue.clone()} />
+                }
             </div>
         </ContextProvider<Source>>
         </ContextProvider<Sender>>

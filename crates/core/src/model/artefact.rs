@@ -15,6 +15,9 @@ pub(crate) trait Artefact: Any {
     fn kept_size(&self) -> Option<usize> {
         None
     }
+
+    /// Does again the work that takes longest for a large one, and keeps nothing.
+    fn rehearse(&self) {}
 }
 
 /// An artefact and the path at which it was found. One text file may hold several.

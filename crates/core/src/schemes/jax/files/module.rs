@@ -55,14 +55,7 @@ impl Module {
         if let Some((_, known)) = digests.iter().find(|(known, _)| *known == reading) {
             return known.clone();
         }
-        let hashed = self.program(reading).map(|program| {
-            Rc::new(HashedModule {
-                name: program.name(),
-                facts: program.facts(),
-                fits_release: reading.jaxlib.is_none_or(|it| program.could_be_from(it)),
-                hash: hash(&program, reading.recipe).map_err(|error| error.to_string()),
-            })
-        });
+        let hashed = self.hash(reading);
         digests.push((reading, hashed.clone()));
         hashed
     }
@@ -73,6 +66,16 @@ impl Module {
         let program = self.program(reading).ok()?;
         program.write_hashed(&reading.recipe, &mut sink).ok()?;
         Some(bytes)
+    }
+
+    fn hash(&self, reading: Reading) -> Hashing {
+        let program = self.program(reading)?;
+        Ok(Rc::new(HashedModule {
+            name: program.name(),
+            facts: program.facts(),
+            fits_release: reading.jaxlib.is_none_or(|it| program.could_be_from(it)),
+            hash: hash(&program, reading.recipe).map_err(|error| error.to_string()),
+        }))
     }
 }
 
@@ -89,5 +92,11 @@ fn hash(program: &Program, recipe: Recipe) -> Result<(Sha256, u64), program::Err
 impl Artefact for Module {
     fn description(&self) -> String {
         "MLIR bytecode".into()
+    }
+
+    fn rehearse(&self) {
+        for &(reading, _) in self.digests.borrow().iter() {
+            std::hint::black_box(self.hash(reading).ok());
+        }
     }
 }
