@@ -6,12 +6,20 @@ import argparse
 import base64
 import gzip
 import hashlib
+import html
 import io
 import json
+import quopri
+import re
+import subprocess
+import sys
 import tarfile
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from tools import _toolchain
@@ -21,23 +29,74 @@ FUZZ = ROOT / "fuzz"
 FIXTURES = ROOT / "tests" / "fixtures"
 # Longer inputs are slower to run, and seldom reach more code.
 LONGEST_INPUT = 16_384
+# Past this, a build for fuzzing reads only the lines that hold a trigger.
+LONG_START = 8_192
+# Sanitizers need nightly Rust, and we have no unsafe code for them to watch.
+BUILD = ("--sanitizer", "none", "--release", "--codegen-units", "16")
+
+
+@dataclass(frozen=True)
+class Result:
+    target: str
+    seconds: float
+    executions: int
+    edges: int
+    has_failed: bool
+
+    def row(self) -> str:
+        cells = f"{self.seconds:.0f} | {self.executions:,} | {self.edges:,}"
+        return f"| `{self.target}` | {cells} | {'FAILED' if self.has_failed else 'none'} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev fuzz", description=__doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"any of: {', '.join(SEEDS)}")
     parser.add_argument("--seconds", type=int, default=300, help="for each target (default: 300)")
+    parser.add_argument("--jobs", type=int, default=1, help="targets to run at once (default: 1)")
     arguments = parser.parse_args()
     if unknown := sorted(set(arguments.targets) - set(SEEDS)):
         parser.error(f"no such target: {', '.join(unknown)}")
     _toolchain.set_up_fuzzing()
-    for target in arguments.targets or SEEDS:
-        seed(target)
-        # Sanitizers need nightly Rust, and we have no unsafe code for them to watch.
-        build = ["--sanitizer", "none", "--debug-assertions", "--codegen-units", "16"]
-        limits = [f"-max_total_time={arguments.seconds}", f"-max_len={LONGEST_INPUT}"]
-        limits += ["-rss_limit_mb=1024", "-timeout=25"]
-        run("cargo", "fuzz", "run", *build, target, "--", *limits, "-print_final_stats=1")
+    targets = arguments.targets or list(SEEDS)
+    for target in targets:
+        run("cargo", "fuzz", "build", *BUILD, target)
+    print("| Target | Seconds | Executions | Edges | Faults |\n|---|--:|--:|--:|---|", flush=True)
+    failed = []
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        for result in pool.map(lambda target: fuzz(target, arguments.seconds), targets):
+            print(result.row(), flush=True)
+            if result.has_failed:
+                failed.append(str(_log_of(result.target)))
+    if failed:
+        sys.exit(f"Fuzzing failed; see {', '.join(failed)}.")
+
+
+def fuzz(target: str, seconds: int) -> Result:
+    seed(target)
+    options = [f"-max_total_time={seconds}", f"-max_len={LONGEST_INPUT}"]
+    options += ["-rss_limit_mb=1024", "-timeout=25", "-print_final_stats=1"]
+    # With tens of thousands of edges, that schedule's bookkeeping takes a third of the time.
+    options += ["-entropic=0"]
+    start = time.monotonic()
+    with _log_of(target).open("w") as log:
+        command = ["cargo", "fuzz", "run", *BUILD, target, "--", *options]
+        status = subprocess.run(command, cwd=ROOT, stdout=log, stderr=log).returncode
+    printed = _log_of(target).read_text(errors="replace")
+
+    def last(pattern: str) -> int:
+        return int(["0", *re.findall(pattern, printed)][-1])
+
+    return Result(
+        target,
+        seconds=last(r"Done \d+ runs in (\d+) second") or time.monotonic() - start,
+        executions=last(r"number_of_executed_units: (\d+)"),
+        edges=last(r" cov: (\d+)"),
+        has_failed=status != 0,
+    )
+
+
+def _log_of(target: str) -> Path:
+    return FUZZ / "corpus" / f"{target}.log"
 
 
 def seed(target: str) -> None:
@@ -74,8 +133,9 @@ def _flags() -> Iterator[bytes]:
 
 
 def _topologies() -> Iterator[bytes]:
-    documents = map(json.loads, _files("keys/*/*/input/topology.json"))
-    for record in [*documents, *_records("options/topologies.jsonl")]:
+    documents = _files("keys/*/*/input/topology.json")
+    yield from documents
+    for record in [*map(json.loads, documents), *_records("options/topologies.jsonl")]:
         yield base64.b64decode(record.get("serialized") or "")
 
 
@@ -97,11 +157,15 @@ def _logs() -> Iterator[bytes]:
         yield "\n".join(map(layout, lines)).encode()
     yield json.dumps([{"message": line} for line in reversed(lines)], indent=1).encode()
     yield log.encode("utf-16")
+    yield ("time,pod,message\n" + "".join(f'{time},pod-1,"{it}"\n' for it in lines)).encode()
+    yield "".join(f"---\nlogName: a\ntextPayload: |\n  {it}\n" for it in lines).encode()
+    yield b"Content-Transfer-Encoding: quoted-printable\n\n" + quopri.encodestring(log.encode())
+    yield ("<pre>" + "<br>".join(map(html.escape, lines))).encode()
 
 
 def _dumps() -> Iterator[bytes]:
     yield from _files("dumps/*/*.txt", "tracing/*/*.log", "options/*.debug_options")
-    yield from _files("captures/train.py", "logs/runs/train.py")
+    yield from _files("captures/train.py", "logs/runs/train.py", "fuzz/*.txt")
     entry = f"jit_step-{'ab' * 32}-cache"
     for text in (
         'A=1\nexport XLA_FLAGS="--xla_dump_to=/tmp/x ${A} \\\n --xla_gpu_autotune_level=0"\n',
@@ -112,6 +176,7 @@ def _dumps() -> Iterator[bytes]:
         f"  1938  2026-01-01T10:00:00Z  gs://bucket/cache/{entry}\n",
     ):
         yield text.encode()
+        yield f"{' ' * LONG_START}\n{text}".encode()
 
 
 def _torch_xla() -> Iterator[bytes]:
@@ -141,6 +206,20 @@ def _archives() -> Iterator[bytes]:
         yield packed.getvalue()[:3072]
 
 
+def _what_if() -> Iterator[bytes]:
+    yield from (launch["flags"].encode() for launch in _records("options/launches.jsonl"))
+    yield from (_named([path]) for path in _paths("keys/*/sharded/input/topology.json"))
+    for name, value in {
+        "JAX_ENABLE_X64": "1",
+        "JAX_NUM_CPU_DEVICES": "4",
+        "LIBTPU_INIT_ARGS": "--xla_tpu_a=1",
+        "XLA_USE_BF16": "1",
+        "jax_optimization_level": "O1",
+        "jax_exec_time_optimization_effort": "0.5",
+    }.items():
+        yield _bundle([(name, value.encode())])
+
+
 SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
     "bytecode": lambda: _files("programs/0.*/*.mlirbc", "keys/*/sharded/input/*.mlirbc"),
     "text_ir": lambda: _files("programs/**/*.mlir", "dumps/text_ir/*"),
@@ -154,6 +233,7 @@ SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
     "torch_xla": _torch_xla,
     "json": _json,
     "archives": _archives,
+    "what_if": _what_if,
 }
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 //! What the fuzz targets share: sound files, and asking a workspace all that a user could.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use whymiss_core::{Masking, Workspace};
 use whymiss_report::{Edit, Entry, Side, Subject, Topic};
 
@@ -9,6 +11,10 @@ pub type File<'a> = (&'a str, &'a [u8]);
 /// Starts each file of a bundle, and is followed by a line with its name. See `tools/fuzz.py`.
 const FILE_MARK: &[u8] = b"\n#file ";
 const SUBJECTS_OPENED: usize = 2;
+/// Its table of hundreds of fields takes several times as long as all the rest.
+const SLOW_ENTRY: &str = "compile_options";
+/// One input in this many opens it. The bytes choose, so a fault can be repeated.
+const SLOW_ENTRY_ODDS: u64 = 32;
 
 #[macro_export]
 macro_rules! fixture {
@@ -31,6 +37,14 @@ pub const LOOKUP: [File; 4] = lookup![
     "topology.json"
 ];
 
+pub const TORCH_XLA_RUN: [File; 2] = [
+    (
+        "config.json",
+        fixture!("torch_xla/2.5.1/baseline/config.json"),
+    ),
+    ("ir.txt", fixture!("torch_xla/2.5.1/baseline/ir.txt")),
+];
+
 /// Splits one input into several files. What comes before the first mark is called `first_name`.
 pub fn unbundle<'a>(first_name: &'a str, bundle: &'a [u8]) -> Vec<File<'a>> {
     let mut files = Vec::new();
@@ -50,8 +64,8 @@ pub fn beside<'a>(sound: &[File<'a>], files: &[File<'a>]) -> Vec<File<'a>> {
     sound.iter().filter(is_kept).chain(files).copied().collect()
 }
 
-/// Loads the files, and opens what the page would offer. Names that begin with `b/` go to run B.
-pub fn examine(a: &[File], b: &[File]) {
+/// Names that begin with `b/` go to run B.
+pub fn loaded(a: &[File], b: &[File]) -> Workspace {
     let mut workspace = Workspace::new();
     for (side, files) in [(Side::A, a), (Side::B, b)] {
         for (name, bytes) in files {
@@ -63,18 +77,26 @@ pub fn examine(a: &[File], b: &[File]) {
             workspace.add(side, name, bytes.to_vec());
         }
     }
+    workspace
+}
+
+/// Loads the files, and opens what the page would offer.
+pub fn examine(a: &[File], b: &[File]) {
+    let mut workspace = loaded(a, b);
     workspace.reply(Masking::Masked);
     let overview = workspace.overview();
     for title in overview.exhibits {
         workspace.sections(&Topic::Exhibit { title });
     }
     let rows = overview.groups.iter().flat_map(|group| &group.rows);
+    let lot = BuildHasherDefault::<DefaultHasher>::new().hash_one((a, b));
+    let skipped = (!lot.is_multiple_of(SLOW_ENTRY_ODDS)).then_some(SLOW_ENTRY);
     for row in rows.take(SUBJECTS_OPENED) {
-        open(&mut workspace, row.subject);
+        open(&mut workspace, row.subject, skipped);
     }
 }
 
-fn open(workspace: &mut Workspace, subject: Subject) {
+fn open(workspace: &mut Workspace, subject: Subject, skipped: Option<&str>) {
     let comparison = workspace.comparison(subject).expect("a listed subject");
     let id = subject.b.unwrap_or(subject.a);
     let mut entries: Vec<&Entry> = comparison.a.entries.iter().collect();
@@ -82,7 +104,9 @@ fn open(workspace: &mut Workspace, subject: Subject) {
         entries.extend(entry.children.first());
         for subject in [subject, Subject { a: id, b: None }] {
             let name = entry.name.clone();
-            workspace.sections(&Topic::Entry { subject, name });
+            if Some(&*name) != skipped {
+                workspace.sections(&Topic::Entry { subject, name });
+            }
         }
         workspace.hashed_bytes(id, &entry.name, 0..16);
     }
@@ -93,6 +117,6 @@ fn open(workspace: &mut Workspace, subject: Subject) {
 }
 
 fn split_once<'a>(bytes: &'a [u8], mark: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
-    let at = bytes.windows(mark.len()).position(|it| it == mark)?;
+    let at = memchr::memmem::find(bytes, mark)?;
     Some((&bytes[..at], &bytes[at + mark.len()..]))
 }

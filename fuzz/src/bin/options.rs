@@ -18,6 +18,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = (
         original_form(&options, &schema),
         restored(&options, &schema),
+        options.fields(&schema),
     );
     examine(&LOOKUP, &beside(&LOOKUP, &[("compile_options.pb", bytes)]));
 });
