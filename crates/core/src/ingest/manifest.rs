@@ -10,6 +10,8 @@ use crate::model::{Artefact, Artefacts, JsonFormat, Located};
 use crate::paths;
 
 const NEWEST_FORMAT: u32 = 1;
+/// A capture has its records at most this far below its manifest, as in `lookups/000000`.
+const DEEPEST_FOLDER: usize = 2;
 
 pub(super) const FORMAT: JsonFormat = JsonFormat {
     name: "capture manifest",
@@ -45,11 +47,11 @@ impl Captures {
         Self(artefacts.of::<Manifest>().map(by_folder).collect())
     }
 
-    /// The capture that a folder is, or lies directly in.
+    /// The capture that a folder is, or is a part of.
     pub fn around(&self, folder: &str) -> Option<(&str, &Manifest)> {
-        let (root, manifest) = [folder, paths::folder(folder)]
-            .iter()
-            .find_map(|it| self.0.get_key_value(*it))?;
+        let (root, manifest) = paths::upwards(folder)
+            .take(1 + DEEPEST_FOLDER)
+            .find_map(|it| self.0.get_key_value(it))?;
         Some((root, manifest))
     }
 

@@ -12,7 +12,7 @@ use super::files::record::{Ending, HashedBytes, Record};
 use super::files::topology::Topology;
 use super::shelf::{Folder, Shelf};
 use super::{Inputs, Launch};
-use crate::ingest::manifest::Manifest;
+use crate::ingest::manifest::Captures;
 use crate::model::{Artefact, Artefacts, Located, natural_order};
 
 pub(super) fn launches(artefacts: &Artefacts, problems: &mut Vec<Problem>) -> Vec<Launch> {
@@ -33,7 +33,7 @@ pub(super) fn launches(artefacts: &Artefacts, problems: &mut Vec<Problem>) -> Ve
     for topology in artefacts.of::<Topology>() {
         lookups.extend(files.lookup_around(&topology));
     }
-    join_ranks(group_by_launch(lookups, &Shelf::of(artefacts)))
+    join_ranks(group_by_launch(lookups, &Captures::among(artefacts)))
 }
 
 struct Files<'a> {
@@ -174,15 +174,16 @@ impl Chooser<'_> {
     }
 }
 
-fn group_by_launch(lookups: Vec<(String, Inputs)>, manifests: &Shelf<Manifest>) -> Vec<Launch> {
+fn group_by_launch(lookups: Vec<(String, Inputs)>, captures: &Captures) -> Vec<Launch> {
     let mut launches: Vec<Launch> = Vec::new();
     let mut places = HashMap::new();
     for (folder, inputs) in lookups {
-        let manifest = manifests.above(&folder).and_then(|it| it.files().first());
-        let manifest = manifest.filter(|_| inputs.record.has_digests());
-        let origin = manifest.map_or(folder.as_str(), Located::folder).to_owned();
-        let run = manifest
-            .map(|it| it.run.clone())
+        let capture = captures
+            .around(&folder)
+            .filter(|_| inputs.record.has_digests());
+        let origin = capture.map_or(folder.as_str(), |(root, _)| root).to_owned();
+        let run = capture
+            .map(|(_, it)| it.run.clone())
             .filter(|run| !run.is_empty());
         let place = *places
             .entry(run.unwrap_or(origin.clone()))

@@ -58,7 +58,7 @@ impl<T: Artefact> Shelf<T> {
 
 impl<T> Folder<T> {
     /// In the order of their paths.
-    pub fn files(&self) -> &[Located<T>] {
+    fn files(&self) -> &[Located<T>] {
         &self.all.files
     }
 
