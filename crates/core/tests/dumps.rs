@@ -2,9 +2,8 @@
 
 mod support;
 
-use support::{bytes as fixture, finding};
-use whymiss_core::Workspace;
-use whymiss_report::{Report, Side, Source, Verdict};
+use support::{bytes as fixture, file, finding};
+use whymiss_report::{Report, Source, Verdict};
 
 const FLAGS: [&str; 2] = [
     "--xla_cpu_enable_fast_math=false",
@@ -12,7 +11,7 @@ const FLAGS: [&str; 2] = [
 ];
 
 fn inspect(text: impl Into<Vec<u8>>) -> Report {
-    support::inspect(support::file("dump.txt", text))
+    support::inspect(file("dump.txt", text))
 }
 
 fn flags(report: &Report) -> Vec<&str> {
@@ -109,8 +108,7 @@ fn flags_are_found_however_they_are_set() {
 
 #[test]
 fn a_bare_flag_string_gets_the_digest_that_jax_gives() {
-    let truth: serde_json::Value =
-        serde_json::from_slice(&fixture("keys/0.12.1-cpu/sharded/truth.json")).unwrap();
+    let truth = support::json("keys/0.12.1-cpu/sharded/truth.json");
     let given = truth["flags"].as_array().unwrap().iter();
     let given: Vec<_> = given.map(|it| it["flag"].as_str().unwrap()).collect();
     let report = inspect(given.join(" "));
@@ -129,31 +127,24 @@ fn a_bare_flag_string_gets_the_digest_that_jax_gives() {
 #[test]
 fn a_dump_stands_in_for_the_config() {
     let case = "keys/0.6.0-cpu/sharded";
-    let json = |file| {
-        serde_json::from_slice::<serde_json::Value>(&fixture(&format!("{case}/{file}"))).unwrap()
-    };
+    let json = |name| support::json(&format!("{case}/{name}"));
     let config = json("input/config.json");
     let variables = config["env"].as_object().unwrap().iter();
     let env: String = variables
         .map(|(name, value)| format!("export {name}={value}\n"))
         .collect();
-    let mut workspace = Workspace::new();
-    workspace.add(Side::A, "run/env.sh", env.into());
-    workspace.add(
-        Side::A,
-        "run/freeze.txt",
-        "jax==0.6.0\njaxlib==0.6.0\nzstandard==0.23.0\n".into(),
+    let report = support::inspect(
+        [
+            support::without(support::files(&format!("{case}/input")), "config.json"),
+            file("env.sh", env),
+            file(
+                "freeze.txt",
+                "jax==0.6.0\njaxlib==0.6.0\nzstandard==0.23.0\n",
+            ),
+        ]
+        .concat(),
     );
-    for file in ["module.mlirbc", "compile_options.pb", "topology.json"] {
-        workspace.add(
-            Side::A,
-            &format!("run/{file}"),
-            fixture(&format!("{case}/input/{file}")),
-        );
-    }
-    let [lookup] = &workspace.report().lookups[..] else {
-        panic!("not one lookup")
-    };
+    let lookup = support::only_lookup(&report);
     assert_eq!(lookup.key.as_deref(), json("truth.json")["key"].as_str());
     assert_eq!(lookup.key_source, Source::Assumed);
 }
@@ -232,7 +223,7 @@ fn an_option_has_the_effect_of_its_release() {
 fn a_printed_config_shows_only_what_is_not_at_its_default() {
     for release in ["0.4.20", "0.12.1"] {
         for file in ["config_values.txt", "config_values.pprint.txt"] {
-            let printed = String::from_utf8(fixture(&format!("dumps/{release}/{file}"))).unwrap();
+            let printed = support::text(&format!("dumps/{release}/{file}"));
             let report =
                 inspect(printed.replace("<ExplicitX64Mode.WARN: 1>", "<ExplicitX64Mode.ALLOW: 3>"));
             let shown: Vec<_> = options(&report)
@@ -355,20 +346,8 @@ fn pytorch_settings_make_no_jax_lookup() {
 
 #[test]
 fn two_dumps_are_compared() {
-    let diff = |a: &str, b: &str| {
-        let mut workspace = Workspace::new();
-        workspace.add(
-            Side::A,
-            "a.txt",
-            format!("jax==0.6.0\njaxlib==0.6.0\n{a}").into(),
-        );
-        workspace.add(
-            Side::B,
-            "b.txt",
-            format!("jax==0.6.0\njaxlib==0.6.0\n{b}").into(),
-        );
-        workspace.report()
-    };
+    let dump = |text: &str| file("env.txt", format!("jax==0.6.0\njaxlib==0.6.0\n{text}"));
+    let diff = |a: &str, b: &str| support::diff(dump(a), dump(b));
     let report = diff("XLA_FLAGS=", &format!("XLA_FLAGS={}", FLAGS[0]));
     assert_eq!(report.verdict, Some(Verdict::Different));
     assert!(
@@ -386,17 +365,13 @@ fn two_dumps_are_compared() {
 
 #[test]
 fn dumps_of_debug_options_are_compared_by_what_is_hashed() {
-    let a = String::from_utf8(fixture("options/0.12.1.debug_options")).unwrap();
+    let a = support::text("options/0.12.1.debug_options");
     let b = a.replace("xla_dump_to: \"", "xla_dump_to: \"other/")
         + "xla_gpu_enable_cudnn_int8x32_convolution_reordering: false\n";
-    let mut workspace = Workspace::new();
-    workspace.add(Side::A, "module_0001.jit_f.debug_options", a.into());
-    workspace.add(
-        Side::B,
-        "pasted",
-        format!("XLA wrote:\r\n```\r\n{b}```").into(),
+    let report = support::diff(
+        file("module_0001.jit_f.debug_options", a),
+        file("pasted", format!("XLA wrote:\r\n```\r\n{b}```")),
     );
-    let report = workspace.report();
     assert_eq!(
         (report.lookups.len(), report.lookups[0].module.as_deref()),
         (2, Some("jit_f"))
@@ -408,7 +383,12 @@ fn dumps_of_debug_options_are_compared_by_what_is_hashed() {
 }
 
 proptest::proptest! {
-    #![proptest_config(proptest::test_runner::Config::with_cases(128))]
+    #![proptest_config(proptest::test_runner::Config {
+        cases: 128,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
     #[test]
     fn no_jumble_of_syntax_panics(pieces in proptest::collection::vec(
         proptest::sample::select(&[

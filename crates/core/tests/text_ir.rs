@@ -7,7 +7,7 @@ use whymiss_core::Workspace;
 use whymiss_report::{Report, Side, Subject, Topic, Verdict};
 
 fn text(name: &str) -> String {
-    String::from_utf8(fixture(&format!("dumps/text_ir/{name}.mlir"))).unwrap()
+    support::text(&format!("dumps/text_ir/{name}.mlir"))
 }
 
 fn load(files: &[(Side, &[u8])]) -> Workspace {

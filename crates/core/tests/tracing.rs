@@ -154,8 +154,7 @@ fn a_first_call_is_only_a_note() {
     let other = first.join("\n").replace("step", "other")
         + "\n  but seen another function defined on the same line; maybe the function is\n";
     let report = inspect(&format!("{0}\n{other}\n{0}\n", first.join("\n")));
-    let ids: Vec<_> = report.findings.iter().map(|it| it.id.as_str()).collect();
-    assert_eq!(ids, ["first-trace"]);
+    assert_eq!(support::ids(&report), ["first-trace"]);
     assert!(
         report.findings[0]
             .summary

@@ -14,6 +14,9 @@ const OPENS_LATE: Release = Release::new(0, 5, 1);
 /// From here the CPU back end caches without a flag.
 const CACHES_ON_CPU: Release = Release::new(0, 4, 26);
 
+/// The detail of a lookup that came before its directory was set, which later lookups did use.
+pub(super) const COMPILED_BEFORE_SET: &str = "compiled before the directory was set";
+
 macro_rules! reasons {
     ($($(#[$note:meta])* $variant:ident $name:literal,)*) => {
         /// Why a lookup ended as it did. The names are those of a capture's `outcome.json`.
@@ -183,39 +186,49 @@ fn for_reason(reason: Reason, detail: &str, release: Option<Release>) -> Finding
         ),
     };
     let finding = cause.finding(summary);
-    match advice_for(reason, detail, release) {
-        Some(advice) => finding.advice(advice),
-        None => finding,
+    match (reason, further_advice(reason, detail, release)) {
+        (Reason::CannotOpen, _) => finding.advice(advice_on_opening(detail).unwrap_or(cause.fix)),
+        (_, Some(more)) => finding.advice(format!("{} {more}", cause.fix)),
+        (_, None) => finding,
     }
 }
 
-/// A fix that fits the case better than the catalogue's.
-fn advice_for(reason: Reason, detail: &str, release: Option<Release>) -> Option<String> {
-    let is_before = |bound| release.map(|release| release < bound);
+/// What the release adds to the catalogue's fix.
+fn further_advice(reason: Reason, detail: &str, release: Option<Release>) -> Option<String> {
+    let may_precede = |bound| release.is_none_or(|release| release < bound);
     Some(match reason {
         Reason::HostCallbacks => {
-            let fixed = Rules::all().find(|rules| !rules.has(Rule::RefusesHostCallbacks))?;
-            format!("{} Or upgrade to JAX {} or later, which writes such \
-                     programs.", cause::HOST_CALLBACKS.fix, fixed.release)
+            let fixed = Rules::all()
+                .find(|rules| !rules.has(Rule::RefusesHostCallbacks))?
+                .release;
+            format!("Or upgrade to JAX {fixed} or later, which writes such programs.")
         }
-        Reason::NoDirectory if is_before(OPENS_LATE) != Some(false) => format!(
-            "{} If the program does set it, that comes too late: before {OPENS_LATE} it must \
-             precede the first compile, even one made by an import.",
-            cause::NO_DIRECTORY.fix
+        Reason::NoDirectory if may_precede(OPENS_LATE) => format!(
+            "If the program does set it, that comes too late: before {OPENS_LATE} it must precede \
+             the first compile, even one made by an import."
         ),
-        Reason::DirectoryTooLate if is_before(OPENS_LATE) != Some(false) && !detail.starts_with("compiled before") => format!(
-            "{} Before {OPENS_LATE} the cache stays off for the rest of the process, unless \
-             compilation_cache.reset_cache() is called.",
-            cause::DIRECTORY_TOO_LATE.fix
-        ),
-        Reason::CannotOpen if detail.contains("filelock") => "Run pip install filelock, which jax_compilation_cache_max_size needs, or unset that limit.".into(),
-        Reason::CannotOpen if detail.contains("etils") => "Run pip install 'etils[epath]', which a directory that is not local needs.".into(),
-        Reason::CannotOpen if detail.starts_with("FileExistsError") => "The path is a file. Give jax_compilation_cache_dir a directory.".into(),
-        Reason::PlatformUnsupported | Reason::NotConsulted if is_before(CACHES_ON_CPU) != Some(false) => {
-            let cause = if reason == Reason::NotConsulted { &cause::CACHE_NOT_CONSULTED } else { &cause::PLATFORM_UNSUPPORTED };
-            format!("{} On CPU, use JAX {CACHES_ON_CPU} or later.", cause.fix)
+        Reason::DirectoryTooLate if may_precede(OPENS_LATE) && detail != COMPILED_BEFORE_SET => {
+            format!(
+                "Before {OPENS_LATE} the cache stays off for the rest of the process, unless \
+             compilation_cache.reset_cache() is called."
+            )
+        }
+        Reason::PlatformUnsupported | Reason::NotConsulted if may_precede(CACHES_ON_CPU) => {
+            format!("On CPU, use JAX {CACHES_ON_CPU} or later.")
         }
         _ => return None,
+    })
+}
+
+fn advice_on_opening(error: &str) -> Option<&'static str> {
+    Some(if error.contains("filelock") {
+        "Run pip install filelock, which jax_compilation_cache_max_size needs, or unset that limit."
+    } else if error.contains("etils") {
+        "Run pip install 'etils[epath]', which a directory that is not local needs."
+    } else if error.starts_with("FileExistsError") {
+        "The path is a file. Give jax_compilation_cache_dir a directory."
+    } else {
+        return None;
     })
 }
 
@@ -240,7 +253,8 @@ fn load_failed(error: &str, release: Option<Release>) -> Finding {
         "This release writes the entry anew, so the next run should hit. If it fails again, the \
          executable cannot be loaded on this back end."
     } else if is_damaged {
-        "The file is damaged, as when a job is killed while writing or two write at once. Delete it: from 0.4.30 JAX logs \"Writing\" but never replaces an existing file."
+        "The file is damaged, as when a job is killed while writing or two write at once. Delete it: \
+         from 0.4.30 JAX logs \"Writing\" but never replaces an existing file."
     } else {
         return finding;
     };
@@ -254,8 +268,8 @@ fn write_failed(error: &str) -> Finding {
     ));
     if error.contains("-atime") {
         finding.advice(
-            "An entry has lost its -atime file, which eviction needs. Delete entries \
-                        that have none, or unset jax_compilation_cache_max_size.",
+            "An entry has lost its -atime file, which eviction needs. Delete entries that have \
+             none, or unset jax_compilation_cache_max_size.",
         )
     } else if error.contains("UNIMPLEMENTED") || error.contains("erializ") {
         finding

@@ -9,6 +9,7 @@ mod name;
 mod presence;
 mod release;
 mod stored;
+mod tables;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -47,10 +48,9 @@ pub(super) fn explain(artefacts: &Artefacts, assembly: &mut Assembly) {
             true => "Cache folder".into(),
             false => format!("Cache folder {origin}"),
         };
-        let contents = Rc::new(contents);
         assembly
             .exhibits
-            .push(Exhibit::new(title, move || health::sections(&contents)));
+            .push(Exhibit::new(title, move || tables::of(&contents)));
     }
 }
 

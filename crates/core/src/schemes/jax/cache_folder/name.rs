@@ -1,5 +1,8 @@
 //! The names of the files in a cache folder.
 
+use crate::paths;
+use crate::schemes::jax::options::CACHE_PATHS;
+
 pub(super) const DIGEST_LENGTH: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,17 +52,13 @@ pub(super) fn module_of(key: &str) -> Option<&str> {
 
 /// XLA keeps caches of its own in JAX's folder.
 pub(super) fn is_xlas_own(path: &str) -> bool {
-    let names = [
-        "xla_gpu_per_fusion_autotune_cache_dir",
-        "xla_gpu_kernel_cache_file",
-    ];
-    path.split('/').any(|part| names.contains(&part))
+    path.split('/').any(|part| CACHE_PATHS.contains(&part))
 }
 
 /// The key with only the first digits of its digest.
 pub(super) fn abridged(key: &str) -> String {
     match module_of(key) {
         Some(module) => format!("{}…", &key[..module.len() + 9]),
-        None => key.rsplit('/').next().unwrap_or(key).to_owned(),
+        None => paths::file_name(key).to_owned(),
     }
 }

@@ -4,6 +4,8 @@ use whymiss_jax_options::restored;
 use whymiss_release::Release;
 use whymiss_xla_proto::{self as proto, CompileOptions, FieldChange, Schema};
 
+use crate::schemes::jax::options::is_override;
+
 /// An entry's options, with the jaxlibs whose defaults are nearest to them.
 pub(super) struct Fitted {
     /// As JAX gave them to the back end.
@@ -44,7 +46,7 @@ impl Fitted {
             later.schema()
         };
         let mut changes = proto::diff(&self.options, &schema, &later.options, &later.schema());
-        changes.retain(|it| !is_upgrade || it.path.starts_with("env_option_overrides"));
+        changes.retain(|it| !is_upgrade || is_override(&it.path));
         changes
     }
 }

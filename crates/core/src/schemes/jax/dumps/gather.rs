@@ -1,7 +1,6 @@
 //! Merges the dumps of one or more files into one account of a process.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use whymiss_release::{Release, Version};
 use whymiss_report::Problem;
@@ -10,6 +9,7 @@ use super::reader::OptionValues;
 use crate::ingest::environment::statement::{Setting, Stated};
 use crate::ingest::environment::{Environment, LOOSE_FLAGS};
 use crate::model::Located;
+use crate::paths;
 use crate::schemes::jax::files::config::Config;
 use crate::schemes::jax::flags::{LIBTPU_INIT_ARGS, XLA_FLAGS};
 use crate::schemes::jax::settings::{self, JaxOption, Kind};
@@ -247,24 +247,16 @@ impl OptionSetting<'_> {
 fn merge(
     known: &mut BTreeMap<String, Given>,
     stated: &Stated,
-    path: &Rc<str>,
+    path: &str,
     problems: &mut Vec<Problem>,
 ) {
-    let place = |line| {
-        format!(
-            "{}, line {line}",
-            path.rsplit('/').next().unwrap_or_default()
-        )
-    };
-    for (
-        name,
-        Setting {
+    let place = |line| format!("{}, line {line}", paths::file_name(path));
+    for (name, setting) in stated.iter() {
+        let Setting {
             value,
             line,
             replaced,
-        },
-    ) in stated.iter()
-    {
+        } = setting;
         let elsewhere = known.get(name).filter(|other| other.text != value.text);
         let rival = match replaced {
             Some((text, line)) => Some((text.clone(), place(line))),

@@ -11,16 +11,9 @@ use crate::words;
 const MOST_LISTED: usize = 8;
 
 pub(super) fn of(dump: &Dump, release: Option<Release>) -> (Vec<Finding>, Vec<Section>) {
-    let (release, note) = match (release, release.is_none().then(|| dump.release_by_names())) {
-        (Some(release), _) => (Some(release), format!("As in JAX {release}.")),
-        (None, Some(Some(guess))) => {
-            let note = format!("No release is given. The names fit JAX {guess}, which is assumed.");
-            (Some(guess), note)
-        }
-        _ => (
-            None,
-            "No release is given, so each is as in the last release that had it.".into(),
-        ),
+    let (release, note) = match release {
+        Some(release) => (Some(release), format!("As in JAX {release}.")),
+        None => guess_release(dump),
     };
     let mut settings = dump.option_settings(release);
     settings.retain(|it| is_worth_showing(it, dump));
@@ -39,6 +32,16 @@ pub(super) fn of(dump: &Dump, release: Option<Release>) -> (Vec<Finding>, Vec<Se
     ];
     let sections = sections.into_iter().filter(|it| !it.rows.is_empty());
     (findings, sections.collect())
+}
+
+/// With a sentence that says so.
+fn guess_release(dump: &Dump) -> (Option<Release>, String) {
+    let guess = dump.release_by_names();
+    let note = match guess {
+        Some(guess) => format!("No release is given. The names fit JAX {guess}, which is assumed."),
+        None => "No release is given, so each is as in the last release that had it.".into(),
+    };
+    (guess, note)
 }
 
 /// Many `JAX_` variables, such as the coordinator's address, are no options and may be private.

@@ -32,14 +32,9 @@ enum Change {
 
 pub(super) fn explain(case: &mut Case) {
     let text_differs = case.settle(entry::FLAGS);
-    let changes = case
-        .both(|parts| &parts.flags)
-        .map(|(a, b)| sort_out(case, a, b));
-    let changes = changes.unwrap_or_default();
-    if let Some((a, b)) = case
-        .both(|parts| &parts.flags)
-        .filter(|(a, b)| a != b && case.ignored.is_empty())
-    {
+    let given = case.both(|parts| &parts.flags);
+    let changes = given.map(|(a, b)| sort_out(case, a, b)).unwrap_or_default();
+    if let Some((a, b)) = given.filter(|(a, b)| a != b && case.ignored.is_empty()) {
         let [a, b] = [a, b].map(|all| joined(&all.iter().collect::<Vec<_>>()));
         case.ignored
             .extend((a != b).then(|| ("order of the flags".into(), a, b)));

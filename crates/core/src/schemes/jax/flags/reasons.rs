@@ -235,8 +235,8 @@ fn stray_word(previous: Option<&GivenFlag>, parts: &Parts) -> Explanation {
         )),
         Some(_) => None,
         None => Some(
-            "XLA takes a value that does not start with a dash for the name of a file of \
-                      flags. The file's text is not hashed."
+            "XLA takes a value that does not start with a dash for the name of a file of flags. \
+             The file's text is not hashed."
                 .into(),
         ),
     };

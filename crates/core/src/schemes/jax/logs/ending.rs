@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use whymiss_report::Outcome;
 
 use super::super::files::record::Ending;
-use super::super::outcome::{Reason, fails_to_open};
+use super::super::outcome::{COMPILED_BEFORE_SET, Reason, fails_to_open};
 use super::draft::Draft;
 use super::message::{Kind, Message};
 use super::process::Process;
@@ -164,10 +164,9 @@ fn why_no_store(draft: &Draft, store: &Store) -> Option<(Reason, Option<String>)
             Reason::DirectoryTooLate,
             Some(format!("{directory} was not opened")),
         ),
-        _ if store.last_opening > Some(draft.places.end) => (
-            Reason::DirectoryTooLate,
-            Some("compiled before the directory was set".into()),
-        ),
+        _ if store.last_opening > Some(draft.places.end) => {
+            (Reason::DirectoryTooLate, Some(COMPILED_BEFORE_SET.into()))
+        }
         _ => (Reason::NoDirectory, None),
     })
 }

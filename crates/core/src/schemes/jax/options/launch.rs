@@ -57,7 +57,7 @@ pub(crate) fn predict(original: &JaxLookup, after: &Parts) -> Part<Options> {
 
 /// Who set a field, in a few words.
 pub(crate) fn origin(field: &Field, parts: &Parts) -> Option<String> {
-    if field.path.starts_with("env_option_overrides") {
+    if super::is_override(&field.path) {
         return Some("compiler_options".into());
     }
     Some(

@@ -20,9 +20,8 @@ pub const CACHE_PATHS: [&str; 2] = [
 /// The options with everything taken out that JAX keeps out of the key.
 pub(crate) fn scrubbed(options: &CompileOptions, parts: &Parts) -> CompileOptions {
     let rules = parts.rules;
-    let dropped = rules
-        .excluded_flags()
-        .filter(|_| rules.has(Rule::DropsExcludedOverrides));
+    let drops_overrides = rules.has(Rule::DropsExcludedOverrides);
+    let dropped = rules.excluded_flags().filter(|_| drops_overrides);
     let scrub = Scrub {
         cleared_fields: &rules.cleared_fields().collect::<Vec<_>>(),
         dropped_overrides: &dropped
@@ -50,6 +49,11 @@ pub(crate) fn hashed_bytes(options: &CompileOptions, parts: &Parts) -> Result<Ve
 
 pub(crate) fn replaces_devices(parts: &Parts) -> bool {
     parts.platform() == Some("gpu") && parts.rules.has(Rule::ReplacesGpuAssignment)
+}
+
+/// Whether the field at this path is one of the `compiler_options`.
+pub(crate) fn is_override(path: &str) -> bool {
+    path.starts_with("env_option_overrides")
 }
 
 /// Whether a compiler option of this name is left out of the key.

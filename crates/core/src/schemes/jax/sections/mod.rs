@@ -4,6 +4,8 @@ mod options;
 pub(crate) mod program;
 mod topology;
 
+use std::collections::BTreeMap;
+
 pub(super) use topology::fields as topology_fields;
 use whymiss_report::{Row, Section, Tone};
 
@@ -15,7 +17,7 @@ use crate::explain::rows;
 pub(super) fn of(lookup: &JaxLookup, name: &str) -> Vec<Section> {
     let sections = match name {
         entry::COMPUTATION => program::of(lookup),
-        entry::FLAGS => flag_table(lookup, "Flags").into_iter().collect(),
+        entry::FLAGS => flag_table(lookup).into_iter().collect(),
         entry::OPTIONS => options::of(lookup),
         entry::ACCELERATOR | entry::DEVICES => topology::of(lookup),
         _ => vec![Section::table(
@@ -85,7 +87,7 @@ fn strings(lookup: &JaxLookup, name: &str) -> Vec<(String, String)> {
     }
 }
 
-fn flag_table(lookup: &JaxLookup, title: &str) -> Option<Section> {
+fn flag_table(lookup: &JaxLookup) -> Option<Section> {
     value(&lookup.parts.flags)?;
     let row = |flag: whymiss_report::Flag| {
         let (tone, reason) = match flag.warning {
@@ -98,14 +100,14 @@ fn flag_table(lookup: &JaxLookup, title: &str) -> Option<Section> {
     };
     let rows: Vec<Row> = flags::explain(&lookup.parts).into_iter().map(row).collect();
     Some(match rows.is_empty() {
-        true => Section::remark(title, "No flag was given, so nothing is hashed here."),
-        false => Section::table(title, &["Key", "Flag", "From", "Why"], rows),
+        true => Section::remark("Flags", "No flag was given, so nothing is hashed here."),
+        false => Section::table("Flags", &["Key", "Flag", "From", "Why"], rows),
     })
 }
 
 fn flag_changes(a: &JaxLookup, b: &JaxLookup) -> Vec<Row> {
     let by_name = |lookup: &JaxLookup| {
-        let mut named = std::collections::BTreeMap::<String, Vec<&str>>::new();
+        let mut named = BTreeMap::<String, Vec<&str>>::new();
         for flag in value(&lookup.parts.flags)? {
             named
                 .entry(flag.name().to_owned())

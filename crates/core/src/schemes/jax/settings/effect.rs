@@ -5,9 +5,8 @@
 
 use std::fmt;
 
-const COMPUTATION: &str = "computation";
-const COMPILE_OPTIONS: &str = "compile_options";
-const ACCELERATOR_CONFIG: &str = "accelerator_config";
+use crate::schemes::jax::entry::{ACCELERATOR, COMPUTATION, OPTIONS};
+use crate::schemes::jax::parts::{INCLUDE_METADATA, ORIGINAL_FORM, REMOVE_PARTITIONER};
 
 /// All false and `None` if no effect is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,10 +36,10 @@ impl Effect {
         let key = match name {
             // It changes the options only by leaving out the directory, and then there is no key.
             "jax_enable_compilation_cache" => None,
-            _ if marks.contains('o') => Some((COMPILE_OPTIONS, true)),
-            "jax_compilation_cache_include_metadata_in_key" => Some((COMPUTATION, true)),
-            _ if CHANGE_SOME_OPTIONS.contains(&name) => Some((COMPILE_OPTIONS, false)),
-            _ if CHOOSE_DEVICES.contains(&name) => Some((ACCELERATOR_CONFIG, false)),
+            _ if marks.contains('o') => Some((OPTIONS, true)),
+            INCLUDE_METADATA => Some((COMPUTATION, true)),
+            _ if CHANGE_SOME_OPTIONS.contains(&name) => Some((OPTIONS, false)),
+            _ if CHOOSE_DEVICES.contains(&name) => Some((ACCELERATOR, false)),
             _ if tracing || dispatch || CHANGE_SOME_PROGRAMS.contains(&name) => {
                 Some((COMPUTATION, false))
             }
@@ -108,10 +107,10 @@ const CHANGE_SOME_PROGRAMS: &[&str] = &[
     "jax_include_full_tracebacks_in_locations",
     "jax_ragged_dot_use_ragged_dot_instruction",
     "jax_remat_opt_barrier",
-    "jax_remove_custom_partitioning_ptr_from_cache_key",
+    REMOVE_PARTITIONER,
     "jax_traceback_in_locations_limit",
     "jax_use_magma",
-    "jax_use_original_compilation_cache_key_generation",
+    ORIGINAL_FORM,
 ];
 
 const DECIDE_STORAGE: &[&str] = &[

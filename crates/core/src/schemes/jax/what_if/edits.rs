@@ -127,25 +127,34 @@ impl Rerun {
         match option.filter(|option| option.variable().as_deref() == Some(name)) {
             Some(option) if before.value_of(&option) != before.unless_set_in_code(&option) => {
                 let option = option.name;
-                self.idle_edits.push(format!("The program sets {option} itself, which overrides \
-                     {name}."));
+                let idle = format!("The program sets {option} itself, which overrides {name}.");
+                self.idle_edits.push(idle);
             }
             Some(option) => self.set_option(option.name, value)?,
-            None if [XLA_FLAGS, LIBTPU_INIT_ARGS].contains(&name) || before.variable(name) == value => {}
-            None if DEVICE_VARIABLES.iter().any(|prefix| name.starts_with(prefix)) => {
-                self.doubt_devices(format!("{name} can change the devices, so only a rerun can tell."));
-            }
-            None if name == "PYTHONHASHSEED" => {
-                let doubt = "PYTHONHASHSEED changes the program if tracing walks a set, so only a \
-                             rerun can tell.";
-                self.doubts.program = Some(doubt.into());
-            }
-            None => self.idle_edits.push(format!(
-                "JAX {} does not read {name} for its key. The program may, which whymiss cannot see.",
-                self.release
-            )),
+            None if [XLA_FLAGS, LIBTPU_INIT_ARGS].contains(&name) => {}
+            None if before.variable(name) == value => {}
+            None => self.note_other_variable(name),
         }
         Ok(())
+    }
+
+    /// For a changed variable that holds neither flags nor an option.
+    fn note_other_variable(&mut self, name: &str) {
+        if DEVICE_VARIABLES.iter().any(|it| name.starts_with(it)) {
+            self.doubt_devices(format!(
+                "{name} can change the devices, so only a rerun can tell."
+            ));
+        } else if name == "PYTHONHASHSEED" {
+            let doubt = "PYTHONHASHSEED changes the program if tracing walks a set, so only a \
+                         rerun can tell.";
+            self.doubts.program = Some(doubt.into());
+        } else {
+            self.idle_edits.push(format!(
+                "JAX {} does not read {name} for its key. The program may, which whymiss cannot \
+                 see.",
+                self.release
+            ));
+        }
     }
 
     fn set_option(&mut self, name: &str, text: Option<&str>) -> Result<(), String> {
