@@ -95,7 +95,8 @@ fn answer(
     };
     let is_usable = sides.iter().all(|&side| is_usable(side));
     if output.json {
-        emit(&(serde_json::to_string_pretty(&report)? + "\n").into_bytes())?;
+        let written = serde_json::to_writer_pretty(io::BufWriter::new(io::stdout()), &report);
+        ignoring_closed_pipe(written.map_err(io::Error::from)).and_then(|()| emit(b"\n"))?;
     } else if is_usable && output.markdown {
         let masking = if output.no_mask {
             Masking::Unmasked

@@ -46,9 +46,11 @@ limits! {
         "One line of text.";
     KEPT_LINES "kept lines" = 128 * MIB, "bytes",
         "The lines of one text file that say something new, of each kind. Later ones are left out.";
-    LOOKUPS "lookups" = 100_000, "lookups",
+    LOOKUPS "lookups" = 31_000, "lookups",
         "JAX's lookups in all the files of run A, or of run B. Later ones are left out.";
-    LOGGED_LOOKUPS "logged lookups" = 30_000, "lookups",
+    LOOKUPS_SIZE "lookups size" = 160 * MIB, "bytes",
+        "What those lookups take in a report, at 5 KiB each and their flags. Later ones list no flags.";
+    LOGGED_LOOKUPS "logged lookups" = 31_000, "lookups",
         "One log file. Later ones are left out.";
     GRAPHS_SIZE "graphs size" = 128 * MIB, "bytes",
         "PyTorch/XLA's lookups in all the files of run A, or of run B: 8 KB for each and more for its flags, so some 15,000. Later ones are left out.";

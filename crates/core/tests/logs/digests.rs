@@ -141,19 +141,9 @@ fn shortened_digests_are_compared_as_far_as_they_go() {
 }
 
 fn files_with_log(files_of: &str, log_of: &str) -> Report {
-    let folder =
-        std::fs::read_dir(fixture(&format!("pairs/other-device/{files_of}/input"))).unwrap();
-    let read = |file: std::fs::DirEntry| {
-        (
-            file.file_name().into_string().unwrap(),
-            std::fs::read(file.path()).unwrap(),
-        )
-    };
-    let log = (
-        "jax.log".into(),
-        log(&format!("pairs/other-device-{log_of}.log")).into(),
-    );
-    inspect_files(folder.flatten().map(read).chain([log]))
+    let files = support::files(&format!("pairs/other-device/{files_of}/input"));
+    let log = file("jax.log", log(&format!("pairs/other-device-{log_of}.log")));
+    support::inspect([files, log].concat())
 }
 
 #[test]
@@ -175,7 +165,7 @@ fn files_of_another_run_disagree_with_the_log() {
 
 #[test]
 fn a_capture_absorbs_its_own_log_and_no_other() {
-    let capture = std::fs::read(fixture("captures/jax-0.12.1-warm.zip")).unwrap();
+    let capture = support::bytes("captures/jax-0.12.1-warm.zip");
     let alone = inspect(&capture).lookups;
     let [module, key] = [&alone[0].module, &alone[0].key].map(|it| it.as_deref().unwrap());
     for (message, added) in [

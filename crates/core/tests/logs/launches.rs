@@ -134,6 +134,36 @@ fn ranks_are_found_under_any_label() {
     assert_eq!(ranks(&inspect(rank_log(0) + &rank_log(1))), TWO_RANKS);
 }
 
+/// With Python's `%(process)d`, or a rank under that name.
+fn as_logfmt(text: &str, process: u32) -> String {
+    each_line(&only_lines(text, |line| line.contains(":jax.")), |line| {
+        let time = line
+            .split(":jax.")
+            .next()
+            .unwrap()
+            .split_once(':')
+            .unwrap()
+            .1;
+        format!("time={time:?} process={process} msg={:?}", message(line))
+    })
+}
+
+#[test]
+fn a_small_pid_is_no_rank() {
+    for (rerun, verdict) in [("warm", Verdict::Same), ("moved", Verdict::Different)] {
+        let [cold, rerun] = ["cold", rerun].map(|run| log(&format!("runs/0.7.0-{run}.log")));
+        let report = inspect(as_logfmt(&cold, 71) + &as_logfmt(&rerun, 85));
+        assert_eq!((runs(&report), report.pairs[0].verdict), (2, verdict));
+        assert!(report.lookups.iter().all(|it| it.rank.is_none()));
+    }
+    for numbers in [[0, 1], [71, 85]] {
+        let [first, second] = [0, 1].map(|rank| as_logfmt(&rank_log(rank), numbers[rank as usize]));
+        assert_eq!(ranks(&inspect(first + &second)), TWO_RANKS, "{numbers:?}");
+    }
+    let alone = inspect(as_logfmt(&rank_log(1), 1));
+    assert_eq!(ranks(&alone), TWO_RANKS[2..]);
+}
+
 #[test]
 fn files_of_one_launch_are_its_ranks() {
     for names in [

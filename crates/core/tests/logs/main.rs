@@ -2,21 +2,14 @@
 
 mod digests;
 mod launches;
+mod limits;
 mod outcomes;
 #[path = "../support/mod.rs"]
 mod support;
 mod variants;
 
-use std::path::PathBuf;
-
-use support::{file, finding};
+use support::{file, finding, ids};
 use whymiss_report::{Finding, Outcome, Report};
-
-fn fixture(path: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "../../tests/fixtures", path]
-        .iter()
-        .collect()
-}
 
 fn inspect(text: impl AsRef<[u8]>) -> Report {
     inspect_files([("run.log", text)])
@@ -41,10 +34,6 @@ fn diff(a: &str, b: &str) -> Report {
 
 fn outcomes(report: &Report) -> Vec<Outcome> {
     report.lookups.iter().map(|lookup| lookup.outcome).collect()
-}
-
-fn ids(report: &Report) -> Vec<&str> {
-    report.findings.iter().map(|it| it.id.as_str()).collect()
 }
 
 fn each_line(text: &str, edit: impl Fn(&str) -> String) -> String {

@@ -2,71 +2,31 @@
 
 use std::rc::Rc;
 
-use whymiss_jax_program::{Diff, PointerKind, Program};
-use whymiss_report::{Control, Edit, Entry, Finding, Lookup, Problem, Section};
+use whymiss_jax_program::{PointerKind, Program};
+use whymiss_report::{Control, Edit, Finding, Problem, Section};
 
-use super::chain::{self, Chain};
+use super::chain::{self, Chain, Link};
+use super::ingredients::Ingredient;
 use super::parts::value;
-use super::{FRAMEWORK, Inputs, Parts, entry, explain, flags, ingredients, sections, what_if};
+use super::program_diff::LastDiff;
+use super::{Inputs, Parts, entry, explain, sections, what_if};
 use crate::explain::causes::jax_program;
 use crate::model::{Content, Detail, Diagnosis, Inspected, Work};
 
 pub(crate) struct JaxLookup {
     pub inputs: Inputs,
-    pub parts: Parts,
+    pub parts: Rc<Parts>,
     pub chain: Chain,
-}
-
-/// A module that turns out to be unusable is a problem with its file.
-pub(crate) fn inspect(inputs: Inputs, problems: &mut Vec<Problem>) -> Inspected {
-    let parts = Parts::of(&inputs);
-    let detail = JaxLookup::new(inputs, parts);
-    if let Some(file) = &detail.inputs.module {
-        let fault = match &detail.parts.module {
-            Ok(module) => module.value.hash.as_ref().err(),
-            Err(fault) => Some(fault),
-        };
-        problems.extend(fault.map(|fault| file.problem(fault)));
-    }
-    detail.into_inspected()
+    pub last_diff: LastDiff,
 }
 
 impl JaxLookup {
-    pub fn new(inputs: Inputs, parts: Parts) -> Self {
-        let record = &inputs.record;
-        let chain = chain::hash(
-            ingredients::of(&parts, record),
-            module_name(&inputs, &parts),
-            record,
-        );
+    pub(super) fn new(inputs: Inputs, parts: Rc<Parts>, ingredients: &[Ingredient]) -> Self {
         Self {
+            chain: chain::hash(ingredients, module_name(&inputs, &parts), &inputs.record),
             inputs,
             parts,
-            chain,
-        }
-    }
-
-    pub fn into_inspected(self) -> Inspected {
-        let record = &self.inputs.record;
-        let lookup = Lookup {
-            framework: FRAMEWORK.into(),
-            release: self.parts.version.as_ref().map(ToString::to_string),
-            rank: record.rank,
-            module: self.module().map(str::to_owned),
-            key: self.chain.key.clone(),
-            key_source: self.chain.key_source,
-            verification: self.chain.verification,
-            outcome: record.ending.outcome,
-            compile_seconds: record.ending.compile_seconds,
-            entries: self.chain.entries.clone(),
-            flags: flags::explain(&self.parts),
-            missing: self.inputs.missing(),
-            ..Lookup::default()
-        };
-        Inspected {
-            lookup,
-            findings: explain::alone(&self),
-            detail: Rc::new(self),
+            last_diff: LastDiff::default(),
         }
     }
 
@@ -76,44 +36,21 @@ impl JaxLookup {
 
     pub fn program(&self) -> Option<Program<'_>> {
         value(&self.parts.module)?;
-        self.inputs
-            .module
-            .as_ref()?
-            .program(self.parts.reading)
-            .ok()
-    }
-
-    /// How the program changed from this lookup to a later one, if both modules are at hand.
-    pub fn program_diff(&self, later: &Self) -> Option<Diff> {
-        let [a, b] = [self, later].map(|it| (it.inputs.module.as_ref(), it.parts.reading));
-        if Rc::ptr_eq(&a.0?.artefact, &b.0?.artefact) && a.1 == b.1 {
-            return Some(Diff::default());
-        }
-        let (first, second) = (self.program()?, later.program()?);
-        Some(whymiss_jax_program::diff(
-            &first,
-            &a.1.recipe,
-            &second,
-            &b.1.recipe,
-        ))
+        let module = self.inputs.module.as_ref()?;
+        module.program(self.parts.reading).ok()
     }
 
     pub fn digest(&self, name: &str) -> Option<&str> {
         self.entry(name)?.digest.as_deref()
     }
 
-    pub fn entry(&self, name: &str) -> Option<&Entry> {
-        self.chain.entries.iter().find(|entry| entry.name == name)
+    pub fn entry(&self, name: &str) -> Option<&Link> {
+        self.chain.links.iter().find(|link| &*link.name == name)
     }
 
     /// The hashed bytes of an entry, where they are kept. A module's are made only on request.
     pub fn bytes(&self, name: &str) -> Option<&Rc<Vec<u8>>> {
-        let index = self
-            .chain
-            .entries
-            .iter()
-            .position(|entry| entry.name == name)?;
-        self.chain.bytes[index].as_ref()
+        self.entry(name)?.bytes.as_ref()
     }
 }
 
@@ -181,7 +118,7 @@ impl Detail for JaxLookup {
     }
 
     fn diagnose(&self, later: &Inspected) -> Option<Diagnosis> {
-        (self.chain.key == later.lookup.key).then_some(Diagnosis {
+        (self.chain.key.as_deref() == later.lookup.key.as_deref()).then_some(Diagnosis {
             reason: "Each has its own custom partitioner, whose code neither the key nor the \
                      inputs show.",
             advice: jax_program::PARTITIONER_NOT_IN_KEY.fix,

@@ -18,13 +18,16 @@ use crate::words;
 const FIRST_FINGERPRINT: Release = Release::new(0, 10, 0);
 
 pub(super) struct Ingredient {
-    pub name: String,
+    pub name: Rc<str>,
     pub content: Option<Content>,
+    pub digest: Option<Rc<str>>,
+    /// `Unknown` if there is no content.
     pub source: Source,
-    pub summary: Option<String>,
-    pub note: Option<String>,
+    pub summary: Option<Rc<str>>,
+    pub note: Option<Rc<str>>,
 }
 
+#[derive(Clone)]
 pub(super) enum Content {
     Bytes(Rc<Vec<u8>>),
     /// The first entry, already hashed: it may be huge, and is made again if someone asks to see it.
@@ -40,6 +43,10 @@ impl Content {
             Self::Bytes(bytes) => running.chain_update(&**bytes),
             Self::Opening { state, .. } => state.clone(),
         }
+    }
+
+    pub fn digest(&self) -> Rc<str> {
+        hex::encode(self.fed_to(Sha256::new()).finalize()).into()
     }
 
     pub fn size(&self) -> u64 {
@@ -72,13 +79,13 @@ pub(super) fn of(parts: &Parts, record: &Record) -> Vec<Ingredient> {
             }
             Err(reason) => (None, Source::Unknown, None, Some(reason)),
         };
-        let name = name.to_owned();
         Ingredient {
-            name,
+            name: name.into(),
+            digest: content.as_ref().map(Content::digest),
             content,
             source,
-            summary,
-            note,
+            summary: summary.map(Into::into),
+            note: note.map(Into::into),
         }
     };
     names(parts, record)
@@ -91,20 +98,10 @@ pub(super) fn of(parts: &Parts, record: &Record) -> Vec<Ingredient> {
 /// The release's entries, unless JAX recorded others, as a future release may.
 fn names<'a>(parts: &Parts, record: &'a Record) -> Vec<&'a str> {
     let expected = parts.rules.entries(parts.original_form);
-    let recorded: Vec<&str> = record.entries.iter().map(|it| it.name.as_str()).collect();
+    let recorded = record.names();
     let mut remaining = expected.iter();
     let is_subsequence = recorded.iter().all(|name| remaining.any(|it| it == name));
-    let last = record
-        .entries
-        .last()
-        .and_then(|it| it.cumulative.as_deref());
-    let is_whole = record
-        .key
-        .as_ref()
-        .zip(last)
-        .is_some_and(|(key, last)| key.ends_with(last))
-        && recorded.first() == expected.first()
-        && record.entries.iter().all(|it| it.bytes.is_some());
+    let is_whole = record.is_whole() && recorded.first() == expected.first();
     if is_subsequence && !is_whole {
         expected
     } else {

@@ -27,23 +27,31 @@ pub(crate) struct Inputs {
     pub config: Option<Rc<Config>>,
     pub topology: Option<Rc<Topology>>,
     pub record: Record,
-    pub recovered: Recovered,
+    pub recovered: Option<Rc<Recovered>>,
+    pub logged_options: LoggedOptions,
 }
 
 /// Contents that were found by trying candidates against logged digests. Files come before them.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Recovered {
     pub jaxlib_version: Option<Version>,
     pub backend: Option<Backend>,
     /// As logged: in hashing order, the excluded ones among them.
     pub flags: Option<Vec<String>>,
-    /// Before any field is cleared.
-    pub options: Option<Rc<CompileOptions>>,
-    /// What the log shows of the options, with a label each, whether or not they were found.
-    pub logged_options: Vec<(&'static str, String)>,
     pub compression: Option<String>,
     pub custom_hook: Option<String>,
 }
+
+/// What a log gives away of the compile options.
+#[derive(Clone, Default)]
+pub(crate) struct LoggedOptions {
+    /// Those that have the logged digest, before any field is cleared.
+    pub found: Option<Rc<CompileOptions>>,
+    pub shown: ShownSettings,
+}
+
+/// The settings that a log shows, with a label each.
+pub(crate) type ShownSettings = Rc<[(&'static str, String)]>;
 
 impl Inputs {
     /// The contract's names of the files that are not here.

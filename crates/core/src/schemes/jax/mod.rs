@@ -15,10 +15,12 @@ mod flags;
 mod grouping;
 mod ingredients;
 mod inputs;
+mod inspect;
 mod logs;
 mod options;
 mod outcome;
 mod parts;
+mod program_diff;
 mod rules;
 pub mod schemas;
 mod sections;
@@ -28,13 +30,14 @@ mod text_ir;
 mod tracing;
 mod what_if;
 
+use whymiss_report::Problem;
+
 pub use self::convert::convert_topology;
-use self::detail::inspect;
 use self::dumps::Dumps;
 use self::inputs::{Inputs, Launch};
 use self::parts::Parts;
 use crate::ingest::environment::EnvironmentReader;
-use crate::model::{Artefacts, Assembly, Run, RunKind, Scheme};
+use crate::model::{Artefacts, Assembly, Scheme};
 
 const FRAMEWORK: &str = "jax";
 
@@ -77,16 +80,7 @@ fn assemble(artefacts: &Artefacts) -> Assembly {
         .chain(text_ir::found_in(artefacts))
         .chain(cache_folder::listed_in(artefacts));
     let dumps = Dumps::apply(artefacts, &mut launches, other_subjects);
-    for launch in launches {
-        let lookups = launch.lookups.into_iter();
-        let lookups = lookups.map(|inputs| inspect(inputs, &mut assembly.problems));
-        assembly.runs.push(Run {
-            name: launch.name,
-            kind: RunKind::Launch,
-            origin: launch.origin,
-            lookups: lookups.collect(),
-        });
-    }
+    assembly.runs = inspect::all(launches, &mut assembly.problems);
     let gap = gap.map(|gap| gap.finding(dumps.release_at(&gap.path, &assembly)));
     assembly.findings.extend(gap);
     dumps.explain(&mut assembly);
@@ -97,7 +91,7 @@ fn assemble(artefacts: &Artefacts) -> Assembly {
     assembly
 }
 
-fn cut_to_limit(launches: &mut Vec<Launch>) -> Option<whymiss_report::Problem> {
+fn cut_to_limit(launches: &mut Vec<Launch>) -> Option<Problem> {
     let limit = &whymiss_limits::LOOKUPS;
     let mut count = 0;
     let (place, exceeded) = launches.iter().enumerate().find_map(|(place, launch)| {
@@ -108,7 +102,7 @@ fn cut_to_limit(launches: &mut Vec<Launch>) -> Option<whymiss_report::Problem> {
     let last = &mut launches[place];
     let excess = count - limit.most as usize;
     last.lookups.truncate(last.lookups.len() - excess);
-    Some(whymiss_report::Problem {
+    Some(Problem {
         file: last.origin.clone(),
         message: format!("with this, the run is {exceeded}; the later ones were left out"),
     })

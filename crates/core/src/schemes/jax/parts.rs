@@ -57,7 +57,7 @@ const NEEDS_TOPOLOGY: &str = "Needs topology.json.";
 impl Parts {
     pub fn of(inputs: &Inputs) -> Self {
         let config = inputs.config.clone().unwrap_or_default();
-        let recovered = &inputs.recovered;
+        let recovered = inputs.recovered.clone().unwrap_or_default();
         // Without a config nothing is assumed: there is too little to build on.
         let assume = |text: &str| inputs.config.is_some().then(|| text.to_owned());
         let jaxlib = best_of(
@@ -100,7 +100,7 @@ impl Parts {
                 NEEDS_CONFIG,
             ),
             options: best_of(
-                [options, recovered.options.clone(), None],
+                [options, inputs.logged_options.found.clone(), None],
                 "Needs compile_options.pb.",
             ),
             topology: best_of([inputs.topology.clone(), None, None], NEEDS_TOPOLOGY),
@@ -178,12 +178,7 @@ fn rules_for(inputs: &Inputs, version: Option<&Version>) -> Rules {
         .config
         .as_ref()
         .is_some_and(|config| config.jax_version.is_some());
-    let recorded: Vec<&str> = inputs
-        .record
-        .entries
-        .iter()
-        .map(|it| it.name.as_str())
-        .collect();
+    let recorded = inputs.record.names();
     let is_exact = |rules: &Rules| {
         [false, true]
             .iter()

@@ -9,8 +9,9 @@ use super::contents::{Contents, Stored};
 use super::name::{abridged, module_of};
 use crate::explain::causes::{FindingExt, jax_folder as cause};
 use crate::model::Inspected;
-use crate::schemes::jax::detail::{JaxLookup, inspect};
+use crate::schemes::jax::detail::JaxLookup;
 use crate::schemes::jax::files::config::Config;
+use crate::schemes::jax::inspect;
 use crate::words;
 
 /// The entries of every folder on one side.
@@ -68,9 +69,9 @@ impl<'a> Index<'a> {
             candidates.push(other);
         }
         candidates.into_iter().find_map(|mut inputs| {
-            let key = inspect(inputs.clone(), &mut Vec::new()).lookup.key;
+            let key = inspect::one(inputs.clone()).lookup.key;
             inputs.record.key = Some(key.filter(|key| self.entries.contains_key(key.as_str()))?);
-            Some(inspect(inputs, &mut Vec::new()))
+            Some(inspect::one(inputs))
         })
     }
 

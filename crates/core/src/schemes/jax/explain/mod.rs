@@ -3,11 +3,13 @@
 mod alone;
 mod devices;
 mod flags;
+mod forecasts;
 mod options;
 pub(crate) mod program;
 mod release;
 
 pub(super) use alone::alone;
+pub(super) use forecasts::forecasts;
 pub(crate) use options::field_findings;
 use whymiss_report::Finding;
 use whymiss_xla_proto::FieldChange;
@@ -39,7 +41,7 @@ pub(super) fn pair(a: &JaxLookup, b: &JaxLookup, differing: &[String]) -> Vec<Fi
     release::explain_upgrade(&mut case);
     let settings = super::dumps::changed_settings(a, b, &case.findings);
     case.findings.extend(settings);
-    let is_complete = |it: &JaxLookup| it.chain.entries.iter().all(|entry| entry.digest.is_some());
+    let is_complete = |it: &JaxLookup| it.chain.links.iter().all(|link| link.digest.is_some());
     case.close(differing.is_empty() && is_complete(a) == is_complete(b))
 }
 
@@ -107,8 +109,18 @@ impl<'a> Case<'a> {
             }
             self.findings.push(finding);
         }
-        self.findings
+        compact(self.findings)
     }
+}
+
+/// Each of thousands of lookups keeps its findings, so room to grow in adds up.
+pub(super) fn compact(mut findings: Vec<Finding>) -> Vec<Finding> {
+    for finding in &mut findings {
+        finding.evidence.shrink_to_fit();
+        finding.consequences.shrink_to_fit();
+    }
+    findings.shrink_to_fit();
+    findings
 }
 
 /// "`name` goes from 1 to 2", for a list of consequences.

@@ -101,7 +101,7 @@ fn is_cache_path(field: &FieldChange) -> bool {
 }
 
 fn is_override(field: &FieldChange) -> bool {
-    field.path.starts_with("env_option_overrides")
+    options::is_override(&field.path)
 }
 
 fn is_users_own(field: &FieldChange) -> bool {
@@ -166,8 +166,8 @@ fn unseen(case: &Case) -> Finding {
     let mut finding = cause::OPTIONS_DIFFER
         .finding(summary)
         .command(CAPTURE_COMMAND);
-    let [logged_a, logged_b] = [case.a, case.b].map(|it| &it.inputs.recovered.logged_options);
-    for (label, a) in logged_a {
+    let [logged_a, logged_b] = [case.a, case.b].map(|it| &it.inputs.logged_options.shown);
+    for (label, a) in logged_a.iter() {
         let b = logged_b.iter().find(|(other, b)| other == label && b != a);
         if let Some((_, b)) = b {
             finding = finding.change(&format!("{label}, as logged"), Some(a), Some(b));

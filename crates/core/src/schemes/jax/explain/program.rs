@@ -4,7 +4,7 @@ use whymiss_jax_program::{Change, ChangeKind, Diff};
 use whymiss_report::Finding;
 
 use super::super::parts::{INCLUDE_METADATA, REMOVE_PARTITIONER, SHARDY};
-use super::super::{entry, options};
+use super::super::{entry, options, program_diff};
 use super::{CAPTURE_COMMAND, Case, with_fields};
 use crate::explain::causes::{Cause, FindingExt, jax_program as cause};
 use crate::words;
@@ -24,7 +24,7 @@ pub(super) fn explain(case: &mut Case) {
     let options = case.changed_options(entry::OPTIONS);
     let has_new_partitioner = case.fields.is_some() && options.iter().any(|it| it.0 == SHARDY);
     let is_lowered_anew = case.is_upgrade() || has_new_partitioner;
-    let mut findings = match (hashing_mode(case), case.a.program_diff(case.b)) {
+    let mut findings = match (hashing_mode(case), program_diff::between(case.a, case.b)) {
         (Some(finding), _) => vec![finding],
         (None, Some(mut diff)) => {
             diff.changes
@@ -242,10 +242,7 @@ fn with_context(case: &mut Case, mut finding: Finding) -> Finding {
 
 /// What differs between two programs that have one digest.
 fn note_unhashed(case: &mut Case) {
-    let diff = case
-        .a
-        .program_diff(case.b)
-        .filter(|_| case.both_have(entry::COMPUTATION));
+    let diff = program_diff::between(case.a, case.b).filter(|_| case.both_have(entry::COMPUTATION));
     for change in diff.into_iter().flat_map(|diff| diff.changes) {
         if matches!(change.kind, ChangeKind::Locations) {
             let summary =

@@ -68,9 +68,9 @@ pub(crate) struct Record {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub(crate) struct RecordedEntry {
-    pub name: String,
-    pub digest: Option<String>,
-    pub cumulative: Option<String>,
+    pub name: Rc<str>,
+    pub digest: Option<Rc<str>>,
+    pub cumulative: Option<Rc<str>>,
     #[serde(skip)]
     pub bytes: Option<Rc<Vec<u8>>>,
 }
@@ -90,7 +90,19 @@ pub(crate) struct HashedBytes(pub Rc<Vec<u8>>);
 
 impl Record {
     pub fn entry(&self, name: &str) -> Option<&RecordedEntry> {
-        self.entries.iter().find(|entry| entry.name == name)
+        self.entries.iter().find(|entry| &*entry.name == name)
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.entries.iter().map(|entry| &*entry.name).collect()
+    }
+
+    /// Whether its entries lead up to its key, and each has its bytes.
+    pub fn is_whole(&self) -> bool {
+        let last = self.entries.last().and_then(|it| it.cumulative.as_deref());
+        let ends = self.key.as_ref().zip(last);
+        ends.is_some_and(|(key, last)| key.ends_with(last))
+            && self.entries.iter().all(|it| it.bytes.is_some())
     }
 
     pub fn has_digests(&self) -> bool {

@@ -4,12 +4,16 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::super::entry;
+use super::super::files::record::RecordedEntry;
 use super::devices::Devices;
 use super::message::{Kind, Message};
 use super::reader::Event;
 use crate::explain::digests_agree;
 
-#[derive(Clone, Default)]
+/// Several times what any release has.
+const MOST_ENTRIES: usize = 32;
+
+#[derive(Default)]
 pub(super) struct Draft {
     /// All but the hash lines.
     pub messages: Vec<Rc<Message>>,
@@ -26,13 +30,16 @@ pub(super) struct Draft {
     /// Whether PGLE computed this key and then used the other.
     pub is_passed_over: bool,
     /// The module of the lookup that PGLE paired it with.
-    pub name_hint: Option<Box<str>>,
+    pub name_hint: Option<Rc<str>>,
 }
 
-#[derive(Clone)]
+/// A digest is `None` if its line is missing, or if it was blacked out.
 pub(super) struct LoggedEntry {
-    digest: Option<Rc<Message>>,
-    cumulative: Option<Rc<Message>>,
+    name: Rc<str>,
+    digest: Option<Rc<str>>,
+    cumulative: Option<Rc<str>>,
+    /// Whether the line with its running hash was seen.
+    is_closed: bool,
 }
 
 impl Draft {
@@ -43,6 +50,8 @@ impl Draft {
             ..Self::default()
         };
         draft.add(event);
+        // In a tangled log, most drafts never get a second entry.
+        draft.entries.shrink_to_fit();
         draft
     }
 
@@ -92,18 +101,17 @@ impl Draft {
         let message = event.message.clone();
         match message.kind {
             Kind::Digest => self.entries.push(LoggedEntry {
-                digest: Some(message),
-                cumulative: None,
+                digest: message.value.clone(),
+                ..LoggedEntry::named_by(&message)
             }),
-            Kind::Cumulative => match self.entries.last_mut() {
-                Some(last) if Some(last.name()) == message.subject.as_deref() => {
-                    last.cumulative = Some(message)
+            Kind::Cumulative => {
+                if self.entries.last().map(LoggedEntry::name) != message.subject.as_deref() {
+                    self.entries.push(LoggedEntry::named_by(&message));
                 }
-                _ => self.entries.push(LoggedEntry {
-                    digest: None,
-                    cumulative: Some(message),
-                }),
-            },
+                if let Some(last) = self.entries.last_mut() {
+                    (last.cumulative, last.is_closed) = (message.value.clone(), true);
+                }
+            }
             kind if kind.is_flag() => self.flags.push(message),
             _ if self.messages.last() == Some(&message) => {}
             _ => self.messages.push(message),
@@ -208,14 +216,11 @@ impl Draft {
 
     /// The digest of the key, which is also the running hash after the last entry.
     pub fn key_digest(&self) -> Option<&str> {
-        let last = || self.entry(entry::CUSTOM_HOOK)?.cumulative();
-        let is_last = self
+        let last = self
             .entries
             .last()
-            .is_some_and(|it| it.name() == entry::CUSTOM_HOOK);
-        self.key()
-            .map(digest_of_key)
-            .or_else(|| last().filter(|_| is_last))
+            .filter(|it| it.name() == entry::CUSTOM_HOOK);
+        self.key().map(digest_of_key).or_else(|| last?.cumulative())
     }
 
     /// Whether JAX has nothing more to say of the cache.
@@ -242,28 +247,41 @@ impl Draft {
             None => !is_full && (name != entry::COMPUTATION || self.entries.is_empty()),
             Some(known) => {
                 let is_last = self.entries.last().is_some_and(|last| last.name() == name);
-                is_last && known.cumulative.is_none() && message.kind != Kind::Digest
+                is_last && !known.is_closed && message.kind != Kind::Digest
             }
         }
     }
 }
 
-/// Several times what any release has.
-const MOST_ENTRIES: usize = 32;
-
 impl LoggedEntry {
+    fn named_by(message: &Message) -> Self {
+        Self {
+            name: message.subject.clone().unwrap_or_default(),
+            digest: None,
+            cumulative: None,
+            is_closed: false,
+        }
+    }
+
     pub fn name(&self) -> &str {
-        let line = self.digest.as_ref().or(self.cumulative.as_ref());
-        line.and_then(|line| line.subject.as_deref())
-            .unwrap_or_default()
+        &self.name
     }
 
     pub fn digest(&self) -> Option<&str> {
-        self.digest.as_ref()?.value.as_deref()
+        self.digest.as_deref()
     }
 
     pub fn cumulative(&self) -> Option<&str> {
-        self.cumulative.as_ref()?.value.as_deref()
+        self.cumulative.as_deref()
+    }
+
+    pub fn recorded(&self) -> RecordedEntry {
+        RecordedEntry {
+            name: self.name.clone(),
+            digest: self.digest.clone(),
+            cumulative: self.cumulative.clone(),
+            bytes: None,
+        }
     }
 }
 

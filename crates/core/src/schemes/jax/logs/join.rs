@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use whymiss_report::Outcome;
 
-use super::super::detail::JaxLookup;
 use super::super::files::config::Config;
-use super::super::{Inputs, Launch, Parts, entry};
+use super::super::inputs::Recovered;
+use super::super::{Inputs, Launch, entry, inspect};
 
 /// The config that stands alone in the log's folder, or is the only one there is.
 pub(super) fn config_for(log_path: &str, launches: &[Launch]) -> Option<Rc<Config>> {
@@ -171,24 +171,26 @@ fn marks_of_files(files: &Inputs, like: Option<&&mut Inputs>) -> Marks {
         return Marks::default();
     }
     let mut files = files.clone();
-    files.recovered.jaxlib_version = like.and_then(|it| it.recovered.jaxlib_version.clone());
-    let parts = Parts::of(&files);
-    let name = parts
-        .module
-        .as_ref()
-        .ok()
-        .and_then(|module| module.value.name.clone());
-    let lookup = JaxLookup::new(files, parts);
-    let program = lookup.digest(entry::COMPUTATION).map(str::to_owned);
-    let alone = name.is_none().then(String::new);
-    [lookup.chain.key, program, name, alone]
+    files.recovered = like.map(|logged| {
+        let recovered = logged.recovered.as_ref();
+        Rc::new(Recovered {
+            jaxlib_version: recovered.and_then(|it| it.jaxlib_version.clone()),
+            ..Recovered::default()
+        })
+    });
+    let lookup = inspect::one(files).lookup;
+    let program = lookup
+        .entry(entry::COMPUTATION)
+        .and_then(|it| it.digest.clone());
+    let alone = lookup.module.is_none().then(String::new);
+    [lookup.key, program, lookup.module, alone]
 }
 
 fn marks_of_log(inputs: &Inputs) -> Marks {
     let record = &inputs.record;
     let program = record
         .entry(entry::COMPUTATION)
-        .and_then(|entry| entry.digest.clone());
+        .and_then(|entry| entry.digest.as_deref().map(str::to_owned));
     [
         record.key.clone(),
         program,

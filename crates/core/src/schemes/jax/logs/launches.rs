@@ -38,6 +38,9 @@ pub(super) struct Member<'a> {
 pub(super) fn group(logs: &[Located<Log>]) -> Vec<Group<'_>> {
     let mut groups: Vec<Group> = Vec::new();
     let mut families: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut processes = logs.iter().flat_map(|log| &log.processes);
+    // No pid is 0.
+    let has_rank_zero = processes.any(|process| process.label.rank == Some(0));
     for log in logs {
         let rank_of_file = names::rank_within(path_ending(&log.path));
         let family = families.entry(without_digits(log.folder())).or_default();
@@ -47,7 +50,10 @@ pub(super) fn group(logs: &[Located<Log>]) -> Vec<Group<'_>> {
             .filter(|process| !process.lookups.is_empty())
         {
             let label = &process.label;
-            let rank = label.rank.or(rank_of_file.filter(|_| label.name.is_none()));
+            let own_rank = label
+                .rank
+                .filter(|_| has_rank_zero || !process.is_labelled_by_pid());
+            let rank = own_rank.or(rank_of_file.filter(|_| label.name.is_none()));
             let is_distributed = process.is_distributed();
             let member = Member {
                 log,
@@ -186,10 +192,13 @@ impl<'a> Group<'a> {
         }
     }
 
-    /// A process that hits what an earlier one wrote, after that one has ended, is its rerun.
+    /// For a process that began after the others had ended: it is their rerun if it hits what they
+    /// wrote, or is seen to start without joining a job.
     fn is_rerun_by(&self, member: &Member) -> bool {
         let first = self.members[0].process;
-        !member.is_distributed && first.says(Kind::Writing) && member.process.says(Kind::Hit)
+        let hits_the_write = first.says(Kind::Writing) && member.process.says(Kind::Hit);
+        let starts_alone = !self.is_distributed && member.process.says(Kind::Starting);
+        !member.is_distributed && (hits_the_write || starts_alone)
     }
 
     /// Ranks that no prefix gave come from the devices, or else from the order of the names.

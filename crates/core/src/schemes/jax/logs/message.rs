@@ -1,5 +1,6 @@
 //! The messages that JAX logs about its persistent cache, in every release's wording.
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use super::template::{Squeezed, Template};
@@ -60,12 +61,12 @@ pub(super) enum Kind {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Message {
     pub kind: Kind,
-    pub module: Option<Box<str>>,
-    pub key: Option<Box<str>>,
+    pub module: Option<Rc<str>>,
+    pub key: Option<Rc<str>>,
     /// The name of an entry or a function.
-    pub subject: Option<Box<str>>,
-    pub value: Option<Box<str>>,
-    pub limit: Option<Box<str>>,
+    pub subject: Option<Rc<str>>,
+    pub value: Option<Rc<str>>,
+    pub limit: Option<Rc<str>>,
 }
 
 /// How much of a message a text holds. Least first.

@@ -1,10 +1,11 @@
 //! JAX's log.
 //!
 //! While a file streams by, its lines become messages (`wrapping`, `message`, `reader`), and those
-//! become the lookups of processes (`untangle`, `mixed`, `process`). At assembly the processes of all files
-//! are grouped (`launches`), and each lookup gets its ending and whatever its digests give away.
+//! become the lookups of processes (`untangle`, `mixed`, `cutter`). At assembly the processes of
+//! all files are grouped (`launches`), and each lookup gets its ending and what its digests give away.
 
 mod blanks;
+mod cutter;
 mod devices;
 mod draft;
 mod ending;
@@ -22,13 +23,17 @@ mod untangle;
 mod wrapping;
 
 use std::collections::HashSet;
+use std::hash::Hash;
+use std::rc::Rc;
 
-use self::draft::Draft;
+use whymiss_limits as limits;
+
+use self::draft::{Draft, LoggedEntry};
 use self::gap::Gap;
 use self::process::Process;
 pub(super) use self::reader::LogReader;
 use self::recover::Recoverer;
-use super::files::record::{Ending, Record, RecordedEntry};
+use super::files::record::{Ending, Record};
 use super::{Inputs, Launch, tracing};
 use crate::explain::digests_agree;
 use crate::model::{Artefact, Artefacts, Assembly, Located};
@@ -57,10 +62,30 @@ struct NotUnderstood {
     examples: Vec<(u64, String)>,
 }
 
+impl Log {
+    fn count(&self) -> usize {
+        self.processes.iter().map(|it| it.lookups.len()).sum()
+    }
+
+    /// Says so if it left lookups out.
+    fn cut_to_limit(&mut self) -> Option<String> {
+        let exceeded = limits::LOGGED_LOOKUPS.check(self.count()).err()?;
+        let mut room = limits::LOGGED_LOOKUPS.most as usize;
+        self.processes.retain_mut(|process| {
+            process.lookups.truncate(room);
+            process.lookups.shrink_to_fit();
+            room -= process.lookups.len();
+            !process.lookups.is_empty()
+        });
+        Some(format!(
+            "the log is {exceeded}; the later ones were left out"
+        ))
+    }
+}
+
 impl Artefact for Log {
     fn description(&self) -> String {
-        let lookups = self.processes.iter().map(|process| process.lookups.len());
-        format!("JAX log with {}", words::count(lookups.sum(), "lookup"))
+        format!("JAX log with {}", words::count(self.count(), "lookup"))
     }
 }
 
@@ -106,16 +131,7 @@ pub(super) fn add_launches(
 }
 
 fn record(draft: &Draft, rank: Option<u32>, ending: Ending) -> Record {
-    let module = draft.name();
-    let mut entries: Vec<RecordedEntry> = Vec::new();
-    for entry in &draft.entries {
-        entries.push(RecordedEntry {
-            name: entry.name().to_owned(),
-            digest: entry.digest().map(Into::into),
-            cumulative: entry.cumulative().map(Into::into),
-            bytes: None,
-        });
-    }
+    let mut entries: Vec<_> = draft.entries.iter().map(LoggedEntry::recorded).collect();
     // The key and the last running hash are one number, of which a reporter may shorten either.
     let mut key = draft.key().map(str::to_owned);
     let last = entries.last_mut().and_then(|last| last.cumulative.as_mut());
@@ -123,17 +139,25 @@ fn record(draft: &Draft, rank: Option<u32>, ending: Ending) -> Record {
         let start = key.len() - draft::digest_of_key(key).len();
         if digests_agree(&key[start..], last) {
             match last.ends_with('…') {
-                true => key[start..].clone_into(last),
+                true => *last = key[start..].into(),
                 false => key.replace_range(start.., last),
             }
         }
     }
     Record {
         key: key.or_else(|| Some(format!("{}-{}", draft.module()?, draft.key_digest()?))),
-        module,
+        module: draft.name(),
         rank,
         entries,
         ending,
         ..Record::default()
     }
+}
+
+/// The equal value that is already known, or else this one, which becomes known.
+fn shared<T: Eq + Hash + ?Sized>(known: &mut HashSet<Rc<T>>, value: Rc<T>) -> Rc<T> {
+    known.get(&value).cloned().unwrap_or_else(|| {
+        known.insert(value.clone());
+        value
+    })
 }

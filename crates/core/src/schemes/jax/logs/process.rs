@@ -1,21 +1,12 @@
-//! Cuts a stream where one launch of the program ends and the next begins.
+//! What one process logged, and what that shows of its place among others.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::super::entry;
 use super::devices::Devices;
 use super::draft::Draft;
 use super::message::{Kind, Message};
-use super::reader::{Event, Label};
-use super::untangle;
-use crate::explain::digests_agree;
-
-/// Python cannot start and import JAX in less.
-const QUICKEST_START: f64 = 0.3;
-/// A process has one digest for each of these.
-const FIXED_ENTRIES: &[&str] = &[entry::JAXLIB_VERSION, entry::COMPRESSION];
+use super::reader::Label;
 
 /// What one process logged in one launch; or several, if no prefix tells them apart.
 #[derive(Default)]
@@ -29,171 +20,11 @@ pub(super) struct Process {
     /// Whether it was seen to have two lookups under way at once.
     pub is_mixed: bool,
     /// Whether its lookups ran on the devices of different processes.
-    has_several_ranks: bool,
-}
-
-pub(super) fn split(label: Label, events: &[Event], breaks: &[(usize, Kind)]) -> Vec<Process> {
-    let notices = events
-        .iter()
-        .filter(|event| event.message.kind > Kind::Finished);
-    let announces_starts = notices
-        .clone()
-        .any(|event| is_once_a_process(&event.message));
-    let mut notices = notices.peekable();
-    let mut cutter = Cutter {
-        announces_starts,
-        ..Cutter::default()
-    };
-    let drafts = untangle::lookups(events);
-    let next_starts: Vec<usize> = drafts.iter().skip(1).map(|it| it.places.start).collect();
-    for (index, draft) in drafts.into_iter().enumerate() {
-        // The cache is opened in the middle of a process's first lookup.
-        let next_start = next_starts.get(index).copied().unwrap_or(usize::MAX);
-        let ends_at_hashes = draft.stage() == Kind::Digest;
-        let is_ahead = |event: &&Event| {
-            let is_own_opening = ends_at_hashes && event.message.kind == Kind::Opened;
-            event.place < next_start && (event.place < draft.places.end || is_own_opening)
-        };
-        let before: Vec<&Event> = std::iter::from_fn(|| notices.next_if(is_ahead)).collect();
-        if cutter.starts_anew(&draft, &before, breaks) {
-            cutter.cut();
-        }
-        before.into_iter().for_each(|event| cutter.note(event));
-        cutter.add(draft);
-    }
-    notices.for_each(|event| cutter.note(event));
-    cutter.cut();
-    for process in &mut cutter.done {
-        process.label = label.clone();
-    }
-    cutter.done
-}
-
-fn is_once_a_process(message: &Message) -> bool {
-    matches!(
-        message.kind,
-        Kind::Starting | Kind::Connecting | Kind::Opened
-    )
-}
-
-/// Which of the lines that come once in each process this is.
-fn sign(message: &Message) -> (Kind, Option<Box<str>>) {
-    (
-        message.kind,
-        message
-            .value
-            .clone()
-            .filter(|_| message.kind == Kind::Starting),
-    )
-}
-
-#[derive(Default)]
-struct Cutter {
-    /// Whether the log has lines that show where a process starts.
-    announces_starts: bool,
-    done: Vec<Process>,
-    current: Process,
-    signs: HashMap<(Kind, Option<Box<str>>), usize>,
-    modules: HashSet<Option<String>>,
-}
-
-impl Cutter {
-    fn starts_anew(&self, draft: &Draft, before: &[&Event], breaks: &[(usize, Kind)]) -> bool {
-        let (Some(first), Some(last)) = (self.current.lookups.first(), self.current.lookups.last())
-        else {
-            return false;
-        };
-        if draft.places.start < self.current.places.end {
-            return false;
-        }
-        let from = breaks.partition_point(|&(place, _)| place < self.current.places.end);
-        let between = breaks[from..]
-            .iter()
-            .take_while(|&&(place, _)| place <= draft.places.start);
-        let strongest_break = between.map(|&(_, kind)| kind).min();
-        let differs = |name: &&str| {
-            last.digest(name)
-                .zip(draft.digest(name))
-                .is_some_and(|(a, b)| !digests_agree(a, b))
-        };
-        let pause = last
-            .times
-            .zip(draft.times)
-            .map(|(last, next)| next.0 - last.1);
-        let repeats_first =
-            first.key_digest().is_some() && first.key_digest() == draft.key_digest();
-        let seems_rerun = !self.announces_starts
-            && !self.current.is_mixed
-            && pause.is_none_or(|pause| pause.abs() > QUICKEST_START)
-            && (repeats_first || differs(&entry::FLAGS) || pause.is_some_and(|pause| pause < 0.0));
-        strongest_break == Some(Kind::Command)
-            || (strongest_break.is_some() && self.modules.contains(&draft.name()))
-            || FIXED_ENTRIES.iter().any(differs)
-            || self.has_extra_start(before)
-            || seems_rerun
-    }
-
-    /// Whether a line that each process logs once comes more often than there are processes.
-    fn has_extra_start(&self, notices: &[&Event]) -> bool {
-        let processes = self.signs.values().copied().max().unwrap_or(1);
-        let was_reset = notices
-            .iter()
-            .any(|event| event.message.kind == Kind::Reset);
-        let mut starts = notices
-            .iter()
-            .map(|event| &*event.message)
-            .filter(|it| is_once_a_process(it));
-        starts.any(|message| {
-            let may_repeat = message.kind == Kind::Opened && (was_reset || self.current.is_mixed);
-            !may_repeat
-                && self
-                    .signs
-                    .get(&sign(message))
-                    .is_some_and(|&seen| seen >= processes)
-        })
-    }
-
-    fn note(&mut self, event: &Event) {
-        let message = &event.message;
-        if is_once_a_process(message) {
-            *self.signs.entry(sign(message)).or_default() += 1;
-        } else if message.kind == Kind::Reset {
-            self.signs.remove(&(Kind::Opened, None));
-        }
-        self.current.notices.push((event.place, message.clone()));
-        // XLA's own lines have another format, which may have a date where the others have none.
-        if is_once_a_process(message) {
-            self.current.cover(event.time.map(|time| (time, time)));
-        }
-    }
-
-    fn add(&mut self, draft: Draft) {
-        let process = &mut self.current;
-        match process.lookups.last() {
-            None => process.places = draft.places.clone(),
-            Some(last) => {
-                let is_pgle = draft.is_passed_over || last.is_passed_over;
-                process.is_mixed |= draft.places.start < process.places.end && !is_pgle;
-                process.places.end = process.places.end.max(draft.places.end);
-            }
-        }
-        process.cover(draft.times);
-        self.modules.insert(draft.name());
-        process.lookups.push(draft);
-    }
-
-    fn cut(&mut self) {
-        let lookups = self.current.lookups.iter();
-        let owners: HashSet<u32> = lookups.filter_map(|it| it.devices()?.owner()).collect();
-        self.current.has_several_ranks = owners.len() > 1;
-        self.done.push(std::mem::take(&mut self.current));
-        self.signs.clear();
-        self.modules.clear();
-    }
+    pub has_several_ranks: bool,
 }
 
 impl Process {
-    fn cover(&mut self, times: Option<(f64, f64)>) {
+    pub fn cover(&mut self, times: Option<(f64, f64)>) {
         self.times = span_of(self.times, times);
     }
 
@@ -207,16 +38,7 @@ impl Process {
     pub fn says(&self, kind: Kind) -> bool {
         self.notices(kind).next().is_some() || self.lookups.iter().any(|it| it.says(kind))
     }
-}
 
-pub(super) fn span_of(a: Option<(f64, f64)>, b: Option<(f64, f64)>) -> Option<(f64, f64)> {
-    a.into_iter()
-        .chain(b)
-        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-}
-
-/// What a process shows of its place among others.
-impl Process {
     pub fn is_distributed(&self) -> bool {
         let has_remote_devices = |count: &Message| count.value != count.limit;
         let mut devices = self.lookups.iter().filter_map(Draft::devices);
@@ -224,6 +46,15 @@ impl Process {
             || self.says(Kind::NotProcessZero)
             || self.notices(Kind::DeviceCount).any(has_remote_devices)
             || devices.any(Devices::has_other_than_process_zero)
+    }
+
+    /// Whether a number that may be a pid fails to be the rank that the rest of its log shows.
+    pub fn is_labelled_by_pid(&self) -> bool {
+        let is_contradicted = || {
+            self.rank_shown()
+                .is_some_and(|it| Some(it) != self.label.rank)
+        };
+        self.label.may_be_pid && (!self.is_distributed() || is_contradicted())
     }
 
     /// A program that runs on one process's devices was compiled by that process.
@@ -240,4 +71,10 @@ impl Process {
             .owner()
             .filter(|_| self.has_several_ranks && !draft.is_in_doubt)
     }
+}
+
+pub(super) fn span_of(a: Option<(f64, f64)>, b: Option<(f64, f64)>) -> Option<(f64, f64)> {
+    a.into_iter()
+        .chain(b)
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }

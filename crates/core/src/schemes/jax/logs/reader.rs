@@ -3,11 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use whymiss_limits as limits;
-
 use super::message::{self, Kind, Message};
 use super::wrapping::{Paragraph, Wrapping};
-use super::{Log, NotUnderstood, process};
+use super::{Log, NotUnderstood, cutter, shared};
 use crate::ingest::text::{Line, LineReader, Next, Reading, clock, names};
 
 /// Two handlers print one record's time to different precisions.
@@ -18,6 +16,8 @@ const CACHE_LOGGERS: &[&str] = &["compiler", "cache_key", "compilation_cache", "
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Label {
     pub rank: Option<u32>,
+    /// The rank is from `process=71`, which is also how Python's logging gives a pid.
+    pub may_be_pid: bool,
     /// A host, a pod or a pid.
     pub name: Option<Rc<str>>,
     /// The file that the line was quoted from.
@@ -51,6 +51,8 @@ struct Events {
     breaks: Vec<(usize, Kind)>,
     /// Ranks log the same messages, which are kept once.
     messages: HashSet<Rc<Message>>,
+    /// So are the names and digests that several messages have.
+    texts: HashSet<Rc<str>>,
     log: Log,
 }
 
@@ -90,26 +92,12 @@ impl LineReader for LogReader {
         } = self.events;
         for stream in streams {
             log.processes
-                .extend(process::split(stream.label, &stream.events, &breaks));
+                .extend(cutter::split(stream.label, &stream.events, &breaks));
         }
         log.processes.sort_by_key(|process| process.places.start);
         log.breaks = breaks.into_iter().map(|(place, _)| place).collect();
         let mut reading = Reading::default();
-        let mut room = limits::LOGGED_LOOKUPS.most as usize;
-        let count = log
-            .processes
-            .iter()
-            .map(|it| it.lookups.len())
-            .sum::<usize>();
-        if let Err(exceeded) = limits::LOGGED_LOOKUPS.check(count) {
-            let fault = format!("the log is {exceeded}; the later ones were left out");
-            reading.faults.push(fault);
-            log.processes.retain_mut(|process| {
-                process.lookups.truncate(room);
-                room -= process.lookups.len();
-                !process.lookups.is_empty()
-            });
-        }
+        reading.faults.extend(log.cut_to_limit());
         if log.is_from_jax {
             reading.artefacts.push(Rc::new(log));
         }
@@ -160,8 +148,9 @@ impl Events {
             // A rank in the logger's own prefix is missing from warnings.
             self.last
         } else {
-            if !kind.is_warning() {
-                label.rank = label.rank.or_else(|| names::rank_within(&prefix));
+            if !kind.is_warning() && label.rank.is_none() {
+                label.rank = names::rank_within(&prefix);
+                label.may_be_pid = label.rank.is_some() && names_only_a_process(&prefix);
             }
             self.stream_of(label)
         };
@@ -205,12 +194,23 @@ impl Events {
         })
     }
 
-    fn intern(&mut self, message: Message) -> Rc<Message> {
-        self.messages.get(&message).cloned().unwrap_or_else(|| {
-            let message = Rc::new(message);
-            self.messages.insert(message.clone());
-            message
-        })
+    fn intern(&mut self, mut message: Message) -> Rc<Message> {
+        if let Some(known) = self.messages.get(&message) {
+            return known.clone();
+        }
+        let Message {
+            module,
+            key,
+            subject,
+            value,
+            ..
+        } = &mut message;
+        for text in [module, key, subject, value].into_iter().flatten() {
+            *text = shared(&mut self.texts, text.clone());
+        }
+        let message = Rc::new(message);
+        self.messages.insert(message.clone());
+        message
     }
 }
 
@@ -232,6 +232,11 @@ impl Stream {
             self.prefix_length = prefix_length;
         }
     }
+}
+
+fn names_only_a_process(prefix: &str) -> bool {
+    let prefix = prefix.to_ascii_lowercase();
+    prefix.contains("proc") && !prefix.contains("rank") && !prefix.contains("process_index")
 }
 
 /// The number after the time in `I1225 10:05:21.109836 140234 compiler.py:98] `.

@@ -8,6 +8,8 @@ use super::reader::Event;
 
 /// PGLE computes up to three keys before it says which one it uses.
 const PGLE_KEYS: usize = 3;
+/// Other ranks may log this many events between two of those keys.
+const MOST_BETWEEN_KEYS: usize = 64;
 
 /// Events are taken to be mixed only if that leaves fewer loose ends than reading them in turn.
 pub(super) fn lookups(events: &[Event]) -> Vec<Draft> {
@@ -16,12 +18,14 @@ pub(super) fn lookups(events: &[Event]) -> Vec<Draft> {
             .iter()
             .filter(|event| event.message.kind <= Kind::Finished)
     };
-    let (in_turn, mixed) = (in_turn(events()), mixed::lookups(events()));
-    let mut drafts = if mixed.len() < in_turn.len() {
-        mixed
-    } else {
-        in_turn
-    };
+    let mut drafts = in_turn(events());
+    // No reading has fewer lookups than there are lines that end one.
+    if !drafts.iter().all(|draft| draft.says(Kind::Finished)) {
+        let mixed = mixed::lookups(events());
+        if mixed.len() < drafts.len() {
+            drafts = mixed;
+        }
+    }
     mark_pgle(&mut drafts);
     // A function may be lowered and never compiled.
     drafts.retain(|draft| draft.stage() > Kind::Compiling);
@@ -65,7 +69,7 @@ fn mark_pgle(drafts: &mut [Draft]) {
             .messages
             .iter()
             .any(|message| is_preamble(message.kind))
-            && next.places.start < first.places.end + 64
+            && next.places.start < first.places.end + MOST_BETWEEN_KEYS
             && next.key_digest().is_some()
             && next.key_digest() != first.key_digest()
             && is_alike(entry::COMPUTATION)

@@ -71,6 +71,7 @@ impl Wrapping {
             parsed,
             label: Label {
                 rank: line.rank.filter(|_| line.process.is_none()),
+                may_be_pid: false,
                 name: line.process.map(Into::into),
                 file: line.file.map(Into::into),
             },

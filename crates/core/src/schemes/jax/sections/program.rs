@@ -2,30 +2,34 @@
 
 use std::collections::HashMap;
 
-use whymiss_jax_program::{Diff, Function, Line, Side};
+use whymiss_jax_program::{Diff, Function, Line, Program, Side};
 use whymiss_report::{Row, Section, Tone};
 
 use super::super::detail::JaxLookup;
 use super::super::explain::program::label;
+use super::super::program_diff;
 use crate::explain::rows;
 
 const OWN_DIGESTS: &str = "These digests are whymiss's own. They leave out locations and \
                            numbering; JAX hashes the module whole.";
 
 pub(super) fn of(lookup: &JaxLookup) -> Vec<Section> {
-    let program = lookup.program();
-    program.map_or_else(Vec::new, |program| {
-        contents(program.functions(), program.listing())
-    })
+    of_program(lookup.program())
 }
 
 pub(super) fn between(a: &JaxLookup, b: &JaxLookup) -> Vec<Section> {
-    let programs = a.program().zip(b.program());
-    match programs.zip(a.program_diff(b).filter(|diff| !diff.changes.is_empty())) {
-        Some(((a, b), diff)) => differences(diff, [a.functions(), b.functions()]),
-        None if b.inputs.module.is_some() => of(b),
-        None => of(a),
+    match (a.program(), b.program()) {
+        (Some(first), Some(second)) => match program_diff::of_programs((a, &first), (b, &second)) {
+            diff if diff.changes.is_empty() => of_program(Some(second)),
+            diff => differences(diff, [first.functions(), second.functions()]),
+        },
+        (first, None) if b.inputs.module.is_none() => of_program(first),
+        (_, second) => of_program(second),
     }
+}
+
+fn of_program(program: Option<Program>) -> Vec<Section> {
+    program.map_or_else(Vec::new, |it| contents(it.functions(), it.listing()))
 }
 
 pub(crate) fn contents(functions: Vec<Function>, listing: Vec<Line>) -> Vec<Section> {

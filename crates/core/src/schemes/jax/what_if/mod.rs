@@ -16,7 +16,8 @@ use super::parts::{
     INCLUDE_METADATA, Known, ORIGINAL_FORM, Part, REMOVE_PARTITIONER, SHARDY, value,
 };
 use super::settings::JaxOption;
-use super::{Inputs, Parts, entry, options};
+use super::{Inputs, Parts, entry, inspect, options};
+use crate::explain::causes::evidence;
 use crate::model::Inspected;
 
 const TOPOLOGY_FILE: &str = "topology.json";
@@ -42,13 +43,13 @@ pub(super) fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Inspected,
     };
     let parts = predicted_parts(original, &inputs, &rerun);
     inputs.record = surviving_record(original, &parts, &rerun);
-    let mut inspected = JaxLookup::new(inputs, parts).into_inspected();
+    let mut inspected = inspect::with_parts(inputs, parts);
     let lookup = &mut inspected.lookup;
     lookup.verification = None;
     lookup.key_source = lookup.key_source.max(Source::Predicted);
     inspected
         .findings
-        .retain(|it| it.id != crate::explain::causes::evidence::INPUTS_MISSING.id);
+        .retain(|it| it.id != evidence::INPUTS_MISSING.id);
     inspected
         .findings
         .extend(rerun.into_findings(&inspected.lookup));

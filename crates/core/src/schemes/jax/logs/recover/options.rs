@@ -7,6 +7,7 @@ use std::rc::Rc;
 use whymiss_jax_options::{Assumptions, Launch, ModuleShape};
 use whymiss_xla_proto::{CompileOptions, Setting, apply_flags};
 
+use super::super::super::inputs::ShownSettings;
 use super::super::super::options::{hashed_bytes, scrubbed};
 use super::super::super::{Inputs, Parts};
 use super::super::draft::Draft;
@@ -41,7 +42,7 @@ const DEPARTURES: &[(&str, &str)] = &[
 ];
 
 /// The settings that reach the options and that the log shows, for when no candidate matches.
-pub(super) fn logged(draft: &Draft) -> Vec<(&'static str, String)> {
+pub(super) fn logged(draft: &Draft) -> ShownSettings {
     let shown = [
         ("cache directory", draft.named_directory()),
         ("devices", draft.value(Kind::Options)),
