@@ -38,6 +38,8 @@ limits! {
         "The long name and the other extensions that come before one member of a tar.";
     MEMBER_PATH "member path" = 4_096, "bytes",
         "The path of one member of an archive.";
+    MEMBER_DEPTH "member depth" = 100, "levels",
+        "The folders around one member of an archive.";
     JSON_SIZE "JSON size" = 32 * MIB, "bytes",
         "A config, a topology or another JSON document.";
     JSON_VALUES "JSON values" = 1_000_000, "values",

@@ -10,6 +10,9 @@ use zip::read::{ZipFile, read_zipfile_from_stream};
 use super::{Count, Ingest, Input, Meter, is_refusal};
 use crate::words;
 
+/// How often a path may be in memory, once a lookup and a report have it.
+const MOST_COPIES_OF_A_PATH: usize = 6;
+
 pub(super) fn is_zip(head: &[u8]) -> bool {
     head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
 }
@@ -118,9 +121,13 @@ impl Ingest<'_> {
     fn member(&mut self, archive: &str, name: &str, size: u64, reader: impl Read) {
         let name = name.trim_start_matches("./").trim_start_matches('/');
         let path = format!("{archive}/{name}");
-        if let Err(error) = self.meter.hold(path.len()) {
+        let depth = memchr::memchr_iter(b'/', name.as_bytes()).count();
+        let fits = limits::MEMBER_PATH
+            .check(name.len())
+            .and(limits::MEMBER_DEPTH.check(depth));
+        if let Err(error) = self.meter.hold(MOST_COPIES_OF_A_PATH * path.len()) {
             self.problem(archive, error);
-        } else if let Err(exceeded) = limits::MEMBER_PATH.check(name.len()) {
+        } else if let Err(exceeded) = fits {
             let name = words::shorten(name, 80);
             self.problem(archive, format!("the path {name} is {exceeded}"));
         } else if !is_clutter(name) {

@@ -82,6 +82,8 @@ fn zip_members_cannot_share_their_bytes() {
 fn a_long_path_is_refused() {
     let name = "a".repeat(past(&limits::MEMBER_PATH));
     assert_refused(alone(tar(&vec![(name, vec![])])), &limits::MEMBER_PATH);
+    let name = "a/".repeat(past(&limits::MEMBER_DEPTH)) + "a";
+    assert_refused(alone(tar(&vec![(name, vec![])])), &limits::MEMBER_DEPTH);
 }
 
 #[test]
