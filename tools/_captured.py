@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import subprocess
@@ -21,13 +22,18 @@ class Disagreement(Exception):
     """whymiss and the real library differ, or one of them failed."""
 
 
-def build_whymiss() -> None:
-    if "WHYMISS" not in os.environ:
-        run("cargo", "build", "--quiet", "--bin", "whymiss")
+def release_parser(task: str, about: str | None, default: list[str]) -> argparse.ArgumentParser:
+    """The command line of a task that checks some releases."""
+    parser = argparse.ArgumentParser(prog=f"./dev {task}", description=about)
+    listed = f"by default: {' '.join(default)}"
+    parser.add_argument("releases", nargs="*", metavar="RELEASE", default=default, help=listed)
+    return parser
 
 
 def check_each(cases: Sequence[str], check: Callable[[str], str]) -> None:
     """Prints a line for each case. The task fails if any does."""
+    if "WHYMISS" not in os.environ:
+        run("cargo", "build", "--quiet", "--bin", "whymiss")
     agreed = 0
     for case in cases:
         try:
@@ -46,33 +52,20 @@ def run_captured(
     return output_of([python, SCRIPT, "-o", capture, *job], cwd=capture.parent, env=env)
 
 
-def inspect(*paths: Path) -> Any:
-    return json.loads(output_of([WHYMISS, "inspect", *paths, "--json"]))
+def lookups_in(path: Path, *options: str) -> list[Any]:
+    """As `whymiss inspect` reports them."""
+    return list(json.loads(output_of([WHYMISS, "inspect", path, *options, "--json"]))["lookups"])
+
+
+def written_keys(cache: Path) -> set[str]:
+    """The keys of the entries in one of JAX's cache folders."""
+    names = (file.name for file in cache.glob("jit_*"))
+    return {name.removesuffix("-cache") for name in names if not name.endswith("-atime")}
 
 
 def expect(what: str, found: object, wanted: object) -> None:
     if found != wanted:
         raise Disagreement(f"{what}: whymiss has {found}, the library {wanted}")
-
-
-def expect_recomputed(lookup: Any) -> None:
-    """whymiss worked the key out from the inputs alone, and got JAX's digests."""
-    sources = {entry["name"]: entry["source"] for entry in lookup["entries"]}
-    others = {name: source for name, source in sources.items() if source != "recomputed"}
-    if others or not sources or lookup["verification"] != "verified":
-        raise Disagreement(f"{lookup['module']} is {lookup['verification']}, with sources {others}")
-
-
-def library_python(name: str, base: str, packages: Iterable[str]) -> Path:
-    """The interpreter of an environment that has these packages, made on first use."""
-    folder = ROOT / ".tools" / "cache" / "envs" / name
-    python = folder / "bin" / "python"
-    if not (folder / "ready").exists():
-        uv = [sys.executable, "-m", "uv", "--quiet"]
-        run(*uv, "venv", "--clear", "--python", base, folder)
-        run(*uv, "pip", "install", "--python", python, *packages)
-        (folder / "ready").touch()
-    return python
 
 
 def output_of(command: list[str | Path], **options: Any) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+CACHE = ROOT / ".tools" / "cache"
 DIST = ROOT / "dist"
 TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 

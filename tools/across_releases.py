@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import argparse
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from tools import releases
 from tools._captured import (
     PROGRAMS,
-    build_whymiss,
+    Disagreement,
     check_each,
     expect,
-    expect_recomputed,
-    inspect,
+    lookups_in,
+    release_parser,
     run_captured,
+    written_keys,
 )
 
 MIXED = ["0.4.20+0.4.18", "0.4.25+0.4.21", "0.4.30+0.4.27", "0.10.2+0.10.1", "0.12.0+0.11.2"]
@@ -25,16 +26,9 @@ WRITE_NO_FILES = ("0.4.24", "0.4.25")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev across-releases", description=__doc__)
-    parser.add_argument(
-        "cases",
-        nargs="*",
-        metavar="RELEASE",
-        help="such as 0.6.0, 0.4.30+0.4.27 for another jaxlib, or 0.4.21:original; default all",
-    )
-    cases = parser.parse_args().cases or [*releases.JAX, *MIXED, *OTHER_ALGORITHM]
-    build_whymiss()
-    check_each(cases, check)
+    parser = release_parser("across-releases", __doc__, [*releases.JAX, *MIXED, *OTHER_ALGORITHM])
+    parser.epilog = "After a + comes another jaxlib, and after a : the key's algorithm."
+    check_each(parser.parse_args().releases, check)
 
 
 def check(case: str) -> str:
@@ -45,19 +39,26 @@ def check(case: str) -> str:
         capture, cache = Path(folder, "run.zip"), Path(folder, "cache")
         job = [f"{PROGRAMS}/training.py", str(cache), "--xla_as_an_argument=1", "--steps=3"]
         run_captured(python, capture, job, _environment(jax, algorithm))
-        lookups = inspect(capture)["lookups"]
-        files = {file.name.removesuffix("-cache") for file in cache.glob("jit_*")}
+        lookups = lookups_in(capture)
+        written = written_keys(cache)
     expect("modules", [lookup["module"] for lookup in lookups], ["jit_train", "jit_predict"])
     for lookup in lookups:
-        expect_recomputed(lookup)
+        _expect_recomputed(lookup)
     outcomes = {lookup["outcome"] for lookup in lookups}
     if jax in WRITE_NO_FILES:
         expect("outcomes", outcomes, {"not-written"})
         return "keys equal JAX's own; it writes no file on CPU"
-    written = {name for name in files if not name.endswith("-atime")}
     expect("keys", {lookup["key"] for lookup in lookups}, written)
     expect("outcomes", outcomes, {"miss"})
     return "keys equal the file names"
+
+
+def _expect_recomputed(lookup: Any) -> None:
+    """whymiss worked the key out from the inputs alone, and got JAX's digests."""
+    sources = {entry["name"]: entry["source"] for entry in lookup["entries"]}
+    others = {name: source for name, source in sources.items() if source != "recomputed"}
+    if others or not sources or lookup["verification"] != "verified":
+        raise Disagreement(f"{lookup['module']} is {lookup['verification']}, with sources {others}")
 
 
 def _environment(jax: str, algorithm: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ import ast
 import subprocess
 import sys
 
-from tools.releases import ROOT
+from tools._shell import ROOT
 
 PARTS = ROOT / "capture" / "parts"
 SCRIPT = ROOT / "capture" / "whymiss_capture.py"

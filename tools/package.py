@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import json
 import shutil
 import subprocess
@@ -11,7 +10,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tools import _browsers, _toolchain, build, site
+from tools import _arguments, _browsers, _toolchain, build, site
 from tools._shell import DIST, ROOT, TARGET, output, run
 
 PACKAGES = TARGET / "packages"
@@ -19,11 +18,7 @@ PAIR = ROOT / "tests" / "fixtures" / "pairs" / "constant"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev package", description=__doc__)
-    parser.add_argument("kinds", nargs="*", metavar="KIND", help=f"any of: {', '.join(KINDS)}")
-    names = parser.parse_args().kinds or list(KINDS)
-    if unknown := sorted(set(names) - set(KINDS)):
-        parser.error(f"no such kind: {', '.join(unknown)}")
+    names = _arguments.some_of(KINDS, "kind", task="package", about=__doc__)
     PACKAGES.mkdir(parents=True, exist_ok=True)
     for name in names:
         with tempfile.TemporaryDirectory() as outside:
@@ -67,10 +62,11 @@ def _build_npm_core(package: Path) -> None:
 
 
 def _crates(outside: Path) -> None:
-    unpublished = [f"--exclude={name}" for name, crate in _members().items() if not crate]
+    published = _published_crates()
+    chosen = [f"--package={name}" for name in published]
     # The install below is the verification, and builds each crate only once.
-    run("cargo", "package", "--locked", "--workspace", *unpublished, "--no-verify", "--allow-dirty")
-    folders = {name: outside / f"{name}-{_version()}" for name, ok in _members().items() if ok}
+    run("cargo", "package", "--locked", *chosen, "--no-verify", "--allow-dirty")
+    folders = {name: outside / f"{name}-{_version()}" for name in published}
     for folder in folders.values():
         crate = shutil.copy(TARGET / "package" / f"{folder.name}.crate", PACKAGES)
         with tarfile.open(crate) as archive:
@@ -102,10 +98,9 @@ def _try_in_node(name: str, **variables: str) -> None:
     run("node", "--test", f"tests/package/{name}.test.js", env=environment)
 
 
-def _members() -> dict[str, bool]:
-    """Each crate of the workspace, and whether it is published."""
+def _published_crates() -> list[str]:
     metadata = json.loads(output("cargo", "metadata", "--no-deps", "--format-version=1"))
-    return {crate["name"]: crate["publish"] != [] for crate in metadata["packages"]}
+    return [crate["name"] for crate in metadata["packages"] if crate["publish"] != []]
 
 
 def _version() -> str:

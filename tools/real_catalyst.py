@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import argparse
 import json
-import sys
 import tempfile
 from pathlib import Path
 
 from tools import releases
 from tools._captured import (
     PROGRAMS,
-    build_whymiss,
     check_each,
     expect,
-    inspect,
-    library_python,
+    lookups_in,
     output_of,
+    release_parser,
     run_captured,
 )
 
@@ -25,22 +22,19 @@ PINS = {"0.11.0": ["pennylane==0.41.0", "pennylane-lightning==0.41.0", "gast", "
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev real-catalyst", description=__doc__)
-    parser.add_argument("releases", nargs="*", metavar="RELEASE", default=["0.15.0", "0.11.0"])
-    cases = parser.parse_args().releases
-    build_whymiss()
-    check_each(cases, check)
+    parser = release_parser("real-catalyst", __doc__, ["0.15.0", "0.11.0"])
+    check_each(parser.parse_args().releases, check)
 
 
 def check(release: str) -> str:
     packages = [f"pennylane-catalyst=={release}", *PINS.get(release, [])]
-    python = library_python(f"catalyst-{release}", sys.executable, packages)
+    python = releases.environment(f"catalyst-{release}", packages)
     job, env = [PROGRAMS / "catalyst_circuits.py"], releases.cpu_environment()
     truth = json.loads(output_of([python, *job], env=env))
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder, "run.zip")
         run_captured(python, capture, job, env)
-        lookups = inspect(capture)["lookups"]
+        lookups = lookups_in(capture)
     outcomes = [lookup["outcome"] for lookup in lookups if lookup["framework"] == "catalyst"]
     # A use of a QNode that emits no function of its own was a hit. One that does misses twice:
     # for the QNode, and for its body in the new module.

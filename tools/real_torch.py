@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import json
 import sys
 import tempfile
@@ -12,24 +11,21 @@ from pathlib import Path
 from tools import releases
 from tools._captured import (
     PROGRAMS,
-    build_whymiss,
     check_each,
     expect,
-    inspect,
-    library_python,
+    lookups_in,
     output_of,
+    release_parser,
     run_captured,
 )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev real-torch", description=__doc__)
-    parser.add_argument("releases", nargs="*", metavar="RELEASE", default=["2.9.0", "2.6.0"])
+    parser = release_parser("real-torch", __doc__, ["2.9.0", "2.6.0"])
     parser.add_argument(
         "--old-python", default="3.11", help="for releases before 2.8, which have no 3.12 wheel"
     )
     options = parser.parse_args()
-    build_whymiss()
     check_each(options.releases, lambda release: check(release, options.old_python))
 
 
@@ -37,7 +33,7 @@ def check(release: str, old_python: str) -> str:
     """Runs with no capture, then captured with an empty cache, then with a full one."""
     base = sys.executable if releases.number(release) >= (2, 8) else old_python
     packages = [f"torch-xla=={release}", f"torch=={release}", "numpy", "setuptools"]
-    python = library_python(f"torch-xla-{release}", base, packages)
+    python = releases.environment(f"torch-xla-{release}", packages, base)
     job = [PROGRAMS / "torch_steps.py"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -53,7 +49,7 @@ def check(release: str, old_python: str) -> str:
 
 def _compare(capture: Path, keys: set[int], counters: dict[str, int]) -> str:
     outcomes: dict[int, str] = {}
-    for lookup in inspect(capture)["lookups"]:
+    for lookup in lookups_in(capture):
         outcomes.setdefault(int(lookup["key"], 16), lookup["outcome"])
     expect("keys", set(outcomes), keys)
     counted = Counter(outcomes.values())

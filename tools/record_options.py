@@ -5,16 +5,16 @@ from __future__ import annotations
 import argparse
 import json
 import random
-import subprocess
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from tools import releases
+from tools._shell import ROOT
 from tools.tables import _jaxlib, _spans, jax_compile_options, xla_flags
 from tools.tables._setters import enum_values, spellings
 
-FIXTURE = releases.ROOT / "tests/fixtures/options/launches.jsonl"
+FIXTURE = ROOT / "tests/fixtures/options/launches.jsonl"
+WORKER = Path(__file__).with_name("_record_options_worker.py")
 PROGRAMS = ["small", "large", "sharded", "no_arguments", "pmap"]
 CONFIG: dict[str, list[Any]] = {
     "jax_compilation_cache_dir": ["cache", "./a//b/"],
@@ -80,14 +80,7 @@ def _record(release: str, chance: random.Random, count: int) -> list[str]:
         }
 
     launches = [launch(program) for program in chance.sample(PROGRAMS, 2) for _ in range(2)]
-    command = _jaxlib.beside(release, Path(__file__).with_name("_record_options_worker.py"))
-    with tempfile.TemporaryDirectory() as folder:
-        environment = releases.cpu_environment(OPENBLAS_NUM_THREADS="1")
-        text = json.dumps(launches)
-        output = subprocess.check_output(
-            command, input=text, text=True, cwd=folder, env=environment
-        )
-    return output.splitlines()
+    return releases.probe(release, WORKER, json.dumps(launches)).splitlines()
 
 
 class _Flags:

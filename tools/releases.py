@@ -6,12 +6,12 @@ import fcntl
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-CACHE = ROOT / ".tools" / "cache"
+from tools._shell import CACHE
 
 # To add a release, put it at the end and run `./dev tables`.
 JAX = """
@@ -35,14 +35,14 @@ def jaxlib_for(jax: str) -> str:
     return _BORROWED_JAXLIB.get(jax, jax)
 
 
-def wheel(package: str, release: str) -> Path:
-    """The wheel of jax or jaxlib for this machine, downloaded on first use."""
+def wheel(package: str, release: str, *target: str) -> Path:
+    """A wheel, downloaded on first use. It is for this machine, unless pip is given a `target`."""
     folder = CACHE / "wheels"
     pattern = f"{package}-{release}-*.whl"
     with _locked(folder / f"{package}-{release}.lock"):
         if not any(folder.glob(pattern)):
             download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
-            options = ["--only-binary=:all:", "--dest", str(folder)]
+            options = ["--only-binary=:all:", "--dest", str(folder), *target]
             subprocess.run([*download, *options, f"{package}=={release}"], check=True)
     return next(folder.glob(pattern))
 
@@ -50,18 +50,43 @@ def wheel(package: str, release: str) -> Path:
 def python_with(jax: str, jaxlib: str | None = None) -> Path:
     """The interpreter of an environment that has this release, made on first use."""
     jaxlib = jaxlib or jaxlib_for(jax)
-    folder = CACHE / "envs" / f"jax-{jax}-{jaxlib}"
-    python = folder / "bin" / "python"
-    ready = folder / "ready"
-    with _locked(folder.parent / f"{folder.name}.lock"):
+    wheels = [str(wheel("jax", jax)), str(wheel("jaxlib", jaxlib))]
+    return environment(f"jax-{jax}-{jaxlib}", [*wheels, "zstandard", "absl-py", *_pins(jaxlib)])
+
+
+def environment(name: str, packages: list[str], base: str = sys.executable) -> Path:
+    """The interpreter of the environment of this name, made from `base` on first use."""
+    folder = CACHE / "envs" / name
+    python, ready = folder / "bin" / "python", folder / "ready"
+    with _locked(folder.parent / f"{name}.lock"):
         if not ready.exists():
             uv = [sys.executable, "-m", "uv", "--quiet"]
-            subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
-            wheels = [str(wheel("jax", jax)), str(wheel("jaxlib", jaxlib))]
-            packages = [*wheels, "zstandard", "absl-py", *_pins(jaxlib)]
+            subprocess.run([*uv, "venv", "--clear", "--python", base, folder], check=True)
             subprocess.run([*uv, "pip", "install", "--python", python, *packages], check=True)
             ready.touch()
     return python
+
+
+def probe(release: str, script: Path, question: str = "") -> str:
+    """What a script prints under this release, given the question on standard input."""
+    with start_probe(release, script) as process:
+        answer, _ = process.communicate(question)
+    if process.returncode != 0:
+        sys.exit(f"{script.name} failed under JAX {release}, with status {process.returncode}.")
+    return answer
+
+
+@contextmanager
+def start_probe(release: str, script: Path) -> Iterator[subprocess.Popen[str]]:
+    """Runs a script under this release, in an empty folder, with our modules out of reach."""
+    command = [str(python_with(release)), "-I", str(script)]
+    # Some probes fork, so they get no pool of threads.
+    env, pipe = cpu_environment(OPENBLAS_NUM_THREADS="1"), subprocess.PIPE
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=folder, env=env) as child,
+    ):
+        yield child
 
 
 def cpu_environment(**variables: str) -> dict[str, str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
-import json
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,13 +9,11 @@ from pathlib import Path
 from tools import releases
 from tools._captured import (
     PROGRAMS,
-    WHYMISS,
     Disagreement,
-    build_whymiss,
     check_each,
     expect,
-    inspect,
-    output_of,
+    lookups_in,
+    release_parser,
     run_captured,
 )
 
@@ -67,10 +63,7 @@ VARIABLES = [
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev reruns", description=__doc__)
-    parser.add_argument("releases", nargs="*", metavar="RELEASE", default=DEFAULT_RELEASES)
-    cases = parser.parse_args().releases
-    build_whymiss()
+    cases = release_parser("reruns", __doc__, DEFAULT_RELEASES).parse_args().releases
     check_each(cases, lambda release: "{} right, {} declined".format(*check(release)))
 
 
@@ -99,14 +92,13 @@ def _real_key(release: str, capture: Path, variables: Mapping[str, str]) -> str:
     capture.unlink(missing_ok=True)
     env = releases.cpu_environment(**{"JAX_COMPILATION_CACHE_DIR": "cache", **variables})
     run_captured(releases.python_with(release), capture, [PROGRAMS / "one_step.py"], env)
-    (lookup,) = inspect(capture)["lookups"]
+    (lookup,) = lookups_in(capture)
     expect("verification", lookup["verification"], "verified")
     return str(lookup["key"])
 
 
 def _predicted_key(capture: Path, name: str, value: str) -> str | None:
-    output = output_of([WHYMISS, "inspect", capture, "--env", f"{name}={value}", "--json"])
-    key: str | None = json.loads(output)["lookups"][0]["key"]
+    key: str | None = lookups_in(capture, "--env", f"{name}={value}")[0]["key"]
     return key
 
 

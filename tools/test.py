@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import argparse
 import time
 
-from tools import _browsers, _toolchain, build
+from tools import _arguments, _browsers, _toolchain, build
 from tools._shell import ROOT, TARGET, run
 
 NODE_BIN = ROOT / "node_modules" / ".bin"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev test", description=__doc__)
-    parser.add_argument("stages", nargs="*", metavar="STAGE", help=f"any of: {', '.join(STAGES)}")
-    names = parser.parse_args().stages or list(STAGES)
-    if unknown := sorted(set(names) - set(STAGES)):
-        parser.error(f"no such stage: {', '.join(unknown)}")
-    for name in names:
+    for name in _arguments.some_of(STAGES, "stage", task="test", about=__doc__):
         start = time.monotonic()
         STAGES[name]()
         print(f"Stage {name} passed in {time.monotonic() - start:.0f} s.\n", flush=True)
@@ -41,13 +35,8 @@ def _clippy() -> None:
     clippy, strictly = ["cargo", "clippy", "--locked"], ["--", "-D", "warnings"]
     run(*clippy, "--all-targets", *strictly)
     # Nothing is linked, so naming any libFuzzer saves building the real one.
-    run(
-        "cargo",
-        "clippy",
-        *strictly,
-        cwd=ROOT / "fuzz",
-        env={"CUSTOM_LIBFUZZER_PATH": "./libnone.a"},
-    )
+    no_fuzzer = {"CUSTOM_LIBFUZZER_PATH": "./libnone.a"}
+    run("cargo", "clippy", *strictly, cwd=ROOT / "fuzz", env=no_fuzzer)
     _toolchain.set_up_web()
     in_browsers = ["--target", _toolchain.WASM_TARGET, "-p", "whymiss-web", "-p", "whymiss-wasm"]
     run(*clippy, *in_browsers, *strictly)

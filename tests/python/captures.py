@@ -37,10 +37,6 @@ def captured(release, folder, *job, env=None):
     return Capture(folder / "run.zip")
 
 
-def written_keys(folder):
-    return {file.name.removesuffix("-cache") for file in (folder / "cache").glob("jit_*")}
-
-
 class Capture:
     def __init__(self, path: Path):
         with zipfile.ZipFile(path) as archive:

@@ -7,10 +7,10 @@ import socket
 import subprocess
 
 import pytest
-from captures import MIDDLE, NEWEST, OLDEST, Capture, caching, captured, python, written_keys
+from captures import MIDDLE, NEWEST, OLDEST, Capture, caching, captured, python
 
 from tools import across_releases, releases
-from tools._captured import PROGRAMS, SCRIPT, inspect
+from tools._captured import PROGRAMS, SCRIPT, lookups_in, written_keys
 
 TRAINING = PROGRAMS / "training.py"
 
@@ -27,7 +27,7 @@ def test_keys_output_and_status_are_those_of_a_plain_run(tmp_path):
     env = caching(tmp_path, JAX_COMPILATION_CACHE_INCLUDE_METADATA_IN_KEY="1")
     interpreter, job = releases.python_with(NEWEST), ["job.py", "--xla_own=1", "-o", "x"]
     plain = python(interpreter, tmp_path, *job, env=env)
-    keys = written_keys(tmp_path)
+    keys = written_keys(tmp_path / "cache")
     result = python(interpreter, tmp_path, SCRIPT, *job, env=env)
     assert plain.returncode == 1 and "no_such" in plain.stderr
     assert (result.returncode, result.stdout, result.stderr) == (1, plain.stdout, plain.stderr)
@@ -62,7 +62,7 @@ def test_a_key_that_jax_would_not_compute_is_recorded_silently(tmp_path):
     result = python(interpreter, tmp_path, SCRIPT, TRAINING, env=env)
     capture = Capture(tmp_path / "run.zip")
     assert "get_cache_key" not in result.stderr
-    assert capture.keys() == written_keys(tmp_path)
+    assert capture.keys() == written_keys(tmp_path / "cache")
     assert capture.outcomes() == [("not-written", "no-directory")] * 2
 
 
@@ -75,8 +75,10 @@ def test_a_killed_job_leaves_the_bytes_of_its_keys(tmp_path):
     assert result.returncode == -signal.SIGKILL
     assert capture.files["lookups/000000/hashed/03-XLA_flags.bin"].endswith(b"fast_math=false")
     hashed = [capture.files[name] for name in capture.files if "000000/hashed/" in name]
-    assert f"jit_train-{hashlib.sha256(b''.join(hashed)).hexdigest()}" in written_keys(tmp_path)
-    assert {lookup["key"] for lookup in inspect(capture.path)["lookups"]} == capture.keys()
+    assert f"jit_train-{hashlib.sha256(b''.join(hashed)).hexdigest()}" in written_keys(
+        tmp_path / "cache"
+    )
+    assert {lookup["key"] for lookup in lookups_in(capture.path)} == capture.keys()
 
 
 def test_the_context_manager_records_only_its_block(tmp_path):
@@ -95,7 +97,7 @@ assert before == (dict(os.environ), cache_key.get)
     capture = Capture(tmp_path / "run.zip")
     assert (result.returncode, result.stderr) == (0, "")
     assert capture.modules() == ["jit_cos"]
-    assert capture.keys() < written_keys(tmp_path)
+    assert capture.keys() < written_keys(tmp_path / "cache")
 
 
 def test_each_worker_that_compiles_has_a_file(tmp_path):
@@ -146,7 +148,9 @@ def test_no_ir_leaves_the_model_out_and_the_key_in(tmp_path):
     assert capture.manifest["ir"] is False
     assert not any(map(capture.holds, ["dot_general", "fusion7"]))
     assert "lookups/000000/compile_options.pb" in capture.files
-    assert {lookup["key"] for lookup in inspect(capture.path)["lookups"]} == written_keys(tmp_path)
+    assert {lookup["key"] for lookup in lookups_in(capture.path)} == written_keys(
+        tmp_path / "cache"
+    )
 
 
 def test_a_release_that_the_hooks_do_not_fit_still_runs(tmp_path):
@@ -163,4 +167,4 @@ print(jax.jit(jax.numpy.negative)(1.0))
     assert [error.split(b":")[0] for error in capture.errors] == [
         b"whymiss_capture failed in config.json"
     ]
-    assert capture.keys() == written_keys(tmp_path)
+    assert capture.keys() == written_keys(tmp_path / "cache")

@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from tools.releases import ROOT
+from tools._shell import ROOT
 
 
 @pytest.mark.parametrize("name", ["config", "topology"])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import json
 import random
 import shutil
@@ -11,7 +10,7 @@ import zipfile
 from pathlib import Path, PurePosixPath
 
 from tools import differential, releases
-from tools._captured import SCRIPT, Disagreement, build_whymiss, check_each, inspect, output_of
+from tools._captured import SCRIPT, Disagreement, check_each, lookups_in, output_of, release_parser
 from tools._shell import ROOT, TARGET
 from tools.differential.flags import process_variables
 
@@ -23,13 +22,11 @@ KEPT = TARGET / "differential"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev differential", description=differential.__doc__)
-    parser.add_argument("releases", nargs="*", metavar="RELEASE", default=DEFAULT_RELEASES)
+    parser = release_parser("differential", differential.__doc__, DEFAULT_RELEASES)
     parser.add_argument("--programs", type=int, default=1050, metavar="N", help="in all")
     parser.add_argument("--seed", type=int, default=0, metavar="S")
     options = parser.parse_args()
     each = -(-options.programs // len(options.releases))
-    build_whymiss()
     check_each(options.releases, lambda release: check(release, each, options.seed))
 
 
@@ -41,7 +38,7 @@ def check(release: str, programs: int, seed: int) -> str:
             capture = Path(folder, "run.zip")
             _run_batch(release, batch, count, capture)
             expected = _extract_inputs(capture, Path(folder, "inputs"))
-            found = {lookup["key"] for lookup in inspect(Path(folder, "inputs"))["lookups"]}
+            found = {lookup["key"] for lookup in lookups_in(Path(folder, "inputs"))}
             if missing := [key for key in expected if key not in found]:
                 KEPT.mkdir(parents=True, exist_ok=True)
                 shutil.copy(capture, KEPT / f"{batch}.zip")
@@ -71,4 +68,5 @@ def _extract_inputs(capture: Path, folder: Path) -> list[str]:
         return [json.loads(archive.read(name))["key"] for name in summaries]
 
 
-main()
+if __name__ == "__main__":
+    main()

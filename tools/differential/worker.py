@@ -87,4 +87,5 @@ def _random_settings(random: Random) -> Iterator[None]:
             jax.config.update(name, before[name])
 
 
-main()
+if __name__ == "__main__":
+    main()

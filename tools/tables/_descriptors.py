@@ -16,6 +16,7 @@ from google.protobuf.descriptor_pb2 import (
 from google.protobuf.message import DecodeError
 
 from tools import releases
+from tools._shell import CACHE
 
 # A file's descriptor starts with its name, then its package.
 _END_OF_NAME = re.compile(rb"\.proto\x12.(?:xla|stream_executor)", re.DOTALL)
@@ -23,7 +24,7 @@ _END_OF_NAME = re.compile(rb"\.proto\x12.(?:xla|stream_executor)", re.DOTALL)
 
 def files(jaxlib: str) -> list[FileDescriptorProto]:
     """XLA's proto files in this release."""
-    cached = releases.CACHE / "descriptors" / f"{jaxlib}.pb"
+    cached = CACHE / "descriptors" / f"{jaxlib}.pb"
     if not cached.exists():
         cached.parent.mkdir(parents=True, exist_ok=True)
         cached.write_bytes(FileDescriptorSet(file=_scan(library(jaxlib))).SerializeToString())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import json
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from google.protobuf import descriptor_pool, message_factory, text_format
 from google.protobuf.descriptor import FieldDescriptor
 
 from tools import releases
+from tools._shell import CACHE
 from tools.tables import _descriptors
 
 _NO_SUCH_FLAG = "--no_such_flag"
@@ -69,23 +69,15 @@ class Jaxlib:
 @contextmanager
 def running(release: str) -> Iterator[Jaxlib]:
     """Answers are kept on disk, so that adding a release does not ask the others again."""
-    kept = releases.CACHE / "flag-answers" / f"{release}.json"
+    kept = CACHE / "flag-answers" / f"{release}.json"
     kept.parent.mkdir(parents=True, exist_ok=True)
     answers = json.loads(kept.read_text()) if kept.exists() else {}
-    command = beside(release, Path(__file__).with_name("_flag_server.py"))
-    environment = releases.cpu_environment(OPENBLAS_NUM_THREADS="1")
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment) as server:
+    with releases.start_probe(release, Path(__file__).with_name("_flag_server.py")) as server:
         assert server.stdin and server.stdout
         try:
             yield Jaxlib(release, server.stdin, server.stdout, answers)
         finally:
             kept.write_text(json.dumps(answers))
-
-
-def beside(release: str, script: Path) -> list[str]:
-    """The command that runs a script with this release, and none of this project on its path."""
-    return [str(releases.python_with(release)), "-I", str(script)]
 
 
 def settings(options: Any) -> Iterator[tuple[str, str]]:

@@ -2,33 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from tools.releases import number
 
+_Fact = TypeVar("_Fact", bound=Hashable)
 
-def fold(lines_by_release: Mapping[str, Iterable[str]]) -> list[str]:
+
+def spans(facts_by_release: Mapping[str, Iterable[_Fact]]) -> Iterator[tuple[_Fact, str, str]]:
+    """Each fact with the first and last release of each unbroken run in which it holds."""
+    holds_in: dict[_Fact, set[str]] = {}
+    for release, facts in facts_by_release.items():
+        for fact in facts:
+            holds_in.setdefault(fact, set()).add(release)
+    for fact, members in holds_in.items():
+        for holds, group in groupby(facts_by_release, members.__contains__):
+            if holds:
+                run = list(group)
+                yield fact, run[0], run[-1]
+
+
+def fold(lines_by_release: Mapping[str, Iterable[str]]) -> Iterator[str]:
     """Each distinct line, then a tab and `first..next` unless it fits every release.
 
     `next` is the first release that the line no longer fits, and either end may be open.
     """
-    order = list(lines_by_release)
-    fits: dict[str, set[str]] = {}
-    for release, lines in lines_by_release.items():
-        for line in lines:
-            fits.setdefault(line, set()).add(release)
-    folded = []
-    for line, members in fits.items():
-        start = 0
-        for inside, run in groupby(order, members.__contains__):
-            end = start + len(list(run))
-            if inside:
-                span = f"{order[start] if start else ''}..{''.join(order[end : end + 1])}"
-                folded.append(line if span == ".." else f"{line}\t{span}")
-            start = end
-    return folded
+    oldest, *later = lines_by_release
+    following = dict(zip(lines_by_release, [*later, ""]))
+    for line, first, last in spans(lines_by_release):
+        span = f"{'' if first == oldest else first}..{following[last]}"
+        yield line if span == ".." else f"{line}\t{span}"
 
 
 def write(path: Path, generator: str, legend: str, lines: Iterable[str]) -> None:

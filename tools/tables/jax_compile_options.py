@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import json
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from tools import releases
+from tools._shell import ROOT
 from tools.tables import _jaxlib, _spans
 
-TABLE = releases.ROOT / "crates/jax-options/tables/options.txt"
+TABLE = ROOT / "crates/jax-options/tables/options.txt"
+PROBE = Path(__file__).with_name("_option_probe.py")
 LEGEND = "An option, its default, and the fields of the compile options that it was seen to change."
 # These act together, and in most releases only once the cache is asked.
 PGLE = ["jax_enable_pgle", "jax_pgle_profiling_runs", "jax_compilation_cache_expect_pgle"]
@@ -26,10 +26,7 @@ def main() -> None:
 
 def _lines(release: str) -> Iterator[str]:
     print(f"  jax {release}", flush=True)
-    command = _jaxlib.beside(release, Path(__file__).with_name("_option_probe.py"))
-    with tempfile.TemporaryDirectory() as folder:
-        output = subprocess.check_output(command, cwd=folder, env=releases.cpu_environment())
-    seen = json.loads(output)
+    seen = json.loads(releases.probe(release, PROBE))
     options_class = _jaxlib.options_class(releases.jaxlib_for(release))
 
     def fields(serialized: str) -> set[tuple[str, str]]:

@@ -7,9 +7,10 @@ from collections import defaultdict
 from google.protobuf.descriptor_pb2 import DescriptorProto, FieldDescriptorProto
 
 from tools import releases
+from tools._shell import ROOT
 from tools.tables import _descriptors, _spans
 
-TABLE = releases.ROOT / "crates/xla-proto/tables/schemas.txt"
+TABLE = ROOT / "crates/xla-proto/tables/schemas.txt"
 ROOTS = [".xla.CompileOptionsProto", ".xla.GpuTopologyProto", ".xla.HloModuleProto"]
 # Large, and never filled in by JAX. Their fields show by number.
 LEFT_OUT = {".xla.AutotuneResults"}

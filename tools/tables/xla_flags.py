@@ -6,10 +6,11 @@ import mmap
 import re
 
 from tools import releases
+from tools._shell import ROOT
 from tools.tables import _descriptors, _jaxlib, _plain_flags, _spans
 from tools.tables._setters import Flag
 
-TABLES = releases.ROOT / "crates/xla-proto/tables"
+TABLES = ROOT / "crates/xla-proto/tables"
 DEFAULTS_LEGEND = "What `CompileOptions()` holds on Linux x86-64 with no XLA_FLAGS, in text format."
 LEGEND = """\
 A flag, the debug options that it sets (`=` for its namesake, `-` for none), and how:
