@@ -37,7 +37,7 @@ class TappedHash:
         self._pending = []
 
     def entries_of(self, key: str | None) -> list[HashedEntry]:
-        """None, if a release has come to hash in a way that the tap does not see in full."""
+        """Empty if a release has come to hash in a way that the tap does not see in full."""
         if key is None or (self.entries and key.endswith(self.entries[-1].cumulative)):
             return self.entries
         return []
