@@ -1,4 +1,4 @@
-"""Join capture/parts into capture/whymiss_capture.py, the one file that users download."""
+"""Joins capture/parts into capture/whymiss_capture.py, the one file that users download."""
 
 from __future__ import annotations
 

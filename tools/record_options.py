@@ -1,4 +1,4 @@
-"""Record the compile options that each real JAX makes for random flags and options."""
+"""Records the compile options that each real JAX makes for random flags and options."""
 
 from __future__ import annotations
 

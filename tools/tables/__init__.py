@@ -1,1 +1,1 @@
-"""Regenerate the per-release tables from the published wheels."""
+"""Regenerates the per-release tables from the published wheels."""
