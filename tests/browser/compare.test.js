@@ -5,6 +5,7 @@ import {
   choosePair,
   click,
   copied,
+  file,
   inputs,
   showsKey,
   truth,
@@ -34,6 +35,20 @@ test("equal keys get a verdict too", async (t) => {
   await choosePair(page, "flag-order");
   assert.match(await page.locator(".answer h2").innerText(), /Same key/);
   assert.equal(await page.locator(".entry.differs").count(), 0);
+});
+
+test("each flag is listed once, with the run that alone has it", async (t) => {
+  const page = await open(t);
+  const runs = { A: "--xla_one=1 --xla_both=1", B: "--xla_other=1 --xla_both=1" };
+  for (const [side, XLA_FLAGS] of Object.entries(runs)) {
+    const config = { framework: "jax", jax_version: "0.6.0", env: { XLA_FLAGS } };
+    await choose(page, side, file("config.json", JSON.stringify(config)));
+  }
+  await page.getByRole("button", { name: /^Flags/ }).click();
+  await page.locator(".flags", { hasText: "B only" }).waitFor();
+  const cells = page.locator(".flags .bar > :is(code, .bad)");
+  const expected = ["--xla_one=1", "A only", "--xla_both=1", "--xla_other=1", "B only"];
+  assert.deepEqual(await cells.allInnerTexts(), expected);
 });
 
 test("the reply is masked unless the user says otherwise", async (t) => {

@@ -8,9 +8,11 @@ import {
   click,
   copied,
   downloaded,
+  entryRow,
   file,
   fixture,
   inputs,
+  openEntry,
   ROOT,
   showsKey,
   truth,
@@ -20,7 +22,6 @@ import {
 const { open } = useBrowser();
 const CASE = "keys/0.12.1-cpu/transformer";
 const { key, entries } = truth(CASE);
-const entry = (page, name) => page.locator(`[data-entry="${name}"]`);
 
 test("recorded files in the first file input give JAX's key", async (t) => {
   for (const name of [
@@ -66,11 +67,24 @@ test("with a file missing, the page asks for it, and takes it later", async (t) 
     inputs(CASE).filter((path) => !isTopology(path)),
   );
   await page.locator(".missing", { hasText: "topology.json" }).waitFor();
-  await entry(page, "computation").getByText(entries[0].digest.slice(0, 8)).first().waitFor();
+  await entryRow(page, "computation").getByText(entries[0].digest.slice(0, 8)).first().waitFor();
   await choose(page, "A", inputs(CASE).filter(isTopology));
   await showsKey(page, key);
   await click(page, "Remove topology.json");
   await page.locator(".missing").waitFor();
+});
+
+test("a list of files that was scrolled and cleared starts at the top again", async (t) => {
+  const page = await open(t);
+  const logs = Array.from({ length: 200 }, (_, number) => file(`rank-${1000 + number}.log`, ""));
+  const row = (name) => page.locator("#run-A .file", { hasText: name });
+  await choose(page, "A", logs);
+  await page.locator("#run-A .files").evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await row("rank-1199.log").waitFor();
+  await click(page, "Clear");
+  await page.locator("#run-A.empty").waitFor();
+  await choose(page, "A", logs);
+  await row("rank-1000.log").waitFor();
 });
 
 test("each entry has JAX's digests, and downloads the bytes that give them", async (t) => {
@@ -79,9 +93,9 @@ test("each entry has JAX's digests, and downloads the bytes that give them", asy
   await click(page, "Hashed bytes");
   const soFar = createHash("sha256");
   for (const { name, digest, cumulative } of entries) {
-    assert.equal(await copied(page, entry(page, name).locator(".own .digest")), digest);
-    assert.equal(await copied(page, entry(page, name).locator(".so-far .digest")), cumulative);
-    await entry(page, name).locator(".title").click();
+    assert.equal(await copied(page, entryRow(page, name).locator(".own .digest")), digest);
+    assert.equal(await copied(page, entryRow(page, name).locator(".so-far .digest")), cumulative);
+    await openEntry(page, name);
     await page.locator(".detail").getByText(digest).waitFor();
     const bytes = await downloaded(page, "Download");
     assert.equal(createHash("sha256").update(bytes).digest("hex"), digest);
@@ -93,7 +107,7 @@ test("each entry has JAX's digests, and downloads the bytes that give them", asy
 test("the keyboard moves down the chain", async (t) => {
   const page = await open(t, "#example=train-step&entry=jax_lib+version&tab=bytes");
   await page.locator(".hex", { hasText: "0.12.1" }).waitFor();
-  await entry(page, "jax_lib version").locator(".title").focus();
+  await entryRow(page, "jax_lib version").locator(".title").focus();
   await page.keyboard.press("ArrowDown");
   await page.locator(".detail h2", { hasText: "backend version" }).waitFor();
 });

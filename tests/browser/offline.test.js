@@ -5,7 +5,7 @@ import test from "node:test";
 import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 import {
-  choose,
+  chooseCase,
   DIST,
   downloaded,
   inputs,
@@ -32,8 +32,7 @@ const keptOffline = (page) => page.waitForFunction(() => navigator.serviceWorker
 test("the single file works from disk in Chromium, with examples, docs and script", async (t) => {
   const page = await open(t, `${singleFile(t)}#example=train-step`, { offline: true });
   await showsKey(page, EXAMPLE_KEY);
-  await choose(page, "A", inputs(CASE));
-  await showsKey(page, truth(CASE).key);
+  await chooseCase(page, CASE);
   await page.getByRole("link", { name: "How to capture" }).click();
   await page.locator("article h1").waitFor();
   assert.match(String(await downloaded(page, "Download whymiss_capture.py")), /^def main/m);
@@ -88,8 +87,7 @@ test("the hosted site reloads offline after one visit", async (t) => {
   await keptOffline(page).finally(site.close);
   await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
   await page.reload();
-  await choose(page, "A", inputs(CASE));
-  await showsKey(page, truth(CASE).key);
+  await chooseCase(page, CASE);
 });
 
 test("a new version is taken up whole, and kept in place of the old", async (t) => {

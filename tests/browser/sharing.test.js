@@ -6,6 +6,7 @@ import { join } from "node:path";
 import test from "node:test";
 import {
   choose,
+  chooseCase,
   choosePair,
   click,
   copied,
@@ -13,6 +14,7 @@ import {
   file,
   fixture,
   inputs,
+  openEntry,
   showsKey,
   truth,
   useBrowser,
@@ -84,8 +86,7 @@ test("a damaged link gets a message and a working page", async (t) => {
   for (const [address, message] of damaged) {
     const page = await open(t, address);
     assert.match(await page.getByRole("alert").innerText(), message);
-    await choose(page, "A", inputs("pairs/flag-added/a"));
-    await showsKey(page, BEFORE);
+    await chooseCase(page, "pairs/flag-added/a");
   }
 });
 
@@ -96,6 +97,7 @@ test("damaged saved work gets a message, and what was loaded stays", async (t) =
   const damaged = [
     [saved.subarray(0, -100), /cut short at byte \d+, in topology\.json/],
     [saved.subarray(0, 60), /header is cut short at byte 60/],
+    [Buffer.concat([saved.subarray(0, 60), Buffer.alloc(32 << 20)]), /over the "JSON size" limit/],
     [String(saved).replace("format 1", "format 2"), /format 2/],
     [String(saved).replace('"files"', "files"), /header is damaged/],
   ];
@@ -110,7 +112,7 @@ test("back and forward retrace entries, examples, docs and the user's own files"
   const page = await open(t);
   const opened = (name) => page.locator(".detail h2", { hasText: name }).waitFor();
   await choosePair(page, "flag-added");
-  await page.locator('[data-entry="compression"] .title').click();
+  await openEntry(page, "compression");
   await click(page, "Examples");
   await page.getByRole("link", { name: "A Pallas kernel" }).click();
   await showsKey(page, truth("keys/0.12.1-tpu/pallas").key);

@@ -50,11 +50,11 @@ export async function serve(folder = DIST) {
 
 export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM, args: QUIET });
 
-/** Sets up a browser and a server for one file of tests. */
-export function useBrowser() {
+/** Sets up a browser, and a server of the folder, for one file of tests. */
+export function useBrowser(folder = DIST) {
   const shared = {};
   before(async () => {
-    [shared.browser, shared.site] = await Promise.all([launch(), serve()]);
+    [shared.browser, shared.site] = await Promise.all([launch(), serve(folder)]);
   });
   after(async () => {
     await shared.browser.close();
@@ -107,11 +107,20 @@ export async function choose(page, side, files) {
   await page.locator(`#run-${side} input[type=file]`).first().setInputFiles(files);
 }
 
+/** Chooses a recorded lookup as run A, and waits for the key that the framework gave it. */
+export async function chooseCase(page, path) {
+  await choose(page, "A", inputs(path));
+  await showsKey(page, truth(path).key);
+}
+
 export async function choosePair(page, name) {
   await choose(page, "A", inputs(`pairs/${name}/a`));
   await choose(page, "B", inputs(`pairs/${name}/b`));
   await showsKey(page, truth(`pairs/${name}/b`).key, 1);
 }
+
+export const entryRow = (page, name) => page.locator(`[data-entry="${name}"]`);
+export const openEntry = (page, name) => entryRow(page, name).locator(".title").click();
 
 export const showsKey = (page, key, position = 0) =>
   page.locator(".key").nth(position).getByText(key, { exact: true }).waitFor();

@@ -1,16 +1,32 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { choose, click, file, inputs, showsKey, truth, useBrowser } from "./support.js";
+import {
+  choose,
+  chooseCase,
+  click,
+  file,
+  openEntry,
+  settled,
+  showsKey,
+  truth,
+  useBrowser,
+} from "./support.js";
 
 const { open } = useBrowser();
 const CASE = "keys/0.12.1-cpu/affine";
 
 async function loaded(t) {
   const page = await open(t);
-  await choose(page, "A", inputs(CASE));
-  await showsKey(page, truth(CASE).key);
+  await chooseCase(page, CASE);
   return page;
 }
+
+const dieOnNextQuestion = (page) =>
+  page.workers()[0].evaluate(() => {
+    wasm_bindgen.PageWorker.prototype.handle = () => {
+      throw new RangeError("Maximum call stack size exceeded");
+    };
+  });
 
 test("a worker that dies on a file is restarted without it", async (t) => {
   const page = await loaded(t);
@@ -36,16 +52,26 @@ test("a worker that dies on a file is restarted without it", async (t) => {
 test("a worker that dies on a question is restarted with every file", async (t) => {
   const page = await loaded(t);
   await page.locator(".sections").waitFor();
-  await page.workers()[0].evaluate(() => {
-    wasm_bindgen.PageWorker.prototype.handle = () => {
-      throw new RangeError("Maximum call stack size exceeded");
-    };
-  });
-  await page.locator('[data-entry="compile_options"] .title').click();
+  await dieOnNextQuestion(page);
+  await openEntry(page, "compile_options");
   await page.locator(".detail", { hasText: "Maximum call stack size exceeded" }).waitFor();
-  await page.locator('[data-entry="computation"] .title').click();
+  await openEntry(page, "computation");
   await page.locator(".detail .section").first().waitFor();
 });
+
+for (const [button, place] of Object.entries({
+  "Hashed bytes": ".detail",
+  "What if": ".detail",
+  Preview: "dialog",
+})) {
+  test(`"${button}" says why it has nothing to show`, async (t) => {
+    const page = await loaded(t);
+    await page.locator(".sections").waitFor();
+    await dieOnNextQuestion(page);
+    await click(page, button);
+    await page.locator(place, { hasText: "Maximum call stack size exceeded" }).waitFor();
+  });
+}
 
 test("a long read shows its progress, and can be cancelled", async (t) => {
   const page = await loaded(t);
@@ -58,7 +84,7 @@ test("a long read shows its progress, and can be cancelled", async (t) => {
   await page.getByText(/Reading endless\.log: .* of 17\.0 GB/).waitFor();
   await click(page, "Cancel");
   await page.getByRole("alert").getByText("endless.log not loaded").waitFor();
-  await page.locator("main[aria-busy=false]").waitFor();
+  await settled(page);
   assert.equal(await page.locator(".file").count(), 4);
   await showsKey(page, truth(CASE).key);
 });

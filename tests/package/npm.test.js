@@ -5,9 +5,10 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
-import { choose, inputs, launch, ROOT, serve, showsKey, truth } from "../browser/support.js";
+import { chooseCase, inputs, ROOT, truth, useBrowser } from "../browser/support.js";
 
 const { PROJECT } = process.env;
+const shared = useBrowser(PROJECT);
 const [A, B] = ["pairs/constant/a", "pairs/constant/b"];
 
 function run(name, source, ...command) {
@@ -58,10 +59,7 @@ test("inspect works in a browser", async (t) => {
        };
      </script>`,
   );
-  const [browser, site] = await Promise.all([launch(), serve(PROJECT)]);
-  t.after(() => Promise.all([browser.close(), site.close()]));
-  const page = await browser.newPage();
-  await page.goto(site.url);
-  await choose(page, "A", inputs(A));
-  await showsKey(page, truth(A).key);
+  const page = await shared.blank(t);
+  await page.goto(shared.site.url);
+  await chooseCase(page, A);
 });

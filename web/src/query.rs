@@ -69,3 +69,8 @@ where
 pub fn value<T>(answer: &Option<Rc<Answer<T>>>) -> Option<&T> {
     answer.as_ref()?.value.as_ref().ok()
 }
+
+/// The same with its request, which may be older than the one that was last made.
+pub fn answered<T>(answer: &Option<Rc<Answer<T>>>) -> Option<(&Request, &T)> {
+    Some((&answer.as_ref()?.request, value(answer)?))
+}

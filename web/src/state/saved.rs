@@ -52,16 +52,19 @@ pub async fn is_saved_work(file: &Blob) -> bool {
 }
 
 pub async fn read(file: &Blob) -> Result<Scene, String> {
+    let size = file.size() as u64;
     let start = start_of(file, JSON_SIZE.most).await?;
     let mut lines = start.splitn(3, |&byte| byte == b'\n');
     let (Some(first), Some(second), Some(_)) = (lines.next(), lines.next(), lines.next()) else {
-        return Err(format!("its header is cut short at byte {}", start.len()));
+        return Err(match JSON_SIZE.check(size) {
+            Ok(()) => format!("its header is cut short at byte {size}"),
+            Err(exceeded) => format!("its header is {exceeded}"),
+        });
     };
     check_format(String::from_utf8_lossy(first).trim_start_matches(MAGIC))?;
     let header: Header = from_json(&String::from_utf8_lossy(second))
         .map_err(|cause| format!("its header is damaged ({cause})"))?;
 
-    let size = file.size() as u64;
     let mut offset = (first.len() + second.len() + 2) as u64;
     let mut inputs = Vec::new();
     for member in &header.files {

@@ -16,7 +16,7 @@ pub const FORMAT: u32 = 1;
 #[derive(Clone, Default, PartialEq)]
 pub struct Scene {
     pub route: Route,
-    /// None when the route names an example.
+    /// Empty when the route names an example.
     pub inputs: Vec<Input>,
     pub edits: Vec<Edit>,
 }

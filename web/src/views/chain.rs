@@ -1,13 +1,13 @@
 //! The hash tree, with a rail down its entries that forks where two runs part.
 
-use std::collections::{HashMap, VecDeque};
-
 use whymiss_report::Entry;
 use yew::prelude::*;
 
 use super::digests::{Column, Sides};
-use super::inspector::Shown;
-use super::widgets::{Sender, step_with, use_more, use_sender};
+use super::pairing::pair_up;
+use super::sender::{Sender, use_sender};
+use super::shown::{Shown, find_entry};
+use super::widgets::{step_with, use_more};
 use crate::app::Action;
 use crate::browser::{document, window};
 use crate::state::{Route, Tab};
@@ -43,9 +43,9 @@ pub fn Chain(props: &ChainProps) -> Html {
         .position(|link| link.differs && link.depth == 0);
     let rows = links.iter().enumerate().map(|(index, link)| {
         let rail = match fork {
-            Some(fork) if index == fork => "forks",
-            Some(fork) if index > fork => "parted",
-            _ => "joined",
+            Some(fork) if index == fork => Some("forks"),
+            Some(fork) if index > fork => Some("parted"),
+            _ => None,
         };
         row(link, rail, &columns, props, &send)
     });
@@ -89,29 +89,9 @@ fn visible_links(props: &ChainProps) -> Vec<Link<'_>> {
     links
 }
 
-/// Pairs entries by name. Those that only one side has keep their place in its order.
 fn align<'a>(ours: &'a [Entry], theirs: &'a [Entry], depth: usize) -> Vec<Link<'a>> {
-    let mut unpaired: HashMap<&str, VecDeque<usize>> = HashMap::new();
-    for (index, entry) in ours.iter().enumerate() {
-        unpaired.entry(&entry.name).or_default().push_back(index);
-    }
-    let mut placed: Vec<_> = ours
-        .iter()
-        .zip(1..)
-        .map(|(entry, at)| (at, [Some(entry), None]))
-        .collect();
-    let mut at = 0;
-    for entry in theirs {
-        match unpaired.get_mut(&*entry.name).and_then(VecDeque::pop_front) {
-            Some(index) => {
-                placed[index].1[1] = Some(entry);
-                at = index + 1;
-            }
-            None => placed.push((at, [None, Some(entry)])),
-        }
-    }
-    placed.sort_by_key(|&(at, _)| at);
-    let links = placed.into_iter().map(|(_, sides)| Link {
+    let pairs = pair_up(ours, theirs, |entry| &*entry.name);
+    let links = pairs.into_iter().map(|sides| Link {
         sides,
         depth,
         differs: false,
@@ -127,7 +107,7 @@ impl Link<'_> {
 
     fn holds(&self, name: &str) -> bool {
         let mut entries = self.sides.into_iter().flatten();
-        entries.any(|entry| super::detail::find_entry(std::slice::from_ref(entry), name).is_some())
+        entries.any(|entry| find_entry(std::slice::from_ref(entry), name).is_some())
     }
 
     fn is_same(&self) -> bool {
@@ -141,7 +121,7 @@ impl Link<'_> {
 
 fn row(
     link: &Link,
-    rail: &'static str,
+    rail: Option<&'static str>,
     [own, so_far]: &[Column; 2],
     props: &ChainProps,
     send: &Sender,

@@ -1,13 +1,14 @@
 //! The pane beside the chain.
 
-use whymiss_report::{Entry, Topic};
+use whymiss_report::Topic;
 use yew::prelude::*;
 
 use super::flags::Flags;
 use super::hex::HashedBytes;
-use super::inspector::Shown;
 use super::sections::Sections;
-use super::widgets::{Choice, choices, note, prose, use_sender};
+use super::sender::use_sender;
+use super::shown::Shown;
+use super::widgets::{Choice, choices, note, prose};
 use crate::state::{Route, Tab};
 
 #[derive(Properties, PartialEq)]
@@ -69,22 +70,11 @@ pub fn Detail(
     }
 }
 
-/// The entry of this name, at any depth.
-pub fn find_entry<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
-    let here = entries.iter().find(|entry| entry.name == name);
-    here.or_else(|| {
-        entries
-            .iter()
-            .find_map(|entry| find_entry(&entry.children, name))
-    })
-}
-
 fn introduction(shown: &Shown, name: &str) -> Html {
-    let lookups = shown.lookups();
-    let notes = lookups
-        .iter()
-        .filter_map(|(_, lookup)| find_entry(&lookup.entries, name));
-    let mut notes: Vec<_> = notes.flat_map(|entry| &entry.note).collect();
+    let mut notes: Vec<_> = shown
+        .entries_named(name)
+        .flat_map(|entry| &entry.note)
+        .collect();
     notes.dedup();
     html! {<>
         <h2><code>{name}</code></h2>

@@ -3,7 +3,7 @@
 use whymiss_report::{Entry, Source};
 use yew::prelude::*;
 
-use super::inspector::Shown;
+use super::shown::Shown;
 use super::widgets::Copy;
 
 const SHOWN_DIGITS: usize = 8;

@@ -4,9 +4,9 @@ use serde::Deserialize;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::widgets::{Sender, command, note, use_sender};
-use crate::app::Action;
-use crate::browser::{Host, blob_of, document, download, window};
+use super::sender::{Sender, use_sender};
+use super::widgets::{command, note};
+use crate::browser::{Host, blob_of, document, window};
 use crate::state::{Route, link};
 
 const SCRIPT: &str = "whymiss_capture.py";
@@ -80,13 +80,9 @@ pub fn Docs(DocsProps { host, route, back }: &DocsProps) -> Html {
 
 fn capture_steps(host: Host, send: Sender) -> Html {
     let onclick = move |_| {
-        let (host, send) = (host.clone(), send.clone());
-        spawn_local(async move {
-            match host.asset(SCRIPT).await {
-                Ok(script) => download(SCRIPT, &blob_of(script.as_bytes())),
-                Err(cause) => send.send(Action::Alert(format!("Nothing was saved: {cause}."))),
-            }
-        });
+        let host = host.clone();
+        let script = async move { Ok(blob_of(host.asset(SCRIPT).await?.as_bytes())) };
+        send.save(SCRIPT.into(), script);
     };
     html! {
         <ol class="capture panel">

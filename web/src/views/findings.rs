@@ -5,9 +5,11 @@ use std::rc::Rc;
 use whymiss_report::{Evidence, Finding, Overview, Severity};
 use yew::prelude::*;
 
+use super::badges::severity_class;
 use super::format;
 use super::results::subjects;
-use super::widgets::{Sender, command, prose, use_more, use_sender};
+use super::sender::{Sender, use_sender};
+use super::widgets::{command, prose, use_more};
 use crate::app::Action;
 use crate::browser::document;
 use crate::state::Route;
@@ -46,13 +48,13 @@ pub fn Findings(props: &FindingsProps) -> Html {
     html! { if shown > 0 { <div class="findings">{for findings}{more}</div> } }
 }
 
-pub fn severity_mark(severity: Severity) -> Html {
-    let (class, label) = match severity {
-        Severity::Cause => ("bad", "Cause"),
-        Severity::Warning => ("warn", "Warning"),
-        Severity::Note => ("plain", "Note"),
+fn severity_mark(severity: Severity) -> Html {
+    let label = match severity {
+        Severity::Cause => "Cause",
+        Severity::Warning => "Warning",
+        Severity::Note => "Note",
     };
-    html! { <span class={classes!("severity", class)}>{label}</span> }
+    html! { <span class={classes!("severity", severity_class(severity))}>{label}</span> }
 }
 
 /// The route to the part of the hash tree that a finding is about.

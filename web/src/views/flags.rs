@@ -1,7 +1,8 @@
 use whymiss_report::Flag;
 use yew::prelude::*;
 
-use super::inspector::Shown;
+use super::pairing::pair_up;
+use super::shown::Shown;
 use super::widgets::{badge, note, prose, use_more};
 
 #[derive(Properties, PartialEq)]
@@ -28,19 +29,23 @@ fn merged(shown: &Shown) -> Vec<(Option<&'static str>, &Flag)> {
     let Some(theirs) = shown.comparison.b.as_ref().map(|b| &b.flags) else {
         return ours.iter().map(|flag| (None, flag)).collect();
     };
-    let mut unpaired: Vec<_> = theirs.iter().collect();
-    let mut flags = Vec::new();
-    for flag in ours {
-        let twin = unpaired.iter().position(|&other| other == flag);
-        let twin = twin.map(|index| unpaired.remove(index));
-        flags.push((twin.is_none().then_some(shown.names[0]), flag));
-    }
-    flags.extend(
-        unpaired
-            .into_iter()
-            .map(|flag| (Some(shown.names[1]), flag)),
-    );
-    flags
+    let mut pairs = pair_up(ours, theirs, |flag| {
+        (
+            &flag.flag,
+            &flag.origin,
+            flag.included,
+            &flag.reason,
+            &flag.warning,
+        )
+    });
+    // Those that only the second lookup has come last.
+    pairs.sort_by_key(|[ours, _]| ours.is_none());
+    let flags = pairs.into_iter().filter_map(|sides| match sides {
+        [Some(flag), Some(_)] => Some((None, flag)),
+        [Some(flag), None] => Some((Some(shown.names[0]), flag)),
+        [None, flag] => Some((Some(shown.names[1]), flag?)),
+    });
+    flags.collect()
 }
 
 fn row(only: Option<&str>, flag: &Flag) -> Html {

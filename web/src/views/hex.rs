@@ -1,19 +1,17 @@
 //! The exact bytes that went into a digest.
 
 use js_sys::{Array, Uint8Array};
-use wasm_bindgen_futures::spawn_local;
 use whymiss_protocol::Request;
 use whymiss_report::LookupId;
 use yew::prelude::*;
 
-use super::detail::find_entry;
 use super::format;
-use super::inspector::Shown;
-use super::widgets::{Choice, button, choices, note, use_sender};
+use super::sender::use_sender;
+use super::shown::{Shown, find_entry};
+use super::widgets::{Choice, button, choices, failure, note};
 use super::windowed::use_window;
-use crate::app::Action;
-use crate::browser::{download, joined};
-use crate::query::{use_decoded_query, use_source};
+use crate::browser::joined;
+use crate::query::{answered, use_decoded_query, use_source};
 
 const ROW_BYTES: usize = 16;
 
@@ -74,9 +72,7 @@ fn Dump(props: &DumpProps) -> Html {
     let request = props.request(offset(window.wanted().start), offset(window.wanted().end));
     let answer = use_decoded_query(Some(request), |bytes| Ok(Uint8Array::from(bytes).to_vec()));
     let bytes_of = |row: usize| {
-        let answer = answer.as_ref()?;
-        let (Request::HashedBytes { range, .. }, Ok(bytes)) = (&*answer.request, &answer.value)
-        else {
+        let (Request::HashedBytes { range, .. }, bytes) = answered(&answer)? else {
             return None;
         };
         let start = offset(row).checked_sub(range.start)?;
@@ -88,12 +84,9 @@ fn Dump(props: &DumpProps) -> Html {
 
     let (whole, file_name) = (props.request(0, props.size), file_name(&props.entry));
     let save = Callback::from(move |_| {
-        let (bytes, file_name, send) = (engine.ask(whole.clone()), file_name.clone(), send.clone());
-        spawn_local(async move {
-            match bytes.await {
-                Ok(bytes) => download(&file_name, &joined(&Array::of1(&bytes))),
-                Err(cause) => send.send(Action::Alert(format!("Nothing was saved: {cause}."))),
-            }
+        let bytes = engine.ask(whole.clone());
+        send.save(file_name.clone(), async {
+            Ok(joined(&Array::of1(&bytes.await?)))
         });
     });
     html! {<>
@@ -102,6 +95,7 @@ fn Dump(props: &DumpProps) -> Html {
             <span class="caption">{format::count(props.size as usize, "byte")}</span>
             {button("Download", save)}
         </div>
+        {failure(&answer)}
         if props.size > 0 {
             {window.list("hex", "Hashed bytes".into(), rows.collect())}
         }

@@ -7,11 +7,13 @@ use whymiss_report::{Comparison, Problem, Side, Subject};
 use yew::prelude::*;
 
 use super::chain::Chain;
-use super::detail::{Detail, find_entry};
+use super::detail::Detail;
 use super::findings::Findings;
 use super::key;
+use super::sender::use_sender;
+use super::shown::Shown;
 use super::what_if::WhatIf;
-use super::widgets::{button, note, use_sender};
+use super::widgets::{button, failure, note};
 use crate::app::Action;
 use crate::query::{Source, use_query, use_source, value};
 use crate::state::{Edits, Route};
@@ -22,13 +24,6 @@ pub struct InspectorProps {
     pub route: Route,
     pub edits: Edits,
     pub is_one_of_many: bool,
-}
-
-/// A comparison, with what to call its two lookups.
-#[derive(Clone, PartialEq)]
-pub struct Shown {
-    pub comparison: Rc<Comparison>,
-    pub names: [&'static str; 2],
 }
 
 #[component]
@@ -49,10 +44,7 @@ pub fn Inspector(props: &InspectorProps) -> Html {
     });
     let prediction = use_query::<Result<Rc<Comparison>, Problem>>(predict);
     let Some(Some(recorded)) = value(&recorded) else {
-        let failure = recorded
-            .as_ref()
-            .and_then(|answer| answer.value.as_ref().err());
-        return html! { <div class="inspector">{failure.map(|cause| note(cause))}</div> };
+        return html! { <div class="inspector">{failure(&recorded)}</div> };
     };
 
     let outcome = prediction.as_ref().map(|answer| match &answer.value {
@@ -64,8 +56,8 @@ pub fn Inspector(props: &InspectorProps) -> Html {
         Some(Ok(predicted)) => (predicted.clone(), ["was", "now"]),
         _ => (recorded.clone(), ["A", "B"]),
     };
-    let entry = open_entry(&comparison, route);
     let shown = Shown { comparison, names };
+    let entry = open_entry(&shown, route);
     let source = Source {
         prediction: prediction.as_ref().map(|answer| answer.request.clone()),
         ..source
@@ -101,7 +93,8 @@ pub fn Inspector(props: &InspectorProps) -> Html {
 }
 
 /// The entry that the route names, or else the one that explains most.
-fn open_entry(comparison: &Comparison, route: &Route) -> Option<String> {
+fn open_entry(shown: &Shown, route: &Route) -> Option<String> {
+    let comparison = &shown.comparison;
     let blamed = comparison
         .findings
         .iter()
@@ -111,11 +104,7 @@ fn open_entry(comparison: &Comparison, route: &Route) -> Option<String> {
         .chain(blamed.take(1))
         .chain(&comparison.differing)
         .chain(all);
-    let exists = |name: &&String| {
-        let mut lookups = [Some(&comparison.a), comparison.b.as_ref()]
-            .into_iter()
-            .flatten();
-        lookups.any(|lookup| find_entry(&lookup.entries, name).is_some())
-    };
-    candidates.find(exists).cloned()
+    candidates
+        .find(|name| shown.entries_named(name).next().is_some())
+        .cloned()
 }

@@ -3,20 +3,9 @@
 use whymiss_report::{Lookup, Outcome, Verification};
 use yew::prelude::*;
 
-use super::inspector::Shown;
-use super::verdict::{outcome_class, verdict_badge};
+use super::badges::{outcome_class, verdict_badge};
+use super::shown::Shown;
 use super::widgets::{Copy, badge};
-
-impl Shown {
-    /// Each lookup, with its name if there are two.
-    pub fn lookups(&self) -> Vec<(Option<&'static str>, &Lookup)> {
-        let [first, second] = self.names;
-        match &self.comparison.b {
-            Some(b) => vec![(Some(first), &self.comparison.a), (Some(second), b)],
-            None => vec![(None, &self.comparison.a)],
-        }
-    }
-}
 
 pub fn heading(shown: &Shown) -> Html {
     let comparison = &shown.comparison;

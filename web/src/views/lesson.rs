@@ -1,6 +1,7 @@
 use yew::prelude::*;
 
-use super::widgets::{Choice, Sender, choices, prose};
+use super::sender::Sender;
+use super::widgets::{Choice, choices, prose};
 use crate::state::{Catalogue, Route};
 
 pub fn lesson(catalogue: &Catalogue, route: &Route, embedded: bool, send: &Sender) -> Html {

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use whymiss_report::{Group, LookupRow, Outcome, Overview, Severity, Subject};
+use whymiss_report::{Group, LookupRow, Outcome, Overview, Subject};
 use yew::prelude::*;
 
-use super::verdict::outcome_class;
-use super::widgets::{Sender, note, typed, use_sender};
+use super::badges::{outcome_class, severity_class};
+use super::results::rows;
+use super::sender::{Sender, use_sender};
+use super::widgets::{note, typed};
 use super::windowed::use_window;
 use crate::state::Route;
 
@@ -33,9 +35,8 @@ pub fn Lookups(props: &LookupsProps) -> Html {
     );
     let window = use_window(lines.len());
     let groups = &props.overview.groups;
-    let mut all = groups.iter().flat_map(|group| &group.rows);
-    let has_ranks = all.any(|row| row.rank > Some(0));
-    let rows = window.range().map(|index| match lines[index] {
+    let has_ranks = rows(&props.overview).any(|row| row.rank > Some(0));
+    let in_view = window.range().map(|index| match lines[index] {
         Line::Heading { group, matches } => heading(index, &groups[group], matches),
         Line::Row { group, row } => lookup(index, &groups[group].rows[row], props, &send),
     });
@@ -47,7 +48,7 @@ pub fn Lookups(props: &LookupsProps) -> Html {
             if lines.is_empty() {
                 {note("No lookup matches.")}
             }
-            {window.list("lookup-list", "Lookups by cause".into(), rows.collect())}
+            {window.list("lookup-list", "Lookups by cause".into(), in_view.collect())}
         </section>
     }
 }
@@ -85,11 +86,7 @@ fn rank(row: &LookupRow) -> Option<String> {
 }
 
 fn heading(key: usize, group: &Group, matches: usize) -> Html {
-    let class = match group.severity {
-        Some(Severity::Cause) => "bad",
-        Some(Severity::Warning) => "warn",
-        Some(Severity::Note) | None => "plain",
-    };
+    let class = group.severity.map_or("plain", severity_class);
     html! {
         <div {key} class={classes!("heading", class)} title={group.title.clone()}>
             <span class="name">{&group.title}</span><span>{matches}</span>

@@ -1,9 +1,11 @@
 //! The components. They take values, and send [`Action`]s up through a context.
 
+mod badges;
 mod chain;
 mod detail;
 mod digests;
 mod docs;
+mod drops;
 mod findings;
 mod flags;
 pub mod format;
@@ -13,13 +15,16 @@ mod inspector;
 mod key;
 mod lesson;
 mod lookups;
+mod pairing;
 mod rehearsal;
 mod reply;
 mod results;
 mod rows;
 mod runs;
 mod sections;
+mod sender;
 mod share;
+mod shown;
 pub mod theme;
 mod verdict;
 mod welcome;
@@ -32,7 +37,7 @@ use yew::prelude::*;
 use crate::app::{Action, App};
 use crate::engine::Progress;
 use crate::query::Source;
-use widgets::Sender;
+use sender::Sender;
 
 pub fn page(app: &App, context: &Context<App>) -> Html {
     let send = Sender::new(context.link().clone());

@@ -1,11 +1,10 @@
 //! The verdict as Markdown for a ticket.
 
-use wasm_bindgen_futures::spawn_local;
 use whymiss_protocol::Request;
 use yew::prelude::*;
 
-use super::widgets::{Copy, Dialog, button, note, use_clipboard, use_sender};
-use crate::app::Action;
+use super::sender::use_sender;
+use super::widgets::{Copy, Dialog, button, failure, note, use_clipboard};
 use crate::browser::from_js;
 use crate::query::{use_query, use_source, value};
 
@@ -17,12 +16,10 @@ pub fn Reply() -> Html {
     let (open, close) = (previewing.setter(), previewing.setter());
     let copy_masked = move |_| {
         let reply = engine.ask(Request::Reply { masked: true });
-        let (copy, send) = (copy.clone(), send.clone());
-        spawn_local(async move {
-            match reply.await.and_then(from_js) {
-                Ok(reply) => copy.emit(reply),
-                Err(cause) => send.send(Action::Alert(format!("There is no reply: {cause}."))),
-            }
+        let copy = copy.clone();
+        send.attempt("There is no reply", async move {
+            copy.emit(from_js(reply.await?)?);
+            Ok(())
         });
     };
     html! {
@@ -44,7 +41,7 @@ fn Preview() -> Html {
     let masked = use_state(|| true);
     let reply = use_query::<String>(Some(Request::Reply { masked: *masked }));
     let Some(text) = value(&reply) else {
-        return note("Writing…");
+        return failure(&reply).unwrap_or_else(|| note("Writing…"));
     };
     html! {<>
         <pre class="reply-text" tabindex="0">{text}</pre>

@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use whymiss_report::{Overview, Problem, Subject, Topic};
+use whymiss_report::{LookupRow, Overview, Problem, Subject, Topic};
 use yew::prelude::*;
 
 use super::format;
 use super::inspector::Inspector;
 use super::lookups::Lookups;
 use super::sections::Sections;
+use super::sender::{Sender, use_sender};
 use super::verdict::Answer;
-use super::widgets::{Choice, Sender, choices, prose, use_more, use_sender};
+use super::widgets::{Choice, choices, prose, use_more};
 use crate::state::{Edits, Route};
 
 #[derive(Properties, PartialEq)]
@@ -70,9 +71,13 @@ pub fn Results(props: &ResultsProps) -> Html {
     </>}
 }
 
+/// Every lookup or pair, worst first.
+pub fn rows(overview: &Overview) -> impl Iterator<Item = &LookupRow> {
+    overview.groups.iter().flat_map(|group| &group.rows)
+}
+
 pub fn subjects(overview: &Overview) -> impl Iterator<Item = Subject> {
-    let rows = overview.groups.iter().flat_map(|group| &group.rows);
-    rows.map(|row| row.subject)
+    rows(overview).map(|row| row.subject)
 }
 
 /// The one that the route names, or else the worst.

@@ -71,8 +71,10 @@ fn table(section: &Section, columns: &[String]) -> Html {
         }
     });
     let names = used.iter().map(|&at| html! { <th>{&columns[at]}</th> });
+    // The key keeps this element, with its scroll position, from being reused for a window.
     html! {
-        <div class="window whole" role="group" aria-label={section.title.clone()} tabindex="0">
+        <div key="whole" class="window whole" role="group"
+            aria-label={section.title.clone()} tabindex="0">
             <table>
                 if columns.iter().any(|name| !name.is_empty()) {
                     <thead><tr><td />{for names}</tr></thead>

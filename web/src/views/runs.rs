@@ -2,18 +2,17 @@
 
 use std::rc::Rc;
 
-use gloo_events::{EventListener, EventListenerOptions};
-use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::spawn_local;
-use web_sys::{ClipboardEvent, DataTransfer, Element, HtmlInputElement};
+use web_sys::HtmlInputElement;
 use whymiss_report::{LoadedFile, Overview, Side};
 use yew::prelude::*;
 
+use super::drops::use_drops;
 use super::format;
-use super::widgets::{Sender, typed, use_sender};
+use super::sender::{Sender, use_sender};
+use super::widgets::typed;
 use super::windowed::use_window;
 use crate::app::Action;
-use crate::browser::{document, dropped_files, listed_files};
+use crate::browser::listed_files;
 
 #[derive(Properties, PartialEq)]
 pub struct RunsProps {
@@ -24,82 +23,11 @@ pub struct RunsProps {
 
 #[component]
 pub fn Runs(props: &RunsProps) -> Html {
-    let send = use_sender();
-    let target = use_state_eq(|| None);
-    let set_target = target.setter();
-    use_effect_with((), move |()| {
-        let listeners = listen_for_input(send, set_target);
-        move || drop(listeners)
-    });
+    let target = use_drops();
     let run = |side| {
-        html! { <Run {side} overview={props.overview.clone()} is_target={*target == Some(side)} /> }
+        html! { <Run {side} overview={props.overview.clone()} is_target={target == Some(side)} /> }
     };
     html! { if props.is_visible { <div class="runs">{run(Side::A)}{run(Side::B)}</div> } }
-}
-
-/// Takes drops and pastes anywhere on the page. They go to run A unless they are aimed at B.
-fn listen_for_input(send: Sender, target: UseStateSetter<Option<Side>>) -> [EventListener; 4] {
-    let listen = |kind, handle: fn(&Event, &Sender) -> Option<Side>| {
-        let (send, target) = (send.clone(), target.clone());
-        let options = EventListenerOptions::enable_prevent_default();
-        EventListener::new_with_options(&document(), kind, options, move |event| {
-            target.set(handle(event, &send));
-        })
-    };
-    [
-        listen("dragover", |event, _| {
-            event.prevent_default();
-            Some(side_of(event))
-        }),
-        listen("dragleave", |_, _| None),
-        listen("drop", |event, send| {
-            take(
-                event,
-                event.unchecked_ref::<DragEvent>().data_transfer()?,
-                send,
-            );
-            None
-        }),
-        listen("paste", |event, send| {
-            // A run's own field takes a paste whole, unless something is being typed there.
-            if !is_within(event, "input, textarea") || is_within(event, ".paste:placeholder-shown")
-            {
-                take(
-                    event,
-                    event.unchecked_ref::<ClipboardEvent>().clipboard_data()?,
-                    send,
-                );
-            }
-            None
-        }),
-    ]
-}
-
-fn take(event: &Event, transfer: DataTransfer, send: &Sender) {
-    event.prevent_default();
-    let text = transfer.get_data("text/plain").unwrap_or_default();
-    let (side, files, send) = (side_of(event), dropped_files(&transfer), send.clone());
-    spawn_local(async move {
-        send.send(match files.await {
-            Ok(files) if !files.is_empty() => Action::Receive(side, files),
-            Ok(_) if !text.is_empty() => Action::Paste(side, text),
-            Ok(_) => Action::Alert("That had no files and no text in it.".into()),
-            Err(cause) => Action::Alert(cause),
-        });
-    });
-}
-
-fn side_of(event: &Event) -> Side {
-    if is_within(event, "#run-B") {
-        Side::B
-    } else {
-        Side::A
-    }
-}
-
-fn is_within(event: &Event, selector: &str) -> bool {
-    let element = event.target_dyn_into::<Element>();
-    element.is_some_and(|element| matches!(element.closest(selector), Ok(Some(_))))
 }
 
 #[derive(Properties, PartialEq)]
@@ -126,7 +54,7 @@ fn Run(props: &RunProps) -> Html {
         .map(|file| file_row(file, &send));
     html! {
         <section id={format!("run-{}", format::letter(side))} aria-label={name.clone()}
-            class={classes!("run", files.is_empty().then_some("empty"), props.is_target.then_some("target"))}>
+            class={classes!("run", "panel", files.is_empty().then_some("empty"), props.is_target.then_some("target"))}>
             <div class="bar">
                 <h2>{&name}</h2>
                 <span class="caption">{caption}</span>

@@ -2,17 +2,16 @@
 
 use std::rc::Rc;
 
-use wasm_bindgen_futures::spawn_local;
 use whymiss_protocol::Request;
 use whymiss_report::{Layout, Row, Section, Topic};
 use yew::prelude::*;
 
-use super::widgets::{button, note, use_more, use_sender};
+use super::sender::use_sender;
+use super::widgets::{button, failure, note, use_more};
 use super::windowed::use_window;
 use super::{format, rows};
-use crate::app::Action;
-use crate::browser::{blob_of, download, from_js};
-use crate::query::{use_query, use_source};
+use crate::browser::{blob_of, from_js};
+use crate::query::{answered, use_query, use_source, value};
 
 /// A longer table starts folded, unless it comes first.
 const MOST_ROWS_UNASKED: usize = 24;
@@ -25,19 +24,10 @@ pub struct SectionsProps {
 #[component]
 pub fn Sections(props: &SectionsProps) -> Html {
     let answer = use_query::<Vec<Rc<Section>>>(Some(Request::Sections(props.topic.clone())));
-    let count = crate::query::value(&answer).map_or(0, Vec::len);
+    let count = value(&answer).map_or(0, Vec::len);
     let (shown, more) = use_more(8, count);
-    let Some(answer) = answer else {
-        return Html::default();
-    };
-    let (Request::Sections(topic), Ok(sections)) = (&*answer.request, &answer.value) else {
-        return answer
-            .value
-            .as_ref()
-            .err()
-            .map(|cause| note(cause))
-            .into_iter()
-            .collect();
+    let Some((Request::Sections(topic), sections)) = answered(&answer) else {
+        return failure(&answer).unwrap_or_default();
     };
     let name = match topic {
         Topic::Entry { name, .. } => name,
@@ -87,15 +77,10 @@ fn SectionView(props: &SectionProps) -> Html {
     let fetched = use_query::<Vec<Row>>((!is_at_hand).then(|| props.request(window.wanted())));
     let row_at = |index: usize| {
         section.rows.get(index).or_else(|| {
-            let answer = fetched.as_ref()?;
-            let Request::Rows { range, .. } = &*answer.request else {
+            let (Request::Rows { range, .. }, rows) = answered(&fetched)? else {
                 return None;
             };
-            answer
-                .value
-                .as_ref()
-                .ok()?
-                .get(index.checked_sub(range.start)?)
+            rows.get(index.checked_sub(range.start)?)
         })
     };
     let blank = Row::default();
@@ -115,6 +100,7 @@ fn SectionView(props: &SectionProps) -> Html {
             if let Layout::Document { file_name } = &section.layout {
                 <Save rows={props.request(0..section.row_count)} file_name={file_name.clone()} />
             }
+            {failure(&fetched)}
             {rows::view(section, &rows, &window)}
         </details>
     }
@@ -131,15 +117,11 @@ fn Save(props: &SaveProps) -> Html {
     let (engine, send) = (use_source().engine, use_sender());
     let (rows, file_name) = (props.rows.clone(), props.file_name.clone());
     let save = Callback::from(move |_| {
-        let (rows, file_name, send) = (engine.ask(rows.clone()), file_name.clone(), send.clone());
-        spawn_local(async move {
-            match rows.await.and_then(from_js::<Vec<Row>>) {
-                Ok(rows) => {
-                    let text: String = rows.iter().map(|row| row.cells.concat() + "\n").collect();
-                    download(&file_name, &blob_of(text.as_bytes()));
-                }
-                Err(cause) => send.send(Action::Alert(format!("Nothing was saved: {cause}."))),
-            }
+        let rows = engine.ask(rows.clone());
+        send.save(file_name.clone(), async {
+            let rows: Vec<Row> = from_js(rows.await?)?;
+            let text: String = rows.iter().map(|row| row.cells.concat() + "\n").collect();
+            Ok(blob_of(text.as_bytes()))
         });
     });
     button(&format!("Save as {}", props.file_name), save)

@@ -1,11 +1,13 @@
 use std::rc::Rc;
 
-use whymiss_report::{Outcome, Overview, Verdict};
+use whymiss_report::{Outcome, Overview};
 use yew::prelude::*;
 
+use super::badges::{outcome_class, verdict_badge};
 use super::findings::Findings;
 use super::format;
 use super::reply::Reply;
+use super::results::rows;
 use super::widgets::badge;
 use crate::state::Route;
 
@@ -32,30 +34,9 @@ pub fn Answer(AnswerProps { overview, route }: &AnswerProps) -> Html {
     }
 }
 
-pub fn verdict_badge(verdict: Verdict) -> Html {
-    match verdict {
-        Verdict::Same => badge("good", "Same key"),
-        Verdict::Different => badge("bad", "Keys differ"),
-        Verdict::CannotTell => badge("warn", "Cannot tell"),
-    }
-}
-
-pub fn outcome_class(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Hit => "good",
-        Outcome::Miss | Outcome::LoadFailed | Outcome::WriteFailed => "bad",
-        Outcome::NotWritten => "warn",
-        Outcome::Unknown => "plain",
-    }
-}
-
 /// What the verdict is about: the one module, or how many lookups had each outcome.
 fn tally(overview: &Overview) -> Html {
-    let rows: Vec<_> = overview
-        .groups
-        .iter()
-        .flat_map(|group| &group.rows)
-        .collect();
+    let rows: Vec<_> = rows(overview).collect();
     let mut counts = std::collections::BTreeMap::new();
     for row in rows.iter().filter(|row| row.outcome != Outcome::Unknown) {
         *counts.entry(row.outcome).or_insert(0) += 1;

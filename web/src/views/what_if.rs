@@ -8,7 +8,8 @@ use yew::prelude::*;
 
 use super::findings::Findings;
 use super::format;
-use super::widgets::{Choice, Sender, badge, choices, note, prose, typed, use_sender};
+use super::sender::{Sender, use_sender};
+use super::widgets::{Choice, badge, choices, failure, note, prose, typed};
 use crate::app::Action;
 use crate::query::{use_query, value};
 use crate::state::{Edits, Route};
@@ -33,7 +34,7 @@ pub fn WhatIf(props: &WhatIfProps) -> Html {
     let touched = use_mut_ref(Vec::new);
     let controls = use_query::<Vec<Control>>(Some(Request::Controls(props.base)));
     let Some(controls) = value(&controls) else {
-        return Html::default();
+        return failure(&controls).unwrap_or_default();
     };
     if controls.is_empty() {
         return note("A what-if needs more of this lookup's inputs. A capture has them all.");
@@ -167,10 +168,8 @@ fn field(control: Control, edit: Option<&Edit>, send: &Sender) -> Html {
     } = control;
     let current = edit.map_or(original.clone(), |edit| edit.value.clone());
     let name = setting.name().to_owned();
-    let (id, is_document) = (
-        format!("setting-{name}"),
-        matches!(setting, Setting::Document(_)),
-    );
+    let id = format!("setting-{name}");
+    let is_document = matches!(setting, Setting::Document(_));
     let set = {
         let (send, original) = (send.clone(), original.clone());
         Callback::from(move |value: Option<String>| {
@@ -193,7 +192,7 @@ fn field(control: Control, edit: Option<&Edit>, send: &Sender) -> Html {
         select(&id, &choices, current.as_deref(), oninput)
     };
     html! {
-        <div key={id.clone()} class={classes!("field", is_document.then_some("document"), edit.map(|_| "edited"))}>
+        <div key={id.clone()} class={classes!("field", edit.map(|_| "edited"))}>
             <label for={id}>{&name}</label>
             if edit.is_some() {
                 <button class="link" aria-label={format!("Restore {name}")}

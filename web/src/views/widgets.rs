@@ -1,48 +1,15 @@
 //! Small parts that many views share.
 
+use std::rc::Rc;
+
 use gloo_timers::callback::Timeout;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlDialogElement, HtmlElement};
-use yew::html::Scope;
 use yew::prelude::*;
 
-use crate::app::{Action, App};
 use crate::browser;
-use crate::state::Route;
-
-#[derive(Clone)]
-pub struct Sender(Scope<App>);
-
-impl Sender {
-    pub fn new(app: Scope<App>) -> Self {
-        Self(app)
-    }
-
-    pub fn send(&self, action: Action) {
-        self.0.send_message(action);
-    }
-
-    pub fn on(&self, action: impl Fn() -> Action + 'static) -> Callback<MouseEvent> {
-        self.0.callback(move |_| action())
-    }
-
-    pub fn go(&self, route: Route) -> Callback<MouseEvent> {
-        self.on(move || Action::Go(route.clone()))
-    }
-}
-
-/// There is only ever one app.
-impl PartialEq for Sender {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-#[hook]
-pub fn use_sender() -> Sender {
-    use_context().expect("the app provides it")
-}
+use crate::query::Answer;
 
 pub fn button(label: &str, onclick: Callback<MouseEvent>) -> Html {
     html! { <button {onclick}>{label}</button> }
@@ -71,6 +38,11 @@ pub fn note(text: &str) -> Html {
     html! { <p class="note">{prose(text)}</p> }
 }
 
+/// Why there is no answer, if the worker failed to give one.
+pub fn failure<T>(answer: &Option<Rc<Answer<T>>>) -> Option<Html> {
+    Some(note(answer.as_ref()?.value.as_ref().err()?))
+}
+
 /// A command, with a button that copies it.
 pub fn command(text: &str) -> Html {
     html! {
@@ -83,12 +55,9 @@ pub fn command(text: &str) -> Html {
 
 /// The value of the field that an event came from.
 pub fn typed(event: &Event) -> String {
-    let field = event
-        .target()
-        .unwrap_or_else(|| js_sys::Object::new().unchecked_into());
-    let value = js_sys::Reflect::get(&field, &"value".into());
+    let field = event.target();
+    let value = field.and_then(|field| js_sys::Reflect::get(&field, &"value".into()).ok());
     value
-        .ok()
         .and_then(|value| value.as_string())
         .unwrap_or_default()
 }

@@ -17,6 +17,7 @@ const MOST_PX: usize = 8_000_000;
 
 pub struct Window {
     count: usize,
+    node: NodeRef,
     scroll: UseStateHandle<Scroll>,
 }
 
@@ -28,8 +29,20 @@ struct Scroll {
 
 #[hook]
 pub fn use_window(count: usize) -> Window {
+    let node = use_node_ref();
     let scroll = use_state_eq(Scroll::default);
-    Window { count, scroll }
+    let (rendered, setter) = (node.clone(), scroll.setter());
+    // A list that has left the document comes back scrolled to the top, and no event says so.
+    use_effect(move || {
+        if rendered.get().is_none() {
+            setter.set(Scroll::default());
+        }
+    });
+    Window {
+        count,
+        node,
+        scroll,
+    }
 }
 
 impl Window {
@@ -51,7 +64,7 @@ impl Window {
     pub fn list(&self, class: &'static str, label: String, rows: Html) -> Html {
         html! {
             <div class={classes!("window", class)} role="group" aria-label={label} tabindex="0"
-                onscroll={self.onscroll()} onkeydown={step_with("ArrowUp", "ArrowDown")}>
+                ref={&self.node} onscroll={self.onscroll()} onkeydown={step_with("ArrowUp", "ArrowDown")}>
                 <div class="rows" style={self.style()}>{rows}</div>
             </div>
         }
@@ -61,7 +74,7 @@ impl Window {
     pub fn table(&self, label: String, columns: &str, header: Html, rows: Html) -> Html {
         html! {
             <div class="window grid" role="table" aria-label={label} tabindex="0"
-                aria-rowcount={(self.count + 1).to_string()}
+                ref={&self.node} aria-rowcount={(self.count + 1).to_string()}
                 style={format!("--columns:{columns}")} onscroll={self.onscroll()}>
                 {header}
                 <div class="rows" role="rowgroup" style={self.style()}>{rows}</div>
