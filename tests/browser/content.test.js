@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import axe from "axe-core";
-import { click, ROOT, useBrowser } from "./support.js";
+import { click, ROOT, settled, useBrowser } from "./support.js";
 
 const { open } = useBrowser();
 const content = (name) => JSON.parse(readFileSync(join(ROOT, "web/content", name), "utf8"));
@@ -34,6 +34,27 @@ for (const lesson of content("lessons.json")) {
     }
   });
 }
+
+test("each kind of view can follow each other in one tab", async (t) => {
+  const landmarks = {
+    "#": ".readable li",
+    "#example=upgrade": ".banner ~ .answer",
+    "#lesson=flag-order": ".lesson ~ .evidence .key",
+    "#docs": "article h1",
+  };
+  const page = await open(t);
+  const visit = async (address) => {
+    await page.evaluate((address) => location.assign(address), address);
+    await page.locator(landmarks[address]).first().waitFor();
+    await settled(page);
+  };
+  for (const from of Object.keys(landmarks)) {
+    for (const to of Object.keys(landmarks).filter((to) => to !== from)) {
+      await visit(from);
+      await visit(to);
+    }
+  }
+});
 
 test("every link between pages of the docs leads somewhere", async (t) => {
   const page = await open(t, "#docs");

@@ -27,7 +27,9 @@ pub fn Runs(props: &RunsProps) -> Html {
     let run = |side| {
         html! { <Run {side} overview={props.overview.clone()} is_target={target == Some(side)} /> }
     };
-    html! { if props.is_visible { <div class="runs">{run(Side::A)}{run(Side::B)}</div> } }
+    // The element is always there. Yew places an empty component by its next sibling, and panics
+    // if one render removes that sibling and puts something before the component.
+    html! { <div class="runs">if props.is_visible { {run(Side::A)}{run(Side::B)} }</div> }
 }
 
 #[derive(Properties, PartialEq)]
