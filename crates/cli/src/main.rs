@@ -79,14 +79,11 @@ fn answer(
         workspace,
         problems,
     } = loader;
-    let mut report = match edits {
-        [] => workspace.report(),
-        _ => workspace.report_if(edits),
+    let mut report = match (edits, &output.show[..]) {
+        ([], []) => workspace.into_report(),
+        (edits, shown) => detailed_report(&workspace, edits, shown),
     };
     report.problems.splice(0..0, problems);
-    for entry in &output.show {
-        report.exhibits.extend(opened(&workspace, &report, entry));
-    }
     let is_usable = |side| {
         report
             .files
@@ -108,12 +105,21 @@ fn answer(
         let text = print::report(&report, output.all || !output.show.is_empty());
         ignoring_closed_pipe(anstream::stdout().write_all(text.as_bytes()))?;
     }
-    // The process ends here, and freeing a large workspace piece by piece would only take time.
-    std::mem::forget(workspace);
     if !is_usable {
         return Err(failure("nothing to work with", &report.problems));
     }
     Ok(report.verdict)
+}
+
+fn detailed_report(workspace: &Workspace, edits: &[Edit], shown: &[String]) -> Report {
+    let mut report = match edits {
+        [] => workspace.report(),
+        _ => workspace.report_if(edits),
+    };
+    for entry in shown {
+        report.exhibits.extend(opened(workspace, &report, entry));
+    }
+    report
 }
 
 fn hashed_bytes(mut loader: Loader, entry: &str, lookup: u32) -> io::Result<Vec<u8>> {

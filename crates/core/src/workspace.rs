@@ -13,11 +13,10 @@ use whymiss_report::{
 use crate::analysis::{Analysis, File};
 use crate::explain::{self, Masking};
 use crate::ingest::{self, Input, Store, Usage};
-use crate::model::Inspected;
+use crate::model::{FIRST_ROWS, Inspected};
 
 /// The id of the lookup that the last what-if made.
 const PREDICTED: LookupId = LookupId(u32::MAX);
-const FIRST_ROWS: usize = 200;
 const REMEMBERED_TOPICS: usize = 8;
 
 /// Holds the files of runs A and B. Answers are worked out when first asked for.
@@ -93,6 +92,14 @@ impl Workspace {
         self.analysis().report()
     }
 
+    /// As [`report`](Self::report), without a second copy of every lookup.
+    pub fn into_report(mut self) -> Report {
+        let analysis = self.answers.analysis.take();
+        analysis
+            .unwrap_or_else(|| Analysis::of(&self.files))
+            .into_report()
+    }
+
     /// The report on a rerun of every lookup with these edits.
     pub fn report_if(&self, edits: &[Edit]) -> Report {
         self.analysis().report_if(edits)
@@ -118,14 +125,22 @@ impl Workspace {
             note: section.note.clone(),
             layout: section.layout.clone(),
             rows: section.rows.iter().take(FIRST_ROWS).cloned().collect(),
-            row_count: section.rows.len(),
+            row_count: section.row_count,
         };
-        self.whole_sections(topic).iter().map(abridged).collect()
+        self.decoded_sections(topic).iter().map(abridged).collect()
     }
 
     pub fn rows(&self, topic: &Topic, section: usize, range: Range<usize>) -> Vec<Row> {
-        let sections = self.whole_sections(topic);
-        let rows = sections.get(section).map_or(&[][..], |s| &s.rows);
+        let sections = self.decoded_sections(topic);
+        let Some(Section {
+            rows, row_count, ..
+        }) = sections.get(section)
+        else {
+            return Vec::new();
+        };
+        if range.end.min(*row_count) > rows.len() {
+            return self.printed_rows(topic, range).unwrap_or_default();
+        }
         let rows = rows.iter().take(range.end).skip(range.start);
         rows.cloned().collect()
     }
@@ -217,7 +232,7 @@ impl Workspace {
         }
     }
 
-    fn whole_sections(&self, topic: &Topic) -> Rc<Vec<Section>> {
+    fn decoded_sections(&self, topic: &Topic) -> Rc<Vec<Section>> {
         let mut topics = self.answers.topics.borrow_mut();
         if let Some((_, sections)) = topics.iter().find(|(known, _)| known == topic) {
             return sections.clone();
@@ -228,6 +243,15 @@ impl Workspace {
         }
         topics.push((topic.clone(), sections.clone()));
         sections
+    }
+
+    /// Where a pair's sections are those of one lookup, it is the later that has the entry.
+    fn printed_rows(&self, topic: &Topic, range: Range<usize>) -> Option<Vec<Row>> {
+        let Topic::Entry { subject, name } = topic else {
+            return None;
+        };
+        let mut ids = subject.b.into_iter().chain([subject.a]);
+        ids.find_map(|id| self.lookup(id)?.detail.printed_rows(name, range.clone()))
     }
 
     fn decode(&self, topic: &Topic) -> Option<Vec<Section>> {

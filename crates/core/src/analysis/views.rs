@@ -14,6 +14,19 @@ use crate::model::Inspected;
 
 impl Analysis {
     pub fn report(&self) -> Report {
+        Report {
+            lookups: self.lookups.iter().map(|it| it.lookup.clone()).collect(),
+            ..self.report_without_lookups()
+        }
+    }
+
+    pub fn into_report(self) -> Report {
+        let report = self.report_without_lookups();
+        let lookups = self.lookups.into_iter().map(|it| it.lookup).collect();
+        Report { lookups, ..report }
+    }
+
+    fn report_without_lookups(&self) -> Report {
         let exhibits = self.exhibits.iter().map(|exhibit| Exhibit {
             title: exhibit.title.clone(),
             sections: (exhibit.sections)(),
@@ -21,7 +34,7 @@ impl Analysis {
         Report {
             format: FORMAT,
             verdict: self.verdict,
-            lookups: self.lookups.iter().map(|i| i.lookup.clone()).collect(),
+            lookups: Vec::new(),
             pairs: match self.pairs.as_slice() {
                 [only] => vec![only.clone()],
                 many => many.iter().map(in_brief).collect(),
@@ -35,9 +48,8 @@ impl Analysis {
 
     /// Each lookup is replaced by its rerun, and the findings say how the two differ.
     pub fn report_if(&self, edits: &[Edit]) -> Report {
-        let mut report = self.report();
+        let mut report = self.report_without_lookups();
         let mut findings = Vec::new();
-        report.lookups.clear();
         for original in &self.lookups {
             let mut rerun = original.detail.predict(edits).unwrap_or_else(|problem| {
                 let summary = format!(

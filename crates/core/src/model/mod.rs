@@ -6,6 +6,6 @@ mod scheme;
 
 pub(crate) use artefact::{Artefact, Artefacts, Found, Located, natural_order};
 pub(crate) use run::{
-    Assembly, Content, Detail, Diagnosis, Exhibit, Inspected, Run, RunKind, Work,
+    Assembly, Content, Detail, Diagnosis, Exhibit, FIRST_ROWS, Inspected, Run, RunKind, Work,
 };
 pub(crate) use scheme::{BinaryFormat, Glimpse, JsonFormat, Recognition, Scheme};

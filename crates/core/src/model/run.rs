@@ -1,7 +1,11 @@
 use std::any::Any;
+use std::ops::Range;
 use std::rc::Rc;
 
-use whymiss_report::{Control, Edit, Entry, Finding, Lookup, Problem, Section};
+use whymiss_report::{Control, Edit, Entry, Finding, Lookup, Problem, Row, Section};
+
+/// A section comes with this many rows. The others are asked for by range.
+pub(crate) const FIRST_ROWS: usize = 200;
 
 /// What one scheme made of one side's artefacts.
 #[derive(Default)]
@@ -80,6 +84,11 @@ impl Inspected {
 pub(crate) trait Detail: Any {
     /// What an entry holds. `entry` may name a child.
     fn sections(&self, entry: &str) -> Vec<Section>;
+
+    /// Rows of the entry's one section that counts more rows than it holds, printed on request.
+    fn printed_rows(&self, _entry: &str, _range: Range<usize>) -> Option<Vec<Row>> {
+        None
+    }
 
     /// How an entry changed from this lookup to `later`.
     fn sections_against(&self, later: &Inspected, entry: &str) -> Vec<Section>;

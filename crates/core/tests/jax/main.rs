@@ -6,6 +6,7 @@ mod captures;
 mod generated_docs;
 mod hostile;
 mod keys;
+mod listings;
 mod pairs;
 mod properties;
 mod runs;

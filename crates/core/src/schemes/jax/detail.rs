@@ -1,9 +1,10 @@
 //! A JAX lookup, inspected.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use whymiss_jax_program::{PointerKind, Program};
-use whymiss_report::{Control, Edit, Finding, Problem, Section};
+use whymiss_report::{Control, Edit, Finding, Problem, Row, Section};
 
 use super::chain::{self, Chain, Link};
 use super::ingredients::Ingredient;
@@ -62,6 +63,11 @@ fn module_name<'a>(inputs: &'a Inputs, parts: &'a Parts) -> Option<&'a str> {
 impl Detail for JaxLookup {
     fn sections(&self, entry: &str) -> Vec<Section> {
         sections::of(self, entry)
+    }
+
+    fn printed_rows(&self, name: &str, range: Range<usize>) -> Option<Vec<Row>> {
+        let program = (name == entry::COMPUTATION).then(|| self.program())??;
+        Some(sections::program::lines(program.excerpt(range).lines))
     }
 
     fn sections_against(&self, later: &Inspected, entry: &str) -> Vec<Section> {

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use whymiss_jax_program::{Diff, Function, Line, Program, Side};
+use whymiss_jax_program::{Diff, Excerpt, Function, Line, Program, Side};
 use whymiss_report::{Row, Section, Tone};
 
 use super::super::detail::JaxLookup;
 use super::super::explain::program::label;
 use super::super::program_diff;
 use crate::explain::rows;
+use crate::model::FIRST_ROWS;
 
 const OWN_DIGESTS: &str = "These digests are whymiss's own. They leave out locations and \
                            numbering; JAX hashes the module whole.";
@@ -29,21 +30,31 @@ pub(super) fn between(a: &JaxLookup, b: &JaxLookup) -> Vec<Section> {
 }
 
 fn of_program(program: Option<Program>) -> Vec<Section> {
-    program.map_or_else(Vec::new, |it| contents(it.functions(), it.listing()))
+    program.map_or_else(Vec::new, |it| {
+        contents(it.functions(), it.excerpt(0..FIRST_ROWS))
+    })
 }
 
-pub(crate) fn contents(functions: Vec<Function>, listing: Vec<Line>) -> Vec<Section> {
+pub(crate) fn contents(functions: Vec<Function>, listing: Excerpt<Line>) -> Vec<Section> {
     let functions = functions.into_iter();
     let functions =
         functions.map(|it| Row::new([it.name, it.digest, it.operations.to_string(), it.signature]));
     let columns = ["Function", "Digest", "Operations", "Signature"];
-    let lines = listing
-        .into_iter()
-        .map(|line| Row::new([Some(line.text), line.at].into_iter().flatten()));
     vec![
         Section::table("Functions", &columns, functions.collect()).with_note(OWN_DIGESTS),
-        Section::listing("Module", lines.collect()),
+        Section {
+            row_count: listing.line_count,
+            ..Section::listing("Module", lines(listing.lines))
+        },
     ]
+}
+
+pub(crate) fn lines(lines: Vec<Line>) -> Vec<Row> {
+    lines.into_iter().map(|it| line(it.text, it.at)).collect()
+}
+
+fn line(text: String, at: Option<String>) -> Row {
+    Row::new([Some(text), at].into_iter().flatten())
 }
 
 pub(crate) fn differences(diff: Diff, functions: [Vec<Function>; 2]) -> Vec<Section> {
@@ -69,8 +80,8 @@ pub(crate) fn differences(diff: Diff, functions: [Vec<Function>; 2]) -> Vec<Sect
     if diff.omitted > 0 {
         changes = changes.with_note(format!("{} more are not listed.", diff.omitted));
     }
-    let lines = diff.lines.into_iter().map(|line| {
-        Row::new([Some(line.text), line.at].into_iter().flatten()).with_tone(match line.side {
+    let lines = diff.lines.into_iter().map(|it| {
+        line(it.text, it.at).with_tone(match it.side {
             Side::Both => Tone::Plain,
             Side::A => Tone::Removed,
             Side::B => Tone::Added,

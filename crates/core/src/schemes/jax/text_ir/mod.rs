@@ -7,7 +7,7 @@ mod reader;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use whymiss_jax_program::{TextModule, diff_text};
+use whymiss_jax_program::{Excerpt, TextModule, diff_text};
 use whymiss_report::{Entry, Finding, Lookup, Section};
 
 pub(super) use self::reader::{FORMAT, TextIrReader};
@@ -118,7 +118,9 @@ fn no_key() -> Finding {
 
 impl TextIr {
     fn contents(&self) -> Vec<Section> {
-        sections::contents(self.0.functions(), self.0.listing())
+        let lines = self.0.listing();
+        let line_count = lines.len();
+        sections::contents(self.0.functions(), Excerpt { lines, line_count })
     }
 }
 
