@@ -48,14 +48,16 @@ limits! {
         "One line of text.";
     KEPT_LINES "kept lines" = 128 * MIB, "bytes",
         "The lines of one text file that say something new, of each kind. Later ones are left out.";
-    LOOKUPS "lookups" = 31_000, "lookups",
+    LOOKUPS "lookups" = 50_000, "lookups",
         "JAX's lookups in all the files of run A, or of run B. Later ones are left out.";
-    LOOKUPS_SIZE "lookups size" = 160 * MIB, "bytes",
+    LOOKUPS_SIZE "lookups size" = 320 * MIB, "bytes",
         "What those lookups take in a report, at 5 KiB each and their flags. Later ones list no flags.";
-    LOGGED_LOOKUPS "logged lookups" = 31_000, "lookups",
+    LOGGED_LOOKUPS "logged lookups" = 30_000, "lookups",
         "One log file. Later ones are left out.";
-    GRAPHS_SIZE "graphs size" = 128 * MIB, "bytes",
-        "PyTorch/XLA's lookups in all the files of run A, or of run B: 8 KB for each and more for its flags, so some 15,000. Later ones are left out.";
+    GRAPHS_SIZE "graphs size" = 256 * MIB, "bytes",
+        "PyTorch/XLA's lookups in all the files of run A, or of run B: 8 KB for each and more for its flags, so some 30,000. Later ones are left out.";
+    HEADING_LINES "heading lines" = 10_000, "lines",
+        "Between the tag of a PyTorch/XLA graph and its root hashes. Past that, the tag is taken for other text.";
     CATALYST_LOOKUPS "Catalyst lookups" = 50_000, "lookups",
         "All the files of run A, or of run B. Later ones are left out.";
     STORED_PROGRAM_SIZE "stored program size" = 64 * MIB, "bytes",

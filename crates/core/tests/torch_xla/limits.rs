@@ -1,5 +1,6 @@
 //! Runs that are large, in one file or over many.
 
+use whymiss_limits::HEADING_LINES;
 use whymiss_report::Report;
 
 use crate::support::*;
@@ -47,9 +48,9 @@ fn assert_cut_at(report: &Report, file: &str) {
 
 #[test]
 fn the_files_of_a_run_share_one_ceiling() {
-    let logs = ["a", "b", "c", "d"].map(|folder| log(&format!("{folder}/stderr.log"), 8000));
+    let logs = ["a", "b", "c", "d"].map(|folder| log(&format!("{folder}/stderr.log"), 11_000));
     let report = inspect(logs.concat());
-    assert_eq!(report.lookups.len(), 16_384);
+    assert_eq!(report.lookups.len(), 32_768);
     assert_cut_at(&report, "c/stderr.log");
 }
 
@@ -64,17 +65,17 @@ fn the_flags_that_each_graph_repeats_count_towards_it() {
         },
     );
     let report = inspect([config, log("stderr.log", 1000)].concat());
-    assert!((50..150).contains(&report.lookups.len()));
+    assert!((100..300).contains(&report.lookups.len()));
     assert_cut_at(&report, "stderr.log");
 }
 
 #[test]
 fn so_do_the_keys_of_a_cache_folder() {
-    let listing: String = keys(132_000)
+    let listing: String = keys(263_000)
         .map(|key| format!("-rw-r--r-- 1 me me 9 Dec 25 11:36 {key}\n"))
         .collect();
     let report = inspect(file("cache/ls.txt", listing));
-    assert_eq!(report.lookups.len(), 131_072);
+    assert_eq!(report.lookups.len(), 262_144);
     assert_cut_at(&report, "cache");
 }
 
@@ -85,4 +86,11 @@ fn an_endless_name_is_shortened() {
     let report = inspect(file("ir.txt", dump));
     let name = only_lookup(&report).module.as_ref().unwrap();
     assert_eq!(name.chars().count(), 200);
+}
+
+#[test]
+fn another_tools_tag_does_not_claim_the_rest_of_a_log() {
+    let other_lines = "step 1: loss 0.5\n".repeat(HEADING_LINES.most as usize + 1);
+    let log = format!("[dynamo]\n{other_lines}Graph Hash: {BASELINE_KEY}\n");
+    assert_eq!(inspect(file("train.log", log)).lookups, []);
 }

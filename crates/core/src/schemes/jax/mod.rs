@@ -36,6 +36,7 @@ pub use self::convert::convert_topology;
 use self::dumps::Dumps;
 use self::inputs::{Inputs, Launch};
 use self::parts::Parts;
+use super::allowance::Allowance;
 use crate::ingest::environment::EnvironmentReader;
 use crate::model::{Artefacts, Assembly, Scheme};
 
@@ -92,18 +93,12 @@ fn assemble(artefacts: &Artefacts) -> Assembly {
 }
 
 fn cut_to_limit(launches: &mut Vec<Launch>) -> Option<Problem> {
-    let limit = &whymiss_limits::LOOKUPS;
-    let mut count = 0;
-    let (place, exceeded) = launches.iter().enumerate().find_map(|(place, launch)| {
-        count += launch.lookups.len();
-        Some((place, limit.check(count).err()?))
-    })?;
-    launches.truncate(place + 1);
-    let last = &mut launches[place];
-    let excess = count - limit.most as usize;
-    last.lookups.truncate(last.lookups.len() - excess);
-    Some(Problem {
-        file: last.origin.clone(),
-        message: format!("with this, the run is {exceeded}; the later ones were left out"),
-    })
+    let mut allowance = Allowance::of(&whymiss_limits::LOOKUPS);
+    launches.retain_mut(|launch| {
+        let had_room = !allowance.is_exceeded();
+        let admitted = allowance.admit(launch.lookups.len(), 1, &launch.origin);
+        launch.lookups.truncate(admitted);
+        had_room
+    });
+    allowance.into_problem()
 }

@@ -85,6 +85,12 @@ impl LineReader for DumpReader {
             }
             return Next::Trigger;
         }
+        let is_bare = open.text.is_none() && open.block.roots.is_none();
+        let heading = line.number.saturating_sub(open.first_line);
+        if is_bare && limits::HEADING_LINES.check(heading).is_err() {
+            self.abandon();
+            return Next::Trigger;
+        }
         match &mut open.text {
             Some(_) if text.is_empty() => {}
             Some(graph) => {
