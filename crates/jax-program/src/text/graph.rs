@@ -1,6 +1,6 @@
 //! Makes a graph from text, by following which lines open and close regions.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use whymiss_limits::REGION_DEPTH;
 
 use super::statement::{Statement, parameters};
@@ -14,7 +14,7 @@ impl TextModule {
         let mut builder = Builder {
             graph: Graph::new(Box::new(Extents::default())),
             extents: Extents::default(),
-            values: FxHashMap::default(),
+            values: FxHashMap::with_capacity_and_hasher(self.lines.len(), FxBuildHasher),
             open: Vec::new(),
             last: None,
         };

@@ -10,6 +10,8 @@ mod locations;
 mod scan;
 mod statement;
 
+use std::sync::OnceLock;
+
 use locations::Aliases;
 pub(crate) use scan::unescape;
 
@@ -60,6 +62,14 @@ pub fn is_text_module(text: &str) -> bool {
 #[derive(Clone, Debug)]
 pub struct TextModule {
     lines: Vec<TextLine>,
+    outline: OnceLock<Outline>,
+}
+
+/// What is kept of the graph, which takes several times the room of the text.
+#[derive(Clone, Debug)]
+struct Outline {
+    name: String,
+    functions: Vec<Function>,
 }
 
 /// A line without its locations.
@@ -81,18 +91,18 @@ impl TextModule {
         let kept = lines.filter(|line| !line.is_empty() && !locations::is_location_alias(line));
         Self {
             lines: kept.map(|line| aliases.strip(line)).collect(),
+            outline: OnceLock::new(),
         }
     }
 
     /// The module's `sym_name`.
     pub fn name(&self) -> Option<String> {
-        let name = self.graph().bodies[0].name;
-        (!name.is_empty()).then(|| name.to_owned())
+        Some(self.outline().name.clone()).filter(|name| !name.is_empty())
     }
 
     /// Their digests can be compared with those of other text, but not with those of bytecode.
     pub fn functions(&self) -> Vec<Function> {
-        listing::functions(&self.graph())
+        self.outline().functions.clone()
     }
 
     /// The text without locations, and with large constants elided.
@@ -104,6 +114,16 @@ impl TextModule {
                 at: line.at.clone(),
             })
             .collect()
+    }
+
+    fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| {
+            let graph = self.graph();
+            Outline {
+                name: graph.bodies[0].name.to_owned(),
+                functions: listing::functions(&graph),
+            }
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Encodes each form once, and gathers the property records that the forms use.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Options;
 use super::numbering::Numbering;
@@ -35,7 +35,10 @@ impl<'m> FormWriter<'m> {
             options,
             encoded: vec![None; module.tree.forms.len()],
             bytes: Vec::new(),
-            record_with: FxHashMap::default(),
+            record_with: FxHashMap::with_capacity_and_hasher(
+                module.tree.forms.len(),
+                FxBuildHasher,
+            ),
             records: Vec::new(),
         }
     }
