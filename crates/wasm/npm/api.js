@@ -15,7 +15,11 @@ export function api(fetchWasm) {
    * @returns {Promise<Report>}
    */
   async function report(sides) {
-    loading ??= init({ module_or_path: fetchWasm() });
+    loading ??= init({ module_or_path: fetchWasm() }).catch((error) => {
+      // The network may be back by the next call.
+      loading = undefined;
+      throw error;
+    });
     await loading;
     const inputs = new Inputs();
     try {
