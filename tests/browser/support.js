@@ -1,21 +1,15 @@
-// Serves dist/ and drives it in Chromium. Every test fails if its page throws, breaks its own
-// policy, or asks for anything but the site's files.
+// What the tests share. Every test fails if its page throws, breaks its own policy, or asks for
+// anything but the site's files.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { extname, join, resolve } from "node:path";
+import { join } from "node:path";
 import { after, before } from "node:test";
-import { chromium } from "playwright-core";
+import { choose, click, DIST, launch, ROOT, serve } from "./driver.js";
 
-export const ROOT = resolve(import.meta.dirname, "../..");
-export const DIST = join(ROOT, "dist");
-const SUB_PATH = "/some/sub.path/";
-const TYPES = { ".html": "text/html", ".js": "text/javascript" };
-const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"];
+export * from "./driver.js";
 
 export const fixture = (path) => join(ROOT, "tests/fixtures", path);
 export const truth = (path) => JSON.parse(readFileSync(fixture(`${path}/truth.json`), "utf8"));
@@ -28,27 +22,6 @@ export function scratch(t) {
   t.after(() => rmSync(folder, { recursive: true }));
   return folder;
 }
-
-/** A static host on loopback. Change its `folder` to deploy another build. */
-export async function serve(folder = DIST) {
-  const site = { folder, requests: [] };
-  const server = createServer(async (request, response) => {
-    site.requests.push(`${request.method} ${request.url}`);
-    const path = request.url.slice(SUB_PATH.length) || "index.html";
-    const body = await readFile(join(site.folder, path)).catch(() => null);
-    response.writeHead(body ? 200 : 404, {
-      "Content-Type": TYPES[extname(path)] ?? "application/octet-stream",
-      "Cache-Control": "max-age=600",
-    });
-    response.end(body);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  site.url = `http://127.0.0.1:${server.address().port}${SUB_PATH}`;
-  site.close = () => server.close().closeAllConnections();
-  return site;
-}
-
-export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM, args: QUIET });
 
 /** Sets up a browser, and a server of the folder, for one file of tests. */
 export function useBrowser(folder = DIST) {
@@ -98,13 +71,6 @@ function watch(page, url) {
     if (!isOwn && !/^(blob|data):/.test(address)) faults.push(`request to ${address}`);
   });
   return faults;
-}
-
-export const settled = (page) => page.locator("main[aria-busy=false]").waitFor();
-export const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
-
-export async function choose(page, side, files) {
-  await page.locator(`#run-${side} input[type=file]`).first().setInputFiles(files);
 }
 
 /** Chooses a recorded lookup as run A, and waits for the key that the framework gave it. */

@@ -3,7 +3,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable
 
-from tools import _toolchain, bench, build
+from tools import _arguments, _toolchain, bench, build
 from tools.bench import native, page
 
 Case = Callable[[int], None]
@@ -20,13 +20,10 @@ CASES = {**NATIVE, **PAGE}
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=bench.__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
     parser.add_argument("--runs", type=int, default=5, help="take the best of this many")
     parser.add_argument("--no-build", action="store_true", help="measure what was last built")
-    arguments = parser.parse_args()
-    chosen = arguments.cases or list(CASES)
-    if unknown := [name for name in chosen if name not in CASES]:
-        parser.error(f"no such case: {', '.join(unknown)}")
+    arguments = _arguments.with_names(parser, CASES, "case")
+    chosen = arguments.names
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
     if not arguments.no_build:

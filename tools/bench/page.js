@@ -4,7 +4,7 @@
 
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { choose, click, launch, serve, settled } from "../../tests/browser/support.js";
+import { choose, click, launch, serve, settled } from "../../tests/browser/driver.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {{event: string, selector: string, text: string}} Goal */
