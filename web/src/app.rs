@@ -253,6 +253,7 @@ impl App {
     fn load(&mut self, context: &Context<Self>) {
         self.alerts.clear();
         self.awaits_files = false;
+        self.progress = None;
         self.asked += 1;
         self.engine.load(self.inputs());
         let (revision, overview) = (self.asked, self.engine.overview());

@@ -258,6 +258,12 @@ fn settings_are_found_late_in_a_long_log() {
 }
 
 #[test]
+fn an_option_that_is_named_like_a_host_is_found_late_too() {
+    let report = inspect(".".repeat(1 << 20) + "\n\nstep\njax_enable_x64: true\n");
+    assert_eq!(options(&report)[0][0], "jax_enable_x64");
+}
+
+#[test]
 fn advice_in_an_error_sets_nothing() {
     let report = inspect(
         "jax: 0.6.0\nFor simplicity, JAX has removed its internal frames. Set \

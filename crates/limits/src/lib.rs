@@ -22,7 +22,7 @@ limits! {
         "All that is streamed from one archive or compressed file.";
     COMPRESSION_RATIO "compression ratio" = 1_000, "times",
         "All that a file unpacks to, against the packed bytes that have been read of it.";
-    REPETITION "repetition" = 100, "times",
+    REPETITION "repetition" = 400, "times",
         "The unpacked text that must be parsed and then says nothing new, against the same.";
     RATIO_FLOOR "ratio floor" = MIB, "bytes",
         "For those two, a smaller file counts as this large. The files of run A, or of run B, share it.";

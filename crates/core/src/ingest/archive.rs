@@ -37,9 +37,6 @@ impl Ingest<'_> {
         }
         let mut unclaimed = bytes.len() as u64;
         for index in 0..archive.len() {
-            if self.meter.is_exhausted() {
-                break;
-            }
             self.meter.count_member()?;
             match archive.by_index(index) {
                 Ok(member) => {
@@ -64,15 +61,14 @@ impl Ingest<'_> {
         path: &str,
         mut cursor: impl Read + Seek,
     ) -> io::Result<()> {
-        let mut whole_up_to = 0;
-        while !self.meter.is_exhausted() {
-            whole_up_to = cursor.stream_position()?;
-            let Ok(Some(member)) = read_zipfile_from_stream(&mut cursor) else {
-                break;
-            };
+        let whole_up_to = loop {
             self.meter.count_member()?;
+            let position = cursor.stream_position()?;
+            let Ok(Some(member)) = read_zipfile_from_stream(&mut cursor) else {
+                break position;
+            };
             self.zip_member(path, member);
-        }
+        };
         Err(io::Error::other(format!(
             "the zip is cut short or damaged at byte {whole_up_to}; the members before that were read"
         )))
@@ -99,9 +95,6 @@ impl Ingest<'_> {
             end: &end,
         });
         for member in archive.entries().map_err(cut)? {
-            if self.meter.is_exhausted() {
-                break;
-            }
             self.meter.count_member()?;
             let member = member.map_err(cut)?;
             let stored = match member.header().entry_type() {

@@ -114,7 +114,8 @@ impl Ingest<'_> {
         let recognition = self.store.recognise(format.name, bytes, read);
         let kept = match &recognition {
             Ok(artefact) if Store::is_new(artefact) => match artefact.kept_size() {
-                Some(kept) => kept + size.min(store::MOST_KEPT_FOR_COMPARING),
+                Some(kept) if size > store::MOST_KEPT_FOR_COMPARING => kept,
+                Some(kept) => kept + size,
                 None => size,
             },
             _ => 0,

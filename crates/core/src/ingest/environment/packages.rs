@@ -74,7 +74,9 @@ pub(super) fn may_state(sighting: &Sighting) -> bool {
     let after_major = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     let lead = sighting.before.trim_end_matches([':', '=', ' ', '"']);
     after_major.starts_with(['.', '[', '@'])
-        || rest.starts_with("cuda")
+        || rest
+            .get(..4)
+            .is_some_and(|it| it.eq_ignore_ascii_case("cuda"))
         || Sighting::is_unsure(after_major)
         || lead.ends_with("ame")
 }

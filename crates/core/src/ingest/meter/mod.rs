@@ -102,7 +102,12 @@ impl Meter {
         self.require_ratio(&limits::REPETITION, increase(&self.repeated, bytes))
     }
 
+    /// Once a limit has been passed, the members that follow would only fail alike.
     pub(super) fn count_member(&self) -> io::Result<()> {
+        if let Some(exceeded) = self.exceeded.get() {
+            let message = format!("the later members were not read, since it is {exceeded}");
+            return Err(io::Error::other(message));
+        }
         self.require(&limits::ARCHIVE_MEMBERS, increase(&self.members, 1))
     }
 
@@ -131,11 +136,6 @@ impl Meter {
         let room = |(limit, used): (&Limit, u64)| limit.most.saturating_sub(used);
         let [for_file, for_run] = self.memory().map(room);
         for_file.min(for_run)
-    }
-
-    /// Whether a limit was passed, so that the members that follow would only fail alike.
-    pub(super) fn is_exhausted(&self) -> bool {
-        self.exceeded.get().is_some()
     }
 
     fn memory(&self) -> [(&'static Limit, u64); 2] {

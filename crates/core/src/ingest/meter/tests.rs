@@ -80,7 +80,7 @@ fn nested_layers_are_held_against_the_outermost() {
 fn empty_frames_are_counted() {
     let zstd = b"\x28\xb5\x2f\xfd\x00\x58\x01\0\0";
     for frame in [gzip(b""), zstd.to_vec()] {
-        let bomb = gzip(&frame.repeat(10_000));
+        let bomb = gzip(&gzip(&frame.repeat(20_000)));
         assert_refused(&read(NO_FLOOR, "a.gz", bomb), &limits::REPETITION);
     }
 }
@@ -93,7 +93,32 @@ fn a_zip_of_cache_entry_bombs_is_left_at_the_first() {
     let entries = (0..3).map(|n| (format!("jit_f-{n:064x}-cache"), entry.clone()));
     let contents = read(NO_FLOOR, "a.zip", zip(entries));
     assert_refused(&contents, &limits::COMPRESSION_RATIO);
-    assert_eq!(contents.problems.len(), 1);
+    let [member, archive] = &contents.problems[..] else {
+        panic!("{:?}", contents.problems)
+    };
+    assert!(member.file.starts_with("a.zip/jit_f-"));
+    assert_eq!(archive.file, "a.zip");
+    assert!(
+        archive
+            .message
+            .starts_with("the later members were not read")
+    );
+}
+
+#[test]
+fn files_that_are_not_kept_take_no_room() {
+    for name in [
+        format!("jit_f-{:064x}-cache", 1),
+        format!("jit_f-{:064x}-atime", 1),
+        u128::MAX.to_string(),
+    ] {
+        let contents = read(Usage::default(), &name, vec![0xfe; MIB]);
+        assert_eq!(
+            (contents.found.len(), contents.usage.held),
+            (1, 0),
+            "{name}"
+        );
+    }
 }
 
 #[test]

@@ -168,11 +168,16 @@ impl<'a> Audience<'a> {
         let mut work = COST_OF_A_LINE;
         if !to_all {
             let judge = |reader, sighting: &Sighting| self.is_false_alarm(reader, sighting);
-            let alert = |reader: usize| {
+            let mut alert = |reader: usize| {
                 alerted |= 1 << reader;
                 work += COST_OF_A_SIGHTING;
             };
-            self.triggers().alert_for(line.text, judge, alert);
+            self.triggers().alert_for(line.text, judge, &mut alert);
+            // The name in `jax_enable_x64: true` looks like a host's.
+            if let Some(process) = process {
+                self.triggers()
+                    .alert_for(process, |_, _: &Sighting| false, alert);
+            }
         }
         let kept = self.kept_size();
         for (place, member) in self.members.iter_mut().enumerate() {

@@ -145,7 +145,9 @@ impl Artefact for EntryFile {
     }
 
     fn kept_size(&self) -> Option<usize> {
-        let contents = self.contents()?;
+        let Some(contents) = self.contents() else {
+            return Some(0);
+        };
         let program = contents.module.as_ref().map_or(0, |it| it.bytes().len());
         let options = contents
             .options
@@ -158,5 +160,9 @@ impl Artefact for EntryFile {
 impl Artefact for Companion {
     fn description(&self) -> String {
         "cache folder's bookkeeping".into()
+    }
+
+    fn kept_size(&self) -> Option<usize> {
+        Some(0)
     }
 }

@@ -26,6 +26,10 @@ impl Artefact for EntryFile {
     fn description(&self) -> String {
         ENTRY_FORMAT.name.into()
     }
+
+    fn kept_size(&self) -> Option<usize> {
+        Some(0)
+    }
 }
 
 /// Keys, with their sizes where the listing is a long one.
