@@ -17,7 +17,7 @@ limits! {
     FILE_SIZE "file size" = 640 * MIB, "bytes",
         "A file that is held in memory. Logs are streamed, and may be any size.";
     UNPACKED_SIZE "unpacked size" = 640 * MIB, "bytes",
-        "All that is held in memory from one archive or compressed file.";
+        "All that is held in memory for one file or archive, with the lookups of its modules and cache entries.";
     UNPACKED_TEXT_SIZE "unpacked text size" = 4096 * MIB, "bytes",
         "All that is streamed from one archive or compressed file.";
     COMPRESSION_RATIO "compression ratio" = 1_000, "times",
@@ -27,7 +27,7 @@ limits! {
     RATIO_FLOOR "ratio floor" = MIB, "bytes",
         "For those two, a smaller file counts as this large. The files of run A, or of run B, share it.";
     LOADED_SIZE "loaded size" = 896 * MIB, "bytes",
-        "All that is held in memory from the files of run A, or of run B. Equal files count once.";
+        "The same for all the files of run A, or of run B. The bytes of equal files count once.";
     ARCHIVE_MEMBERS "archive members" = 500_000, "members",
         "One archive, with the archives inside it.";
     ARCHIVE_NESTING "archive nesting" = 6, "levels",

@@ -122,8 +122,7 @@ impl Ingest<'_> {
         };
         self.meter.release(size);
         self.meter.hold(kept)?;
-        self.record(path, recognition);
-        Ok(())
+        self.record(path, recognition)
     }
 
     fn text(&mut self, path: &str, mut input: Input) -> io::Result<()> {
@@ -131,8 +130,7 @@ impl Ingest<'_> {
         if json::may_be_document(input.head())
             && let Some(recognition) = self.json_document(&mut input)?
         {
-            self.record(path, recognition);
-            return Ok(());
+            return self.record(path, recognition);
         }
         let (reading, kept) = text::read(input.into_reader(), self.meter);
         if reading.artefacts.is_empty() && reading.faults.is_empty() {
@@ -141,7 +139,7 @@ impl Ingest<'_> {
         }
         self.meter.hold(kept)?;
         for artefact in reading.artefacts {
-            self.record(path, Ok(artefact));
+            self.record(path, Ok(artefact))?;
         }
         for fault in reading.faults {
             self.problem(path, fault);
@@ -210,14 +208,16 @@ impl Ingest<'_> {
         result
     }
 
-    fn record(&mut self, path: &str, recognition: Recognition) {
+    fn record(&mut self, path: &str, recognition: Recognition) -> io::Result<()> {
         match recognition {
-            Ok(artefact) => self.contents.found.push(Found {
-                path: path.into(),
-                artefact,
-            }),
+            Ok(artefact) => {
+                self.meter.hold(artefact.size_of_lookups())?;
+                let path = path.into();
+                self.contents.found.push(Found { path, artefact });
+            }
             Err(message) => self.problem(path, message),
         }
+        Ok(())
     }
 
     fn problem(&mut self, path: &str, message: impl ToString) {

@@ -16,6 +16,11 @@ pub(crate) trait Artefact: Any {
         None
     }
 
+    /// About how many bytes its lookups will take, once for each path at which it is found.
+    fn size_of_lookups(&self) -> usize {
+        0
+    }
+
     /// Does again the work that takes longest for a large one, and keeps nothing.
     fn rehearse(&self) {}
 }

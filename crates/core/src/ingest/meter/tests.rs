@@ -113,12 +113,30 @@ fn files_that_are_not_kept_take_no_room() {
         u128::MAX.to_string(),
     ] {
         let contents = read(Usage::default(), &name, vec![0xfe; MIB]);
-        assert_eq!(
-            (contents.found.len(), contents.usage.held),
-            (1, 0),
-            "{name}"
-        );
+        assert_eq!(contents.found.len(), 1, "{name}");
+        assert!(contents.usage.held < 10_000, "{name}");
     }
+}
+
+#[test]
+fn the_lookups_that_a_file_will_become_take_room() {
+    let nearly_full = Usage {
+        held: limits::LOADED_SIZE.most - MIB as u64,
+        ratio_floor: 0,
+    };
+    let listing = |count| {
+        (0..count)
+            .map(|n| format!("jit_f-{n:064x}-cache\n"))
+            .collect::<String>()
+    };
+    assert_eq!(
+        read(nearly_full, "ls.txt", listing(100).into()).problems,
+        []
+    );
+    assert_refused(
+        &read(nearly_full, "ls.txt", listing(1000).into()),
+        &limits::LOADED_SIZE,
+    );
 }
 
 #[test]

@@ -144,6 +144,10 @@ impl Artefact for EntryFile {
         }
     }
 
+    fn size_of_lookups(&self) -> usize {
+        6 << 10
+    }
+
     fn kept_size(&self) -> Option<usize> {
         let Some(contents) = self.contents() else {
             return Some(0);

@@ -21,6 +21,10 @@ impl Artefact for Listing {
             words::count(self.0.entries.len(), "cache entry")
         )
     }
+
+    fn size_of_lookups(&self) -> usize {
+        self.0.entries.len() * 1400
+    }
 }
 
 #[derive(Default)]

@@ -94,6 +94,10 @@ impl Artefact for Module {
         "MLIR bytecode".into()
     }
 
+    fn size_of_lookups(&self) -> usize {
+        14 << 10
+    }
+
     fn rehearse(&self) {
         for &(reading, _) in self.digests.borrow().iter() {
             std::hint::black_box(self.hash(reading).ok());

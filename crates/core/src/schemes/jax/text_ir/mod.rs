@@ -128,6 +128,10 @@ impl Artefact for TextIr {
     fn description(&self) -> String {
         "text IR".into()
     }
+
+    fn size_of_lookups(&self) -> usize {
+        4 << 10
+    }
 }
 
 impl Detail for TextIr {
