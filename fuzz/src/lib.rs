@@ -8,7 +8,8 @@ use whymiss_report::{Edit, Entry, Side, Subject, Topic};
 /// A name and the bytes.
 pub type File<'a> = (&'a str, &'a [u8]);
 
-/// Starts each file of a bundle, and is followed by a line with its name. See `tools/fuzz.py`.
+/// Starts each file of a bundle, and is followed by a line with its name.
+/// `tools/_fuzz_seeds.py` writes them.
 const FILE_MARK: &[u8] = b"\n#file ";
 const SUBJECTS_OPENED: usize = 2;
 /// Its table of hundreds of fields takes several times as long as all the rest.

@@ -38,7 +38,7 @@ def constants(runs: int) -> None:
 
 
 def log(runs: int) -> None:
-    """logs beside grep: plain, with "torch" on every line, and with every line worth a look"""
+    """logs beside grep: plain, and with "torch" or "JAX" on every line"""
     for megabytes, logger in ((500, "train"), (500, "torch_train"), (50, "JAX.train")):
         file = inputs.log(megabytes, logger)
         _beside(runs, file, 4 * megabytes, "grep", "-c", "-i", "-e", "cache", "-e", "compil", file)

@@ -1,4 +1,4 @@
-//! Asks glibc for a heap in huge pages. Without them, a third of the time goes to page faults.
+//! Asks glibc for a heap in huge pages. Without them, large input spends long on page faults.
 
 use std::env;
 use std::os::unix::process::CommandExt;

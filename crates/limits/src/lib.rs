@@ -27,7 +27,7 @@ limits! {
     RATIO_FLOOR "ratio floor" = MIB, "bytes",
         "For those two, a smaller file counts as this large. The files of run A, or of run B, share it.";
     LOADED_SIZE "loaded size" = 896 * MIB, "bytes",
-        "The same for all the files of run A, or of run B. The bytes of equal files count once.";
+        "All that is held in memory for the files of run A, or of run B, with the lookups of their modules and cache entries. The bytes of equal files count once.";
     ARCHIVE_MEMBERS "archive members" = 500_000, "members",
         "One archive, with the archives inside it.";
     ARCHIVE_NESTING "archive nesting" = 6, "levels",
