@@ -14,9 +14,8 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from tools._shell import ROOT
+from tools._shell import FIXTURES
 
-FIXTURES = ROOT / "tests" / "fixtures"
 # Past this, a build for fuzzing reads only the lines that hold a trigger.
 LONG_START = 8_192
 

@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / ".tools" / "cache"
 DIST = ROOT / "dist"
+FIXTURES = ROOT / "tests" / "fixtures"
 TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 
 

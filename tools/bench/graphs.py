@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from random import Random
 
-from tools.bench.lookups import FIXTURES
+from tools._shell import FIXTURES
 
 RECORDED = FIXTURES / "torch_xla" / "2.9.0" / "flag_real"
 NODES = 50

@@ -9,9 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tools import releases
-from tools._shell import TARGET
+from tools._shell import FIXTURES, TARGET
 from tools.bench import graphs, lookups
-from tools.bench.lookups import FIXTURES
 
 JAX = "0.12.1"
 MODULE = "module.mlirbc"

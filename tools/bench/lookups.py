@@ -11,9 +11,8 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from tools._shell import ROOT
+from tools._shell import FIXTURES
 
-FIXTURES = ROOT / "tests" / "fixtures"
 CAPTURE = FIXTURES / "captures" / "jax-0.12.1-cold.zip"
 LOG = FIXTURES / "logs" / "runs" / "0.11.0-cold.log"
 FOLDER = "lookups/000000/"

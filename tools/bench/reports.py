@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from tools.bench.lookups import FIXTURES
+from tools._shell import FIXTURES
 
 CATALYST = FIXTURES / "catalyst" / "0.15.0-closure_changes.json"
 TRACING = FIXTURES / "tracing" / "0.9.2" / "weak_type.log"

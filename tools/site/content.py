@@ -11,10 +11,9 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from tools._shell import ROOT
+from tools._shell import FIXTURES, ROOT
 
 CONTENT = ROOT / "web" / "content"
-FIXTURES = ROOT / "tests" / "fixtures"
 DOCS = ROOT / "docs"
 
 # These lead the list of pages; the others follow by name.

@@ -14,6 +14,7 @@ mod explain;
 mod ingest;
 mod model;
 mod paths;
+mod repeats;
 mod schemes;
 mod words;
 mod workspace;

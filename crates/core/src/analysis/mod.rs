@@ -2,7 +2,6 @@
 
 mod views;
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use whymiss_report::{Finding, LoadedFile, LookupId, Pair, Problem, Side, Verdict};
@@ -10,6 +9,7 @@ use whymiss_report::{Finding, LoadedFile, LookupId, Pair, Problem, Side, Verdict
 use crate::explain;
 use crate::ingest::Contents;
 use crate::model::{Artefacts, Exhibit, Inspected, Run, RunKind};
+use crate::repeats::distinct;
 use crate::schemes;
 
 pub(crate) struct File {
@@ -47,8 +47,7 @@ impl Analysis {
             let of_side: Vec<_> = files.iter().filter(|f| f.loaded.side == side).collect();
             analysis.assemble(side, &of_side, has_two_sides.then_some(letter));
         }
-        let mut seen = HashSet::new();
-        analysis.problems.retain(|it| seen.insert(it.clone()));
+        analysis.problems = distinct(analysis.problems).collect();
         if has_two_sides {
             analysis.compare_sides();
         } else {

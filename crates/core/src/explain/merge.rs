@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use whymiss_report::{Finding, LookupId};
 
 use super::causes::{self, FindingExt, Grouping};
+use crate::repeats::distinct;
 use crate::words;
 
 const MOST_EVIDENCE: usize = 8;
@@ -134,9 +135,8 @@ fn fold_long_tails(findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 fn with_modules<'a>(finding: Finding, module_of: &impl Fn(LookupId) -> Option<&'a str>) -> Finding {
-    let mut seen = HashSet::new();
     let names = finding.lookups.iter().filter_map(|&id| module_of(id));
-    let names: Vec<&str> = names.filter(|&name| seen.insert(name)).collect();
+    let names: Vec<&str> = distinct(names).collect();
     let listed = words::list(&names, 5);
     let (label, value) = match finding.lookups.len() {
         _ if names.is_empty() => return finding,

@@ -135,8 +135,7 @@ impl Short {
     /// A number in its shortest form.
     #[inline(always)]
     pub fn number(value: u32) -> Self {
-        // Multiplying by 37 and shifting divides by seven.
-        let extra = ((value | 1).ilog2() * 37) >> 8;
+        let extra = (value | 1).ilog2() / 7;
         Self {
             bytes: ((u64::from(value) << 1 | 1) << extra).to_le_bytes(),
             length: 1 + extra as usize,

@@ -1,10 +1,11 @@
 //! The ranks of a launch as tables: one column for each group of ranks that behaved alike.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use whymiss_report::{Lookup, Outcome, Row, Section, Tone};
 
 use super::{Compile, differing_entries, grouped, identity, name_ranks};
+use crate::repeats::distinct;
 use crate::words;
 
 const MOST_COLUMNS: usize = 6;
@@ -199,10 +200,4 @@ fn entry_rows(groups: &[Group], index: usize) -> Vec<Row> {
     distinct(entries.map(|entry| entry.name.clone()))
         .map(row)
         .collect()
-}
-
-/// In the order in which they first appear.
-fn distinct(names: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
-    let mut seen = HashSet::new();
-    names.filter(move |name| seen.insert(name.clone()))
 }

@@ -13,6 +13,7 @@ use crate::ingest::environment::Environment;
 use crate::ingest::manifest::Captures;
 use crate::ingest::text::names;
 use crate::model::{Artefact, Artefacts, Located};
+use crate::paths;
 
 /// A file is matched against only so many of its folder's launches, the latest.
 const MOST_LAUNCHES_TRIED: usize = 16;
@@ -218,7 +219,7 @@ impl Grouper {
             group.launches.iter_mut().for_each(Launch::place_unranked);
             if let Some((root, manifest)) = self.captures.around(folder) {
                 group.launch_id = Some(manifest.run.clone()).filter(|id| !id.is_empty());
-                group.rank = root.rsplit('/').next().and_then(names::rank_within);
+                group.rank = names::rank_within(paths::file_name(root));
             }
             if group.config.is_none()
                 && !group.launches.is_empty()

@@ -55,7 +55,7 @@ impl Module {
         if let Some((_, known)) = digests.iter().find(|(known, _)| *known == reading) {
             return known.clone();
         }
-        let hashed = self.hash(reading);
+        let hashed = self.hash_afresh(reading);
         digests.push((reading, hashed.clone()));
         hashed
     }
@@ -68,7 +68,7 @@ impl Module {
         Some(bytes)
     }
 
-    fn hash(&self, reading: Reading) -> Hashing {
+    fn hash_afresh(&self, reading: Reading) -> Hashing {
         let program = self.program(reading)?;
         Ok(Rc::new(HashedModule {
             name: program.name(),
@@ -100,7 +100,7 @@ impl Artefact for Module {
 
     fn rehearse(&self) {
         for &(reading, _) in self.digests.borrow().iter() {
-            std::hint::black_box(self.hash(reading).ok());
+            std::hint::black_box(self.hash_afresh(reading).ok());
         }
     }
 }

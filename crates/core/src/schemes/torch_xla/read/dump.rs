@@ -85,9 +85,8 @@ impl LineReader for DumpReader {
             }
             return Next::Trigger;
         }
-        let is_bare = open.text.is_none() && open.block.roots.is_none();
         let heading = line.number.saturating_sub(open.first_line);
-        if is_bare && limits::HEADING_LINES.check(heading).is_err() {
+        if open.is_bare() && limits::HEADING_LINES.check(heading).is_err() {
             self.abandon();
             return Next::Trigger;
         }
@@ -144,13 +143,8 @@ impl DumpReader {
         blocks[place].uses += 1;
     }
 
-    /// A bare tag is no graph: other tools print `[dynamo]` too.
     fn abandon(&mut self) {
-        if let Some(open) = self
-            .open
-            .take()
-            .filter(|it| it.block.roots.is_some() || it.text.is_some())
-        {
+        if let Some(open) = self.open.take().filter(|it| !it.is_bare()) {
             self.fault(format!(
                 "the graph that begins at line {} is cut short: it has no whole \"Graph Hash\" line",
                 open.first_line
@@ -166,6 +160,11 @@ impl DumpReader {
 }
 
 impl OpenBlock {
+    /// A bare tag is no graph: other tools print `[dynamo]` too.
+    fn is_bare(&self) -> bool {
+        self.block.roots.is_none() && self.text.is_none()
+    }
+
     fn read_heading(&mut self, text: &str) {
         if text == "## BEGIN_GRAPH" {
             self.text = Some(String::new());

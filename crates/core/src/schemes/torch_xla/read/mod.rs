@@ -6,6 +6,7 @@ pub(super) mod listing;
 pub(super) mod log;
 
 use super::LONGEST_NAME;
+use crate::paths;
 use crate::words;
 
 /// In kept lines, for the limit on those.
@@ -41,7 +42,7 @@ impl Stack {
             };
         }
         if !is_installed && !place.starts_with('<') {
-            let file = place.rsplit('/').next().unwrap_or(place);
+            let file = paths::file_name(place);
             self.site = Some(words::shorten(&format!("{function} ({file}"), LONGEST_NAME));
         }
         self.depth += 1;

@@ -3,12 +3,12 @@
 //! JAX logs the whole list twice, a second handler doubles each line, and unlabelled ranks add
 //! theirs; but a flag that was given twice is hashed twice. Only the digest can tell.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::super::super::entry::stripped;
 use super::super::message::{Kind, Message};
 use super::Target;
+use crate::repeats::distinct;
 
 const MOST_HANDLERS: usize = 4;
 
@@ -24,12 +24,7 @@ pub(super) fn settle(logged: &[Rc<Message>], target: Target) -> Option<Vec<Strin
     let passes = undoubled
         .flat_map(|list| [first_half(&list), Some(list)])
         .flatten();
-    let mut seen = HashSet::new();
-    let distinct: Vec<&Message> = logged
-        .iter()
-        .copied()
-        .filter(|&flag| seen.insert(flag))
-        .collect();
+    let distinct: Vec<&Message> = distinct(logged.iter().copied()).collect();
     let mut sorted = distinct.clone();
     sorted.sort_by_key(|flag| &flag.value);
     let settled = passes.chain([distinct, sorted]).find(|list| {
