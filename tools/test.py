@@ -68,11 +68,8 @@ def _browser() -> None:
     browsers = {"CHROMIUM": _browsers.chromium(), "FIREFOX": _browsers.firefox() or ""}
     build.build_site()
     run("cargo", "build", "--locked", "--bin", "whymiss")
-    # Those that time the page have the machine to themselves.
-    timed = ROOT / "tests" / "browser" / "scale.test.js"
-    others = sorted(set(timed.parent.glob("*.test.js")) - {timed})
-    run("node", "--test", "--test-concurrency=3", *others, env=browsers)
-    run("node", "--test", timed, env=browsers)
+    tests = sorted((ROOT / "tests" / "browser").glob("*.test.js"))
+    run("node", "--test", "--test-concurrency=3", *tests, env=browsers)
 
 
 STAGES = {

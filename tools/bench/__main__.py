@@ -1,10 +1,11 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Callable
 
 from tools import _arguments, _toolchain, bench, build
-from tools.bench import native, page
+from tools.bench import jobs, measure, native, page
 
 Case = Callable[[int], None]
 
@@ -13,8 +14,17 @@ def _named(*cases: Case) -> dict[str, Case]:
     return {case.__name__.replace("_", "-"): case for case in cases}
 
 
-NATIVE = _named(native.module, native.constants, native.log, native.growth)
-PAGE = _named(page.page_module, page.page_diff, page.page_what_if, page.page_lookups)
+NATIVE = _named(
+    native.module,
+    native.constants,
+    native.log,
+    native.growth,
+    jobs.many_compiles,
+    jobs.large_constants,
+)
+PAGE = _named(
+    page.page_module, page.page_diff, page.page_what_if, page.page_lookups, page.page_compiles
+)
 CASES = {**NATIVE, **PAGE}
 
 
@@ -31,6 +41,7 @@ def main() -> None:
     for name in chosen:
         print(f"{name}: {CASES[name].__doc__}", flush=True)
         CASES[name](arguments.runs)
+    sys.exit(f"Missed: {'; '.join(measure.MISSED)}." if measure.MISSED else 0)
 
 
 def _build_for(chosen: set[str]) -> None:

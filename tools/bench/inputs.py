@@ -66,6 +66,24 @@ def ranks(count: int) -> Path:
     return _kept(f"ranks-{count}.log", lambda path: lookups.write_ranks(path, count))
 
 
+def compiles(count: int) -> Path:
+    """A log of JAX_LOG_COMPILES, of 40 functions whose shapes keep changing."""
+
+    def write(path: Path) -> None:
+        with path.open("w") as log:
+            for number in range(count):
+                name, types = f"jit(layer_{number % 40})", f"(float32[{number}],)"
+                log.write(
+                    f"Finished tracing layer_{number % 40} for jit in 0.1 sec\n"
+                    f"Compiling {name} with global shapes and types {types}. "
+                    "Argument mapping: (UnspecifiedValue,).\n"
+                    f"Finished jaxpr to MLIR module conversion {name} in 0.1 sec\n"
+                    f"Finished XLA compilation of {name} in 0.5 sec\n"
+                )
+
+    return _kept(f"compiles-{count}.log", write)
+
+
 def torch_graphs(count: int) -> Path:
     return _kept(f"graphs-{count}", lambda path: graphs.write_run(path, count))
 

@@ -19,6 +19,7 @@ from tools.bench import inputs
 WHYMISS = TARGET / "release" / "whymiss"
 # grep without a match, and a diff of keys that differ, exit with this.
 DIFFERENT = 1
+MISSED: list[str] = []
 
 
 class Timing(NamedTuple):
@@ -44,6 +45,13 @@ def least(timings: Iterable[Timing]) -> Timing:
 def ratio(a: Timing, b: Timing) -> str:
     elapsed, processor = a.elapsed_ms / b.elapsed_ms, a.processor_ms / b.processor_ms
     return f"{elapsed:.2f} times (processor {processor:.2f})"
+
+
+def require(figure: float, most: float, unit: str) -> None:
+    """A goal that is missed is said at once, and fails the benchmark at its end."""
+    if figure > most:
+        MISSED.append(f"{figure:,.2f} {unit} is over the limit of {most:,}")
+        print(f"  MISSED: {MISSED[-1]}")
 
 
 def process(*command: str | Path) -> Work:

@@ -26,6 +26,13 @@ const SCENARIOS = {
   firstKey: key,
   diff: (page, paths) => traced(page, () => load(page, paths, ".answer", "0.4321")),
   list: (page, paths) => traced(page, () => load(page, paths, ".lookup", "")),
+  timeline: (page, paths) =>
+    traced(page, async () => {
+      await load(page, paths, ".lane", "");
+      await page.locator(".lane button").first().focus();
+      for (let step = 0; step < 5; step++) await page.keyboard.press("ArrowRight");
+      await page.locator(".compile table").waitFor();
+    }),
   keystroke,
 };
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tools import _browsers
 from tools.bench import inputs
-from tools.bench.measure import Timing, best_of, jax_hashing, least, ratio
+from tools.bench.measure import Timing, best_of, jax_hashing, least, ratio, require
 
 
 def page_module(runs: int) -> None:
@@ -20,6 +20,7 @@ def page_module(runs: int) -> None:
         print("  in a page that has waited for the files, then in one that has only just opened")
         ours = [_drive(scenario, 2 * runs, folder) for scenario in ("key", "firstKey")]
         [after] = best_of(runs, baseline)
+    require(max(it.processor_ms for it in ours), 1000, "ms for the key")
     jax = least([before, after])
     print(f"  JAX: {jax}, which is {' and '.join(ratio(jax, it) for it in ours)} as long")
 
@@ -40,6 +41,11 @@ def page_lookups(runs: int) -> None:
         _drive("list", runs, path)
 
 
+def page_compiles(runs: int) -> None:
+    """a log of 10,000 compiles is drawn, and some of them opened"""
+    _drive("timeline", runs, inputs.compiles(10_000))
+
+
 def _drive(scenario: str, runs: int, *paths: Path) -> Timing:
     """Prints the best figures, and returns the time until the answer was shown."""
     script = Path(__file__).with_suffix(".js")
@@ -49,4 +55,5 @@ def _drive(scenario: str, runs: int, *paths: Path) -> Timing:
     rounds = [json.loads(line) for line in lines]
     shown, longest = (least(Timing(*it[name]) for it in rounds) for name in ("shown", "longest"))
     print(f"  whymiss on {paths[0].name}: {shown}; the main thread's longest task: {longest}")
+    require(longest.processor_ms, 100, "ms for one task")
     return shown
