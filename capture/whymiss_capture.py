@@ -47,6 +47,749 @@ from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
 # --------------------------------------------------------------------------------------------------
+# A zip file that is whole after every write, so that a killed job leaves a readable one.
+# --------------------------------------------------------------------------------------------------
+
+_MAX_16 = 0xFFFF
+_MAX_32 = 0xFFFFFFFF
+_ZIP64_VERSION = 45
+_DEFLATE_VERSION = 20
+_DEFLATE = 8
+_FIRST_DOS_DATE = 0x21
+_SMALLEST_COMPRESSED = 2 << 10
+_SAMPLE_SIZE = 64 << 10
+
+
+class Member(NamedTuple):
+    """Compressed once, for any number of archives."""
+
+    name: str
+    size: int
+    checksum: int
+    packed: bytes
+
+
+def packed(files: Mapping[str, bytes]) -> list[Member]:
+    return [Member(name, len(it), zlib.crc32(it), _deflated(it)) for name, it in files.items()]
+
+
+def _deflated(content: bytes) -> bytes:
+    if len(content) < _SMALLEST_COMPRESSED:
+        # Setting up a compressor is most of what a small member would cost.
+        return struct.pack("<B2H", 1, len(content), len(content) ^ _MAX_16) + content
+    level = 1
+    if len(content) > 4 * _SAMPLE_SIZE:
+        # Weights hardly shrink, and trying takes longer than compiling them.
+        sample = content[len(content) // 2 :][:_SAMPLE_SIZE]
+        level = int(len(zlib.compress(sample, 1)) < 0.7 * len(sample))
+    deflater = zlib.compressobj(level, wbits=-zlib.MAX_WBITS)
+    return deflater.compress(content) + deflater.flush()
+
+
+class Archive:
+    """Members, then a gap, then the central directory.
+
+    New members go into the gap and their records onto the directory's end, so a write costs
+    only its own size. When the gap runs out, the directory is first copied further on.
+    """
+
+    def __init__(self, file: io.FileIO) -> None:
+        self._file = file
+        self._records: dict[str, bytes] = {}
+        self._members_end = 0
+        self._directory_start = 0
+        self._directory_end = 0
+
+    def add(self, members: Sequence[Member]) -> None:
+        """A member replaces an earlier one of the same name."""
+        body = bytearray()
+        records = {}
+        for member in members:
+            header, records[member.name] = _zip_headers(member, self._members_end + len(body))
+            body += header
+            body += member.packed
+        end = self._members_end + len(body)
+        replaces = any(name in self._records for name in records)
+        if end > self._directory_start:
+            self._place_directory(end + 4 * self._directory_size())
+        self._write_at(self._members_end, body)
+        self._members_end = end
+        self._records.update(records)
+        if replaces:
+            self._place_directory(self._directory_start)
+        else:
+            self._extend_directory(b"".join(records.values()))
+
+    def close(self) -> None:
+        self._place_directory(self._members_end)
+        self._file.close()
+
+    def end_early(self, members: Sequence[Member]) -> None:
+        """After a failed write. Without room for these, the zip is left visibly cut short."""
+        end = self._directory_start = self._directory_end = self._members_end
+        with contextlib.suppress(OSError, ValueError), self._file:
+            try:
+                self._file.truncate(end)
+                if self._records:
+                    self.add(members)
+            except OSError:
+                self._file.truncate(end)
+
+    def let_go(self) -> None:
+        """Closes a forked process's copy of the file, and writes nothing."""
+        with contextlib.suppress(OSError):
+            self._file.close()
+
+    def _directory_size(self) -> int:
+        return self._directory_end - self._directory_start
+
+    def _place_directory(self, start: int) -> None:
+        self._directory_start = self._directory_end = start
+        self._extend_directory(b"".join(self._records.values()))
+        self._file.truncate()
+
+    def _extend_directory(self, records: bytes) -> None:
+        size = self._directory_size() + len(records)
+        trailer = _zip_trailer(len(self._records), self._directory_start, size)
+        self._write_at(self._directory_end, records + trailer)
+        self._directory_end += len(records)
+
+    def _write_at(self, offset: int, content: bytes | bytearray) -> None:
+        self._file.seek(offset)
+        rest = memoryview(content)
+        while rest:
+            rest = rest[self._file.write(rest) :]
+
+
+def first_member(head: bytes) -> bytes:
+    """Read from its own header, since a cut zip has no directory. Raises if there is none."""
+    name_size, extra_size = struct.unpack_from("<2H", head, 26)
+    packed = head[30 + name_size + extra_size :]
+    return zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed)
+
+
+def _zip_headers(member: Member, offset: int) -> tuple[bytes, bytes]:
+    """The member's own header, which has its sizes, and its record in the directory."""
+    sizes = (len(member.packed), member.size)
+    version, extra = _DEFLATE_VERSION, b""
+    if max(*sizes, offset) >= _MAX_32:
+        version = _ZIP64_VERSION
+        extra = struct.pack("<2H3Q", 1, 24, member.size, len(member.packed), offset)
+        sizes, offset = (_MAX_32, _MAX_32), _MAX_32
+    path = member.name.encode()
+    fields = struct.pack("<5H", version, 0, _DEFLATE, 0, _FIRST_DOS_DATE)
+    fields += struct.pack("<3I2H", member.checksum, *sizes, len(path), len(extra))
+    record = struct.pack("<H", version) + fields + struct.pack("<3H2I", 0, 0, 0, 0, offset)
+    return b"PK\3\4" + fields + path + extra, b"PK\1\2" + record + path + extra
+
+
+def _zip_trailer(count: int, start: int, size: int) -> bytes:
+    trailer = b""
+    if count >= _MAX_16 or start + size >= _MAX_32:
+        versions = (_ZIP64_VERSION, _ZIP64_VERSION)
+        trailer += b"PK\6\6" + struct.pack("<Q2H8x4Q", 44, *versions, count, count, size, start)
+        trailer += b"PK\6\7" + struct.pack("<4xQI", start + size, 1)
+    count, size, start = min(count, _MAX_16), min(size, _MAX_32), min(start, _MAX_32)
+    return trailer + b"PK\5\6" + struct.pack("<4x2H2I2x", count, count, size, start)
+
+
+# --------------------------------------------------------------------------------------------------
+# What all the processes of one launch share, and what the cluster says of this one.
+# --------------------------------------------------------------------------------------------------
+
+# Each launcher's variables for the rank, the number of ranks, and what tells launches apart.
+_LAUNCHERS = (
+    ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE OMPI_MCA_ess_base_jobid"),
+    ("RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"),
+    ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID SLURM_STEP_ID"),
+    ("PMI_RANK", "PMI_SIZE", "PMI_KVSNAME PMI_JOBID PBS_JOBID LSB_JOBID"),
+)
+
+
+class Output(NamedTuple):
+    """A file to record to. It stands for those of ranks and workers too."""
+
+    path: str
+    # The files of earlier runs were last written no later than this, in nanoseconds.
+    earlier_until: int = -1
+
+
+class Launch(NamedTuple):
+    # Under `whymiss run`: one in the launch's own folder, and then that of -o.
+    outputs: list[Output]
+    ir: bool
+    run: str
+    # Unlike `run`, never that of a job that the cluster restarted.
+    id: str
+    # In seconds since 1970.
+    started: float
+    # Whether `whymiss run` waits for the job. It then cleans up, and speaks for an idle job.
+    is_supervised: bool = False
+    # A folder that stands in for whichever cache directories the job names.
+    caches_under: str | None = None
+
+
+class Rank(NamedTuple):
+    number: int
+    out_of: int
+
+
+def new_launch(*paths: str | os.PathLike[str], ir: bool) -> Launch:
+    # Hashed, since some schedulers put a host's name in the job id.
+    run = hashlib.sha256(_job_id() or os.urandom(16)).hexdigest()[:16]
+    outputs = [Output(os.path.abspath(path)) for path in paths]
+    return Launch(outputs, ir, run, os.urandom(8).hex(), time.time())
+
+
+def launcher_rank() -> Rank | None:
+    """This process's rank, if a launcher started several."""
+    for rank, count, _ in _LAUNCHERS:
+        if _is_several(count) and os.environ.get(rank, "").isdecimal():
+            return Rank(int(os.environ[rank]), int(os.environ[count]))
+    return None
+
+
+def _job_id() -> bytes:
+    """Empty for a lone process: two runs in one allocation are still two runs."""
+    names = [name for _, count, ids in _LAUNCHERS if _is_several(count) for name in ids.split()]
+    # "none" is torchrun's default id.
+    values = [os.environ[name] for name in names if os.environ.get(name, "none") != "none"]
+    return os.fsencode(" ".join(values))
+
+
+def _is_several(variable: str) -> bool:
+    count = os.environ.get(variable, "")
+    return count.isdecimal() and int(count) > 1
+
+
+# --------------------------------------------------------------------------------------------------
+# The few lines that this script adds to the job's standard error.
+# --------------------------------------------------------------------------------------------------
+
+
+def say(text: str) -> None:
+    with contextlib.suppress(Exception):
+        sys.stderr.write(f"whymiss_capture: {text}\n")
+        sys.stderr.flush()
+
+
+class Notices:
+    """Each topic is told once, by the first of the processes that share the folder."""
+
+    def __init__(self, folder: str | None) -> None:
+        self._folder = folder
+        self._topics: set[str] = set()
+
+    def once(self, topic: str, text: str) -> None:
+        if topic not in self._topics:
+            self._topics.add(topic)
+            if self._is_first(topic):
+                say(text)
+
+    def _is_first(self, topic: str) -> bool:
+        if self._folder is None:
+            return True
+        name = "said-" + hashlib.sha256(topic.encode()).hexdigest()
+        try:
+            open(os.path.join(self._folder, name), "xb").close()
+        except OSError as error:
+            return not isinstance(error, FileExistsError)
+        return True
+
+
+# --------------------------------------------------------------------------------------------------
+# Advisory locks, which tell a running job's files from those that a job has left behind.
+# --------------------------------------------------------------------------------------------------
+
+
+def try_lock(descriptor: int, *, shared: bool = False) -> bool:
+    """False only if another holds the lock: some file systems have no locks."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
+    return True
+
+
+def is_locked(path: str) -> bool:
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except OSError:
+        return False
+    try:
+        return not try_lock(descriptor, shared=True)
+    finally:
+        os.close(descriptor)
+
+
+# --------------------------------------------------------------------------------------------------
+# Makes every Python that this process starts begin a capture of its own.
+#
+# Python imports a module named sitecustomize as it starts. One is put on PYTHONPATH.
+# --------------------------------------------------------------------------------------------------
+
+LAUNCH_VARIABLE = "WHYMISS_CAPTURE"
+_STARTUP_PREFIX = "whymiss-capture-"
+
+_OWN_CODE = sys._getframe().f_code
+
+# `whymiss run` takes this text out of the script, by its first line.
+_SITECUSTOMIZE = b"""\
+import os, sys
+
+here = os.path.dirname(__file__)
+try:
+    import whymiss_capture
+    whymiss_capture._start_with_python(here)
+except Exception:
+    pass
+sys.path[:] = [folder for folder in sys.path if folder != here]
+
+# Python's own sitecustomize, if there is one, still has to run.
+ours = sys.modules.pop(__name__)
+try:
+    import sitecustomize
+except ImportError as error:
+    if getattr(error, "name", __name__) != __name__:
+        raise
+finally:
+    sys.modules.setdefault(__name__, ours)
+"""
+
+
+def make_startup_folder(launch: Launch) -> str:
+    with open(__file__, "rb") as script:
+        files = {"whymiss_capture.py": script.read(), "sitecustomize.py": _SITECUSTOMIZE}
+    folder = make_folder(f"{_STARTUP_PREFIX}{launch.id}-", within=None)
+    try:
+        for name, content in files.items():
+            with open(os.path.join(folder, name), "wb") as file:
+                file.write(content)
+    except OSError:
+        remove_folder(folder)
+        raise
+    with contextlib.suppress(Exception):
+        _store_compiled(os.path.join(folder, "whymiss_capture.py"))
+    return folder
+
+
+def _store_compiled(copy: str) -> None:
+    """Saves the job compiling this script again, which is most of what starting it costs."""
+    import importlib.util
+
+    status, path = os.stat(copy), importlib.util.cache_from_source(copy)
+    stamp = struct.pack("<4x2I", int(status.st_mtime) & 0xFFFFFFFF, status.st_size)
+    os.makedirs(os.path.dirname(path))
+    with open(path, "wb") as file:
+        file.write(importlib.util.MAGIC_NUMBER + stamp + marshal.dumps(_OWN_CODE))
+
+
+@contextlib.contextmanager
+def leading(startup_folder: str) -> Iterator[None]:
+    """The folder's lock shows that the launch is running, even while it has no file open."""
+    leader = os.getpid()
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            descriptor = os.open(startup_folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            try_lock(descriptor)
+        try:
+            yield
+        finally:
+            if os.getpid() == leader:
+                remove_folder(startup_folder)
+
+
+def is_running(launch_id: str | None, asker: Launch) -> bool:
+    """As far as this machine can tell. `whymiss run` has a start-up folder in each launch's."""
+    import glob
+    import tempfile
+
+    homes = []
+    with contextlib.suppress(OSError):
+        homes.append(glob.escape(tempfile.gettempdir()))
+    if asker.is_supervised:
+        launches = os.path.dirname(os.path.dirname(asker.outputs[0].path))
+        homes.append(os.path.join(glob.escape(launches), "*", ".setup"))
+    name = glob.escape(f"{_STARTUP_PREFIX}{launch_id}-") + "*"
+    return any(is_locked(it) for home in homes for it in glob.glob(os.path.join(home, name)))
+
+
+def make_folder(prefix: str, *, within: str | None) -> str:
+    import tempfile  # Slow to import, and most workers have no need of it.
+
+    return tempfile.mkdtemp(prefix=prefix, dir=within)
+
+
+def remove_folder(folder: str) -> None:
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def startup_variables(launch: Launch, folder: str) -> dict[str, str]:
+    """For the process that will lead the launch."""
+    return {
+        "PYTHONPATH": os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")])),
+        LAUNCH_VARIABLE: json.dumps({"launch": launch._asdict()}),
+    }
+
+
+def inherit_launch() -> tuple[Launch, bool, bool]:
+    """The launch; whether no other Python started this one; and whether it leads its rank."""
+    handed = json.loads(os.environ[LAUNCH_VARIABLE])
+    launch = Launch(**handed["launch"])
+    launch = launch._replace(outputs=[Output(*it) for it in launch.outputs])
+    is_first = "led" not in handed
+    return launch, is_first, is_first or _rank_number() not in (handed["led"], None)
+
+
+def hand_down(launch: Launch) -> None:
+    """The Pythons that this one starts are its workers, unless they get ranks of their own."""
+    os.environ[LAUNCH_VARIABLE] = json.dumps({"launch": launch._asdict(), "led": _rank_number()})
+
+
+def _rank_number() -> int | None:
+    rank = launcher_rank()
+    return rank.number if rank else None
+
+
+# --------------------------------------------------------------------------------------------------
+# The files that one -o stands for: which may be replaced, and which this process takes.
+#
+# The leader of a launch writes run.zip or run.rank3.zip, or run.job2.zip if another job has that.
+# A worker writes run.worker1.zip or run.rank3.worker1.zip.
+# --------------------------------------------------------------------------------------------------
+
+MANIFEST = "manifest.json"
+TOOL = "whymiss_capture"
+_PROBE_SIZE = 4096
+_LOCK_ATTEMPTS = 10
+_LOCK_PAUSE_SECONDS = 0.02
+
+
+def plan_launch(path: str | os.PathLike[str], *, ir: bool) -> Launch:
+    """Raises FileExistsError if the file is there already and is not a capture."""
+    launch = new_launch(path, ir=ir)
+    Outputs(launch, launch.outputs[0], launcher_rank()).refuse_other_files()
+    return surveyed(launch)
+
+
+def surveyed(launch: Launch) -> Launch:
+    """Notes which files are there before the job starts."""
+    rank = launcher_rank()
+    return launch._replace(outputs=[Outputs(launch, it, rank).survey() for it in launch.outputs])
+
+
+class Outputs:
+    def __init__(self, launch: Launch, output: Output, rank: Rank | None) -> None:
+        self._launch, self._output, self._rank = launch, output, rank
+        self._stem, self._suffix = os.path.splitext(output.path)
+        self._own_stem = self._stem + (f".rank{rank.number}" if rank else "")
+        self.usual = self._own_stem + self._suffix
+
+    def refuse_other_files(self) -> None:
+        for path in (self._output.path, self.usual):
+            # What cannot be read cannot be taken either, which is said when the capture begins.
+            is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
+            if os.path.isdir(path) or (is_readable and _manifest_of(path) is None):
+                raise FileExistsError(
+                    f"cannot write {shown(path)}: it exists and is not a capture, so it is left "
+                    "as it is. Name another file to record to, such as run.zip."
+                )
+
+    def survey(self) -> Output:
+        """Time is read off the files, since a file server's clock need not agree with ours."""
+        newest_first = sorted(self._in_charge_of(), key=_modified, reverse=True)
+        finished = (path for path in newest_first if not self._is_in_use(path))
+        return self._output._replace(earlier_until=next(map(_modified, finished), -1))
+
+    def check_writable(self) -> None:
+        import tempfile
+
+        folder = os.path.dirname(self.usual)
+        os.makedirs(folder, exist_ok=True)
+        if not os.path.exists(self.usual):
+            tempfile.TemporaryFile(dir=folder).close()
+        elif os.path.isfile(self.usual):
+            open(self.usual, "r+b").close()
+        else:
+            raise OSError(errno.EINVAL, "it is not a regular file")
+
+    def take(self, *, leader: bool) -> io.FileIO:
+        """An empty, locked file for this process. What earlier runs left makes way for it."""
+        os.makedirs(os.path.dirname(self.usual), exist_ok=True)
+        if earlier := self.earlier():
+            _check_room(os.path.dirname(self.usual))
+        for path in earlier:
+            if not (leader and path == self.usual):
+                self._remove(path)
+        if leader and (file := self._take_usual()):
+            return file
+        # The later Pythons of one shell script are no other job.
+        is_other_job = leader and self.usual not in self.of_this_launch()
+        kind, numbers = (
+            ("job", itertools.count(2)) if is_other_job else ("worker", itertools.count(1))
+        )
+        while True:
+            with contextlib.suppress(FileExistsError):
+                file = io.FileIO(f"{self._own_stem}.{kind}{next(numbers)}{self._suffix}", "x")
+                _lock_patiently(file)
+                return file
+
+    def earlier(self) -> list[str]:
+        """The captures of earlier runs that this process would replace."""
+        mine = self._in_charge_of()
+        return [path for path in mine if self._is_earlier(path) and not is_locked(path)]
+
+    def of_this_launch(self) -> list[str]:
+        """Those of the leader and its workers."""
+        ours = self._launch.id
+        return [path for path in self._all() if (_manifest_of(path) or {}).get("launch") == ours]
+
+    def of_other_launches(self, *, same_run: bool) -> list[str]:
+        """Written since this launch began: by the other ranks of its run, or by another job."""
+        found = []
+        for path in self._all() if same_run else self._in_charge_of():
+            manifest = _manifest_of(path) if _modified(path) > self._output.earlier_until else None
+            is_foreign = manifest and manifest.get("launch") != self._launch.id
+            if manifest and is_foreign and (manifest.get("run") == self._launch.run) == same_run:
+                found.append(path)
+        return found
+
+    def _take_usual(self) -> io.FileIO | None:
+        file = io.FileIO(os.open(self.usual, os.O_RDWR | os.O_CREAT, 0o666), "r+")
+        file.name = self.usual
+        if _lock_patiently(file) and _is_at(file, self.usual):
+            if os.path.getsize(self.usual) == 0:
+                return file
+            if self._is_earlier(self.usual):
+                file.truncate(0)
+                return file
+        file.close()
+        return None
+
+    def _remove(self, path: str) -> None:
+        """Looks again under the lock, since another process may have taken the name by now."""
+        with contextlib.suppress(OSError), io.FileIO(path, "r+") as file:
+            if try_lock(file.fileno()) and _is_at(file, path) and self._is_earlier(path):
+                if os.name == "nt":
+                    file.close()
+                os.remove(path)
+
+    def _is_earlier(self, path: str) -> bool:
+        manifest = _manifest_of(path) if _modified(path) <= self._output.earlier_until else None
+        if manifest is None or manifest.get("launch") == self._launch.id:
+            return False
+        # A capture that was renamed, or written under another -o, is the user's to keep.
+        names = [os.path.basename(self._output.path), os.path.basename(path)]
+        is_ours = path == self.usual or manifest.get("names", names) == names
+        return is_ours and not is_running(manifest.get("launch"), self._launch)
+
+    def _is_in_use(self, path: str) -> bool:
+        manifest = _manifest_of(path)
+        return manifest is not None and (
+            is_locked(path) or is_running(manifest.get("launch"), self._launch)
+        )
+
+    def _in_charge_of(self) -> list[str]:
+        """Each other rank of this launch sees to its own files, whenever it may start."""
+        own = self._rank
+        return [
+            path
+            for path, rank in self._all().items()
+            if own is None or rank is None or rank == own.number or rank >= own.out_of
+        ]
+
+    def _all(self) -> dict[str, int | None]:
+        """Each file that is named like one of ours, with its rank."""
+        folder, stem = os.path.split(self._stem)
+        marks = r"(?:\.rank(\d+))?(?:\.(?:worker|job)\d+)?"
+        pattern = re.compile(re.escape(stem) + marks + re.escape(self._suffix))
+        try:
+            matches = filter(None, map(pattern.fullmatch, sorted(os.listdir(folder))))
+        except OSError:
+            return {}
+        return {os.path.join(folder, it[0]): int(it[1]) if it[1] else None for it in matches}
+
+
+def shown(path: str) -> str:
+    """From the job's folder, if it lies there."""
+    with contextlib.suppress(OSError, ValueError):
+        if not (relative := os.path.relpath(path)).startswith(os.pardir):
+            return relative
+    return path
+
+
+def holds_lookups(path: str) -> bool:
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(not name.startswith((MANIFEST, "errors/")) for name in archive.namelist())
+    except (OSError, zipfile.BadZipFile):
+        return bool(_manifest_of(path))
+
+
+def _manifest_of(path: str) -> dict[str, Any] | None:
+    """None if the file is no capture. Empty if the file is, as a full disk leaves it."""
+    with contextlib.suppress(Exception):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                head = file.read(_PROBE_SIZE)
+            manifest: dict[str, Any] = json.loads(first_member(head)) if head else {}
+            return manifest if not head or manifest["tool"] == TOOL else None
+    return None
+
+
+def _modified(path: str) -> int:
+    with contextlib.suppress(OSError):
+        return os.stat(path).st_mtime_ns
+    return 0
+
+
+def _is_at(file: io.FileIO, path: str) -> bool:
+    return os.path.exists(path) and os.path.samestat(os.fstat(file.fileno()), os.stat(path))
+
+
+def _lock_patiently(file: io.FileIO) -> bool:
+    """A process that only looks at the file holds its lock for a moment."""
+    for _ in range(_LOCK_ATTEMPTS):
+        if try_lock(file.fileno()):
+            return True
+        time.sleep(_LOCK_PAUSE_SECONDS)
+    return False
+
+
+def _check_room(folder: str) -> None:
+    """An earlier capture is not given up for one that cannot even begin."""
+    import tempfile
+
+    with contextlib.suppress(PermissionError), tempfile.TemporaryFile(dir=folder) as probe:
+        probe.write(bytes(_PROBE_SIZE))
+
+
+# --------------------------------------------------------------------------------------------------
+# One file of one process. It is taken at the first write, so an idle run replaces nothing.
+# --------------------------------------------------------------------------------------------------
+
+FORMAT = 2
+# The first line of a note under errors/, which whymiss reads.
+LOOKUPS_LOST = "Lookups may be missing."
+_NOTHING_COMPILED = (
+    "A function that has already run is not compiled again: in JAX, call jax.clear_caches() first."
+)
+
+
+class CaptureFile:
+    """No fault in writing reaches the job: the file says so, and stops."""
+
+    def __init__(
+        self, launch: Launch, output: Output, rank: Rank | None, notices: Notices, *, leader: bool
+    ) -> None:
+        self._launch, self._output, self._notices, self._leader = launch, output, notices, leader
+        self._outputs = Outputs(launch, output, rank)
+        self._archive: Archive | None = None
+        self._path = ""
+        self.has_stopped = False
+
+    def check_writable(self) -> None:
+        with self._writing():
+            self._outputs.check_writable()
+
+    def add(self, members: Sequence[Member]) -> None:
+        with self._writing():
+            if not self.has_stopped:
+                (self._archive or self._open()).add(members)
+
+    def stand_for_idle_job(self, *, expected_lookups: bool) -> None:
+        """For a leader that has written nothing. An earlier capture is worth more than its own."""
+        outputs = self._outputs
+        text = "nothing was recorded, since the job compiled nothing."
+        if expected_lookups:
+            text += f" {_NOTHING_COMPILED}"
+        if self.has_stopped:
+            return
+        if outputs.of_this_launch() or any(
+            map(holds_lookups, outputs.of_other_launches(same_run=True))
+        ):
+            self.add([])
+        elif kept := [path for path in outputs.earlier() if holds_lookups(path)]:
+            self._notices.once("idle", f"{text} Kept from an earlier run: {_listed(kept)}.")
+        else:
+            self.add([])
+            if expected_lookups:
+                self._notices.once("idle", text)
+
+    def tell_of_other_jobs(self) -> None:
+        outputs = self._outputs
+        if outputs.of_other_launches(same_run=False) and (ours := outputs.of_this_launch()):
+            text = f"another job also recorded to {shown(self._output.path)}. This one is in"
+            self._notices.once(" ".join(ours), f"{text} {_listed(ours)}.")
+
+    def close(self) -> None:
+        with self._writing():
+            if self._archive:
+                self._archive.close()
+        self._archive, self.has_stopped = None, True
+
+    def let_go(self) -> None:
+        """Leaves the file to the process that this one was forked from."""
+        if self._archive:
+            self._archive.let_go()
+
+    def _open(self) -> Archive:
+        file, usual = self._outputs.take(leader=self._leader), self._outputs.usual
+        self._path, self._archive = str(file.name), Archive(file)
+        manifest = {
+            "format": FORMAT,
+            "tool": TOOL,
+            "run": self._launch.run,
+            "ir": self._launch.ir,
+            "started": round(self._launch.started, 3),
+            "launch": self._launch.id,
+            "names": [os.path.basename(path) for path in (self._output.path, self._path)],
+        }
+        self._archive.add(packed({MANIFEST: to_json(manifest)}))
+        if self._leader and usual not in self._outputs.of_this_launch():
+            text = f"{shown(usual)} is taken, so this job records to {shown(self._path)}."
+            self._notices.once(self._path, text)
+        return self._archive
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._stop(error.strerror or str(error))
+
+    def _stop(self, why: str) -> None:
+        self.has_stopped = True
+        archive, self._archive = self._archive, None
+        text = f"cannot write {shown(self._path or self._outputs.usual)}: {why}. The job goes on, "
+        text += "but its capture is incomplete." if archive else "but is not recorded."
+        if archive:
+            note = f"{LOOKUPS_LOST}\nwriting failed ({why}), so later lookups are missing."
+            archive.end_early(packed({"errors/999999.txt": note.encode(errors="replace")}))
+        elif earlier := self._outputs.earlier():
+            text += f" Kept from an earlier run: {_listed(earlier)}."
+        self._notices.once(f"writing {self._output.path}", text)
+
+
+def to_json(value: object) -> bytes:
+    """Not indented, since that would leave Python's quick encoder unused."""
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+
+
+def _listed(paths: list[str]) -> str:
+    return ", ".join(map(shown, paths))
+
+
+# --------------------------------------------------------------------------------------------------
 # Watches a library's imports and calls without changing what they do.
 # --------------------------------------------------------------------------------------------------
 
@@ -184,6 +927,32 @@ def _without_this_frame(error: BaseException) -> BaseException:
 
 _LONGEST_DETAIL = 300
 _PRIVATE_OPTION = r"address|backend_target|secret|password|credential|_token$|tls"
+_SALT = os.urandom(16)
+
+# A `tokenizer`, an `author` and the `eos_token` of a vocabulary are no secrets.
+_SECRET_NAME = (
+    r"(?i:(?<![be]os_)(?<!pad_)(?<!unk_)token(?!s)|(?:api|auth|access)_tokens|secret|passw(?:or)?d|passphrase|credential|cookie|"
+    r"authorization|(?:api|access|private|secret|account|license|signing|wandb|auth)[_-]?key|"
+    r"(?<![a-z])(?:auth|pwd|dsn|sig|signature))s?(?![a-z])"
+)
+_PLAIN_VALUE = r"True|False|None|[-\d.e]{1,6}"
+_QUOTED = r"""b?'(?:[^'\\]|\\.)*'|b?"(?:[^"\\]|\\.)*\""""
+_BRACKETED = rf"[(\[{{](?:{_QUOTED}|[^()\[\]{{}}'\"])*[)\]}}]"
+_TOKEN_PREFIXES = (
+    r"hf_|gh[opsur]_|github_pat_|glpat-|[sr]k[-_]|xox.-|AKIA|ASIA|AIza|ya29\.|eyJ|wandb_|pypi-"
+)
+_SECRETS = [
+    r"(?s)(?P<before>)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:END [A-Z ]*KEY-----|$))",
+    r"(?P<before>://)(?P<secret>[^/\s'\"]*)(?=@)",
+    r"(?P<before>://[^\s?'\"]*\?)(?P<secret>[^\s'\"]+)",
+    r"(?P<before>\b(?:[Bb]earer|Basic) )(?P<secret>[\w.+/=~-]{8,})",
+    r"(?P<before>['\"])(?P<secret>(?=(?:[A-Za-z]*\d){3})[A-Za-z\d]{24,})(?=['\"])",
+    # As in api_key='…', {'api_key': '…'} and ('api_key', '…').
+    rf"(?P<before>{_SECRET_NAME}\w{{0,40}}(?:['\"]? ?[=:] ?|['\"], ))"
+    rf"(?!(?:{_PLAIN_VALUE})(?![\w-])|<hidden )"
+    rf"(?P<secret>{_QUOTED}|\w*{_BRACKETED}|[^\s,;&)}}\]'\"]+)",
+    rf"(?P<before>)(?<![\w-])(?P<secret>(?:{_TOKEN_PREFIXES})(?=[\w.-]*[A-Z\d])[\w.-]{{12,}})",
+]
 
 
 def chosen_variables(names: Iterable[str]) -> dict[str, str]:
@@ -210,10 +979,29 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(://[^\s?]*)\?[^\s'\"]*", r"\1", text)
 
 
+def without_secrets(text: str, name: str = "") -> str:
+    """The printed value of `name`, with a digest for each secret, known by name or by look."""
+    if is_secret_name(name) and not re.fullmatch(_PLAIN_VALUE, text):
+        return _stand_in(text)
+    for pattern in _SECRETS:
+        text = re.sub(pattern, lambda it: it["before"] + _stand_in(it["secret"]), text)
+    return text
+
+
+def is_secret_name(name: str) -> bool:
+    return re.search(_SECRET_NAME, name) is not None
+
+
+def _stand_in(secret: str) -> str:
+    """The salt is stored nowhere, so a short password cannot be found by trying."""
+    digest = hashlib.sha256(_SALT + secret.encode(errors="replace")).hexdigest()
+    return f"<hidden {digest[:8]}>"
+
+
 def describe_error(error: BaseException, *, ir: bool) -> str:
     """A compiler's message may quote the program, so without IR only the type is given."""
-    kind = type(error).__name__
-    return f"{kind}: {without_credentials(str(error))}"[:_LONGEST_DETAIL] if ir else kind
+    kind, message = type(error).__name__, without_credentials(str(error))
+    return f"{kind}: {without_secrets(message)}"[:_LONGEST_DETAIL] if ir else kind
 
 
 def _plain(value: Any) -> Any:
@@ -227,624 +1015,76 @@ def _plain(value: Any) -> Any:
 
 
 # --------------------------------------------------------------------------------------------------
-# A zip file that is whole after every write, so that a killed job leaves a readable one.
+# One process's capture, which goes to each of the launch's outputs.
 # --------------------------------------------------------------------------------------------------
 
-_MAX_16 = 0xFFFF
-_MAX_32 = 0xFFFFFFFF
-_ZIP64_VERSION = 45
-_DEFLATE_VERSION = 20
-_DEFLATE = 8
-_FIRST_DOS_DATE = 0x21
-
-
-class Archive:
-    """Members, then a gap, then the central directory.
-
-    New members go into the gap and their records onto the directory's end, so a write costs
-    only its own size. When the gap runs out, the directory is first copied further on.
-    """
-
-    def __init__(self, file: io.FileIO) -> None:
-        self._file = file
-        self._records: dict[str, bytes] = {}
-        self._members_end = 0
-        self._directory_start = 0
-        self._directory_end = 0
-
-    def add(self, members: Mapping[str, bytes]) -> None:
-        """A member replaces an earlier one of the same name."""
-        body = bytearray()
-        records = {}
-        for name, content in members.items():
-            stored, records[name] = _zip_member(name, content, self._members_end + len(body))
-            body += stored
-        end = self._members_end + len(body)
-        replaces = any(name in self._records for name in records)
-        if end > self._directory_start:
-            self._place_directory(end + 4 * self._directory_size())
-        self._write_at(self._members_end, body)
-        self._members_end = end
-        self._records.update(records)
-        if replaces:
-            self._place_directory(self._directory_start)
-        else:
-            self._extend_directory(b"".join(records.values()))
-
-    def close(self) -> None:
-        self._place_directory(self._members_end)
-        self._file.close()
-
-    def end_early(self, members: Mapping[str, bytes]) -> None:
-        """After a failed write. Without room for these, the zip is left visibly cut short."""
-        end = self._directory_start = self._directory_end = self._members_end
-        with contextlib.suppress(OSError, ValueError), self._file:
-            try:
-                self._file.truncate(end)
-                if self._records:
-                    self.add(members)
-            except OSError:
-                self._file.truncate(end)
-
-    def let_go(self) -> None:
-        """Closes a forked process's copy of the file, and writes nothing."""
-        with contextlib.suppress(OSError):
-            self._file.close()
-
-    def _directory_size(self) -> int:
-        return self._directory_end - self._directory_start
-
-    def _place_directory(self, start: int) -> None:
-        self._directory_start = self._directory_end = start
-        self._extend_directory(b"".join(self._records.values()))
-        self._file.truncate()
-
-    def _extend_directory(self, records: bytes) -> None:
-        size = self._directory_size() + len(records)
-        trailer = _zip_trailer(len(self._records), self._directory_start, size)
-        self._write_at(self._directory_end, records + trailer)
-        self._directory_end += len(records)
-
-    def _write_at(self, offset: int, content: bytes | bytearray) -> None:
-        self._file.seek(offset)
-        rest = memoryview(content)
-        while rest:
-            rest = rest[self._file.write(rest) :]
-
-
-def first_member(head: bytes) -> bytes:
-    """Read from its own header, since a cut zip has no directory. Raises if there is none."""
-    name_size, extra_size = struct.unpack_from("<2H", head, 26)
-    packed = head[30 + name_size + extra_size :]
-    return zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed)
-
-
-def _zip_member(name: str, content: bytes, offset: int) -> tuple[bytes, bytes]:
-    """The member as it is stored, with its sizes in its own header, and its directory record."""
-    deflater = zlib.compressobj(1, wbits=-zlib.MAX_WBITS)
-    packed = deflater.compress(content) + deflater.flush()
-    sizes = (len(packed), len(content))
-    version, extra = _DEFLATE_VERSION, b""
-    if max(*sizes, offset) >= _MAX_32:
-        version = _ZIP64_VERSION
-        extra = struct.pack("<2H3Q", 1, 24, len(content), len(packed), offset)
-        sizes, offset = (_MAX_32, _MAX_32), _MAX_32
-    path = name.encode()
-    fields = struct.pack("<5H", version, 0, _DEFLATE, 0, _FIRST_DOS_DATE)
-    fields += struct.pack("<3I2H", zlib.crc32(content), *sizes, len(path), len(extra))
-    record = struct.pack("<H", version) + fields + struct.pack("<3H2I", 0, 0, 0, 0, offset)
-    return b"PK\3\4" + fields + path + extra + packed, b"PK\1\2" + record + path + extra
-
-
-def _zip_trailer(count: int, start: int, size: int) -> bytes:
-    trailer = b""
-    if count >= _MAX_16 or start + size >= _MAX_32:
-        versions = (_ZIP64_VERSION, _ZIP64_VERSION)
-        trailer += b"PK\6\6" + struct.pack("<Q2H8x4Q", 44, *versions, count, count, size, start)
-        trailer += b"PK\6\7" + struct.pack("<4xQI", start + size, 1)
-    count, size, start = min(count, _MAX_16), min(size, _MAX_32), min(start, _MAX_32)
-    return trailer + b"PK\5\6" + struct.pack("<4x2H2I2x", count, count, size, start)
-
-
-# --------------------------------------------------------------------------------------------------
-# What all the processes of one launch share, and what the cluster says of this one.
-# --------------------------------------------------------------------------------------------------
-
-# Each launcher's variables for the rank, the number of ranks, and what tells launches apart.
-_LAUNCHERS = (
-    ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE OMPI_MCA_ess_base_jobid"),
-    ("RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"),
-    ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID SLURM_STEP_ID"),
-    ("PMI_RANK", "PMI_SIZE", "PMI_KVSNAME PMI_JOBID PBS_JOBID LSB_JOBID"),
-)
-
-
-class Launch(NamedTuple):
-    output: str
-    ir: bool
-    run: str
-    # Unlike `run`, never that of another rank's leader, nor of a job that the cluster restarted.
-    id: str
-    # In seconds since 1970.
-    started: float
-    # The files of earlier runs were last written no later than this, in nanoseconds.
-    earlier_until: int = -1
-    # A folder that stands in for whichever cache directories the job names.
-    caches_under: str | None = None
-
-
-class Rank(NamedTuple):
-    number: int
-    out_of: int
-
-
-def new_launch(output: str | os.PathLike[str], *, ir: bool) -> Launch:
-    # Hashed, since some schedulers put a host's name in the job id.
-    run = hashlib.sha256(_job_id() or os.urandom(16)).hexdigest()[:16]
-    return Launch(os.path.abspath(output), ir, run, os.urandom(8).hex(), time.time())
-
-
-def launcher_rank() -> Rank | None:
-    """This process's rank, if a launcher started several."""
-    for rank, count, _ in _LAUNCHERS:
-        if _is_several(count) and os.environ.get(rank, "").isdecimal():
-            return Rank(int(os.environ[rank]), int(os.environ[count]))
-    return None
-
-
-def _job_id() -> bytes:
-    """Empty for a lone process: two runs in one allocation are still two runs."""
-    names = [name for _, count, ids in _LAUNCHERS if _is_several(count) for name in ids.split()]
-    # "none" is torchrun's default id.
-    values = [os.environ[name] for name in names if os.environ.get(name, "none") != "none"]
-    return os.fsencode(" ".join(values))
-
-
-def _is_several(variable: str) -> bool:
-    count = os.environ.get(variable, "")
-    return count.isdecimal() and int(count) > 1
-
-
-# --------------------------------------------------------------------------------------------------
-# The few lines that this script adds to the job's standard error.
-# --------------------------------------------------------------------------------------------------
-
-
-def say(text: str) -> None:
-    with contextlib.suppress(Exception):
-        sys.stderr.write(f"whymiss_capture: {text}\n")
-        sys.stderr.flush()
-
-
-class Notices:
-    """Each topic is told once, by the first of the processes that share the folder."""
-
-    def __init__(self, folder: str | None) -> None:
-        self._folder = folder
-        self._topics: set[str] = set()
-
-    def once(self, topic: str, text: str) -> None:
-        if topic not in self._topics:
-            self._topics.add(topic)
-            if self._is_first(topic):
-                say(text)
-
-    def _is_first(self, topic: str) -> bool:
-        if self._folder is None:
-            return True
-        name = "said-" + hashlib.sha256(topic.encode()).hexdigest()
-        try:
-            open(os.path.join(self._folder, name), "xb").close()
-        except OSError as error:
-            return not isinstance(error, FileExistsError)
-        return True
-
-
-# --------------------------------------------------------------------------------------------------
-# Advisory locks, which tell a running job's files from those that a job has left behind.
-# --------------------------------------------------------------------------------------------------
-
-
-def try_lock(descriptor: int, *, shared: bool = False) -> bool:
-    """False only if another holds the lock: some file systems have no locks."""
-    if sys.platform == "win32":
-        return True
-    import fcntl
-
-    try:
-        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-    except OSError as error:
-        return not isinstance(error, BlockingIOError)
-    return True
-
-
-def is_locked(path: str) -> bool:
-    try:
-        descriptor = os.open(path, os.O_RDONLY)
-    except OSError:
-        return False
-    try:
-        return not try_lock(descriptor, shared=True)
-    finally:
-        os.close(descriptor)
-
-
-# --------------------------------------------------------------------------------------------------
-# Makes every Python that this process starts begin a capture of its own.
-#
-# Python imports a module named sitecustomize as it starts. One is put on PYTHONPATH.
-# --------------------------------------------------------------------------------------------------
-
-LAUNCH_VARIABLE = "WHYMISS_CAPTURE"
-_STARTUP_PREFIX = "whymiss-capture-"
-
-_OWN_CODE = sys._getframe().f_code
-
-_SITECUSTOMIZE = b"""\
-import os, sys
-
-here = os.path.dirname(__file__)
-try:
-    import whymiss_capture
-    whymiss_capture._start_with_python(here)
-except Exception:
-    pass
-sys.path[:] = [folder for folder in sys.path if folder != here]
-
-# Python's own sitecustomize, if there is one, still has to run.
-ours = sys.modules.pop(__name__)
-try:
-    import sitecustomize
-except ImportError as error:
-    if error.name != __name__:
-        raise
-finally:
-    sys.modules.setdefault(__name__, ours)
-"""
-
-
-def make_startup_folder(launch: Launch) -> str:
-    with open(__file__, "rb") as script:
-        files = {"whymiss_capture.py": script.read(), "sitecustomize.py": _SITECUSTOMIZE}
-    folder = make_folder(f"{_STARTUP_PREFIX}{launch.id}-")
-    try:
-        for name, content in files.items():
-            with open(os.path.join(folder, name), "wb") as file:
-                file.write(content)
-    except OSError:
-        remove_folder(folder)
-        raise
-    with contextlib.suppress(Exception):
-        _store_compiled(os.path.join(folder, "whymiss_capture.py"))
-    return folder
-
-
-def _store_compiled(copy: str) -> None:
-    """Saves the job compiling this script again, which is most of what starting it costs."""
-    import importlib.util
-
-    status, path = os.stat(copy), importlib.util.cache_from_source(copy)
-    stamp = struct.pack("<4x2I", int(status.st_mtime) & 0xFFFFFFFF, status.st_size)
-    os.makedirs(os.path.dirname(path))
-    with open(path, "wb") as file:
-        file.write(importlib.util.MAGIC_NUMBER + stamp + marshal.dumps(_OWN_CODE))
-
-
-@contextlib.contextmanager
-def leading(startup_folder: str) -> Iterator[None]:
-    """The folder's lock shows that the launch is running, even while it has no file open."""
-    leader = os.getpid()
-    with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError):
-            descriptor = os.open(startup_folder, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
-            try_lock(descriptor)
-        try:
-            yield
-        finally:
-            if os.getpid() == leader:
-                remove_folder(startup_folder)
-
-
-def is_running(launch_id: str | None) -> bool:
-    """As far as this machine can tell."""
-    import glob
-    import tempfile
-
-    with contextlib.suppress(OSError):
-        start = os.path.join(tempfile.gettempdir(), f"{_STARTUP_PREFIX}{launch_id}-")
-        return any(map(is_locked, glob.glob(glob.escape(start) + "*")))
-    return False
-
-
-def make_folder(prefix: str) -> str:
-    import tempfile  # Slow to import, and most workers have no need of it.
-
-    return tempfile.mkdtemp(prefix=prefix)
-
-
-def remove_folder(folder: str) -> None:
-    import shutil
-
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-def startup_variables(launch: Launch, folder: str, *, leader: bool) -> dict[str, str]:
-    return {
-        "PYTHONPATH": os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")])),
-        LAUNCH_VARIABLE: json.dumps([launch, leader]),
-    }
-
-
-def inherit_launch() -> tuple[Launch, bool]:
-    """The launch, and whether this process leads it. Those that it starts do not."""
-    fields, leader = json.loads(os.environ[LAUNCH_VARIABLE])
-    os.environ[LAUNCH_VARIABLE] = json.dumps([fields, False])
-    return Launch(*fields), leader
-
-
-# --------------------------------------------------------------------------------------------------
-# The files that one -o stands for: which may be replaced, and which this process takes.
-#
-# The leader of a launch writes run.zip or run.rank3.zip, or run.job2.zip if another job has that.
-# A worker writes run.worker1.zip or run.rank3.worker1.zip.
-# --------------------------------------------------------------------------------------------------
-
-MANIFEST = "manifest.json"
-TOOL = "whymiss_capture"
-_PROBE_SIZE = 4096
-_LOCK_ATTEMPTS = 10
-_LOCK_PAUSE_SECONDS = 0.02
-
-
-def plan_launch(output: str | os.PathLike[str], *, ir: bool) -> Launch:
-    return Outputs(new_launch(output, ir=ir), launcher_rank()).survey()
-
-
-class Outputs:
-    def __init__(self, launch: Launch, rank: Rank | None) -> None:
-        self._launch, self._rank = launch, rank
-        self._stem, self._suffix = os.path.splitext(launch.output)
-        self._own_stem = self._stem + (f".rank{rank.number}" if rank else "")
-        self.usual = self._own_stem + self._suffix
-
-    def survey(self) -> Launch:
-        """Before the job starts: refuses a file that is no capture, and notes what is there.
-
-        Time is read off the files, since a file server's clock need not agree with ours.
-        """
-        for path in (self._launch.output, self.usual):
-            # What cannot be read cannot be taken either, which is said when the capture begins.
-            is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
-            if os.path.isdir(path) or (is_readable and _manifest_of(path) is None):
-                raise FileExistsError(
-                    f"cannot write {shown(path)}: it exists and is not a capture, so it is left "
-                    "as it is. Name another file to record to, such as run.zip."
-                )
-        newest_first = sorted(self._in_charge_of(), key=_modified, reverse=True)
-        finished = (path for path in newest_first if not _is_in_use(path))
-        return self._launch._replace(earlier_until=next(map(_modified, finished), -1))
-
-    def check_writable(self) -> None:
-        import tempfile
-
-        folder = os.path.dirname(self.usual)
-        os.makedirs(folder, exist_ok=True)
-        if not os.path.exists(self.usual):
-            tempfile.TemporaryFile(dir=folder).close()
-        elif os.path.isfile(self.usual):
-            open(self.usual, "r+b").close()
-        else:
-            raise OSError(errno.EINVAL, "it is not a regular file")
-
-    def take(self, *, leader: bool) -> io.FileIO:
-        """An empty, locked file for this process. What earlier runs left makes way for it."""
-        os.makedirs(os.path.dirname(self.usual), exist_ok=True)
-        if earlier := self.earlier():
-            _check_room(os.path.dirname(self.usual))
-        for path in earlier:
-            if not (leader and path == self.usual):
-                self._remove(path)
-        if leader and (file := self._take_usual()):
-            return file
-        kind, numbers = ("job", itertools.count(2)) if leader else ("worker", itertools.count(1))
-        while True:
-            with contextlib.suppress(FileExistsError):
-                file = io.FileIO(f"{self._own_stem}.{kind}{next(numbers)}{self._suffix}", "x")
-                _lock_patiently(file)
-                return file
-
-    def earlier(self) -> list[str]:
-        """The captures of earlier runs that this process would replace."""
-        mine = self._in_charge_of()
-        return [path for path in mine if self._is_earlier(path) and not is_locked(path)]
-
-    def of_this_launch(self) -> list[str]:
-        """Those of the leader and its workers."""
-        ours = self._launch.id
-        return [path for path in self._all() if (_manifest_of(path) or {}).get("launch") == ours]
-
-    def of_other_launches(self, *, same_run: bool) -> list[str]:
-        """Written since this launch began: by the other ranks of its run, or by another job."""
-        found = []
-        for path in self._all() if same_run else self._in_charge_of():
-            manifest = _manifest_of(path) if _modified(path) > self._launch.earlier_until else None
-            is_foreign = manifest and manifest.get("launch") != self._launch.id
-            if manifest and is_foreign and (manifest.get("run") == self._launch.run) == same_run:
-                found.append(path)
-        return found
-
-    def _take_usual(self) -> io.FileIO | None:
-        file = io.FileIO(os.open(self.usual, os.O_RDWR | os.O_CREAT, 0o666), "r+")
-        file.name = self.usual
-        if _lock_patiently(file) and _is_at(file, self.usual):
-            if os.path.getsize(self.usual) == 0:
-                return file
-            if self._is_earlier(self.usual):
-                file.truncate(0)
-                return file
-        file.close()
-        return None
-
-    def _remove(self, path: str) -> None:
-        """Looks again under the lock, since another process may have taken the name by now."""
-        with contextlib.suppress(OSError), io.FileIO(path, "r+") as file:
-            if try_lock(file.fileno()) and _is_at(file, path) and self._is_earlier(path):
-                if os.name == "nt":
-                    file.close()
-                os.remove(path)
-
-    def _is_earlier(self, path: str) -> bool:
-        manifest = _manifest_of(path) if _modified(path) <= self._launch.earlier_until else None
-        if manifest is None or manifest.get("launch") == self._launch.id:
-            return False
-        # A capture that was renamed, or written under another -o, is the user's to keep.
-        names = [os.path.basename(self._launch.output), os.path.basename(path)]
-        is_ours = path == self.usual or manifest.get("names", names) == names
-        return is_ours and not is_running(manifest.get("launch"))
-
-    def _in_charge_of(self) -> list[str]:
-        """Each other rank of this launch sees to its own files, whenever it may start."""
-        own = self._rank
-        return [
-            path
-            for path, rank in self._all().items()
-            if own is None or rank is None or rank == own.number or rank >= own.out_of
-        ]
-
-    def _all(self) -> dict[str, int | None]:
-        """Each file that is named like one of ours, with its rank."""
-        folder, stem = os.path.split(self._stem)
-        marks = r"(?:\.rank(\d+))?(?:\.(?:worker|job)\d+)?"
-        pattern = re.compile(re.escape(stem) + marks + re.escape(self._suffix))
-        try:
-            matches = filter(None, map(pattern.fullmatch, sorted(os.listdir(folder))))
-        except OSError:
-            return {}
-        return {os.path.join(folder, it[0]): int(it[1]) if it[1] else None for it in matches}
-
-
-def shown(path: str) -> str:
-    """From the job's folder, if it lies there."""
-    with contextlib.suppress(OSError, ValueError):
-        if not (relative := os.path.relpath(path)).startswith(os.pardir):
-            return relative
-    return path
-
-
-def holds_lookups(path: str) -> bool:
-    import zipfile
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return any(not name.startswith((MANIFEST, "errors/")) for name in archive.namelist())
-    except (OSError, zipfile.BadZipFile):
-        return bool(_manifest_of(path))
-
-
-def _manifest_of(path: str) -> dict[str, Any] | None:
-    """None if the file is no capture. Empty if the file is, as a full disk leaves it."""
-    with contextlib.suppress(Exception):
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                head = file.read(_PROBE_SIZE)
-            manifest: dict[str, Any] = json.loads(first_member(head)) if head else {}
-            return manifest if not head or manifest["tool"] == TOOL else None
-    return None
-
-
-def _is_in_use(path: str) -> bool:
-    manifest = _manifest_of(path)
-    return manifest is not None and (is_locked(path) or is_running(manifest.get("launch")))
-
-
-def _modified(path: str) -> int:
-    with contextlib.suppress(OSError):
-        return os.stat(path).st_mtime_ns
-    return 0
-
-
-def _is_at(file: io.FileIO, path: str) -> bool:
-    return os.path.exists(path) and os.path.samestat(os.fstat(file.fileno()), os.stat(path))
-
-
-def _lock_patiently(file: io.FileIO) -> bool:
-    """A process that only looks at the file holds its lock for a moment."""
-    for _ in range(_LOCK_ATTEMPTS):
-        if try_lock(file.fileno()):
-            return True
-        time.sleep(_LOCK_PAUSE_SECONDS)
-    return False
-
-
-def _check_room(folder: str) -> None:
-    """An earlier capture is not given up for one that cannot even begin."""
-    import tempfile
-
-    with contextlib.suppress(PermissionError), tempfile.TemporaryFile(dir=folder) as probe:
-        probe.write(bytes(_PROBE_SIZE))
-
-
-# --------------------------------------------------------------------------------------------------
-# One process's capture. Its file is taken at the first lookup, so an idle run replaces nothing.
-# --------------------------------------------------------------------------------------------------
-
-FORMAT = 1
-# The first line of a note under errors/, which whymiss reads.
-_LOOKUPS_LOST = "Lookups may be missing."
 _NO_LOOKUP_LOST = "No lookup is lost."
-_NOTHING_COMPILED = (
-    "A function that has already run is not compiled again: in JAX, call jax.clear_caches() first."
-)
 
 
 class Recording:
-    """No fault in writing reaches the job: the recording says so, and stops."""
-
-    has_stopped: bool
-    _archive: Archive | None
-    _path: str
-
     def __init__(self, launch: Launch, notices: Notices, *, leader: bool) -> None:
         self.launch = launch
         self._notices = notices
         self._rank = launcher_rank()
         self._notes: dict[str, bytes] = {}
         self._begin(leader=leader)
-        if leader:
-            with self._writing():
-                self._outputs().check_writable()
+        for file in self._files if leader else []:
+            file.check_writable()
+
+    @property
+    def has_stopped(self) -> bool:
+        return all(file.has_stopped for file in self._files)
 
     def forked(self) -> None:
-        """Leaves the parent's file to the parent."""
-        if self._archive:
-            self._archive.let_go()
+        for file in self._files:
+            file.let_go()
         self._begin(leader=False)
 
     def join(self, rank: Rank, run: str) -> None:
         """Moves to a rank's own file. Without a launcher, only the framework knows the rank."""
         with self._lock:
             if (rank, run) != (self._rank, self.launch.run):
-                self._close()
+                for file in self._files:
+                    file.close()
                 self._rank, self.launch = rank, self.launch._replace(run=run)
+                self._choose_files()
 
     def next_number(self, series: str) -> str:
         return f"{next(self._series.setdefault(series, itertools.count())):06}"
 
     def write(self, members: Mapping[str, bytes]) -> None:
-        with self._writing():
+        with self._lock:
             if members and not self.has_stopped:
-                (self._archive or self._open()).add(members)
+                ready = packed({**self._unstored_notes(), **members})
+                self._is_idle = False
+                self.size += sum(it.size for it in ready)
+                for file in self._files:
+                    file.add(ready)
+
+    def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
+        """A file that an earlier folder has too is only named, in same-as.json."""
+        with self._lock:
+            members, same_as = {}, {}
+            for name, content in files.items():
+                first = self._folders.setdefault((name, hashlib.sha256(content).digest()), folder)
+                if first == folder:
+                    members[f"{folder}/{name}"] = content
+                else:
+                    same_as[name] = first
+            if same_as:
+                members[f"{folder}/same-as.json"] = to_json({"same_as": same_as})
+            self.write(members)
 
     def note(self, topic: str, fault: str, lost: str | None) -> None:
         """Says once, here and in the capture, what is not recorded. `None` stands for lookups."""
         text = f"{fault}, so {lost or 'lookups may be missing'}."
         with self._lock:
             if topic not in self._notes:
-                self._notes[topic] = _note(_NO_LOOKUP_LOST if lost else _LOOKUPS_LOST, text)
+                harm = _NO_LOOKUP_LOST if lost else LOOKUPS_LOST
+                self._notes[topic] = f"{harm}\n{text}".encode(errors="replace")
                 self._notices.once(topic, text)
-                if self._archive or not lost:
-                    self.write(self._note_members())
+                if not (self._is_idle and lost):
+                    self.write(self._unstored_notes())
 
     def note_error(self, where: str, error: Exception, lost: str | None) -> None:
         with contextlib.suppress(Exception):
@@ -852,112 +1092,36 @@ class Recording:
             self.note(where, f"recording {where} failed ({cause})", lost)
 
     def end(self, *, expected_lookups: bool) -> None:
-        with self._writing():
-            if self.leader and not self.has_stopped:
-                if not self._path:
-                    self._end_without_lookups(expected_lookups)
-                self._tell_of_other_jobs()
-        self._close()
-        self.has_stopped = True
+        with self._lock:
+            for file in self._files:
+                if self.leader and self._is_idle and not self.launch.is_supervised:
+                    file.stand_for_idle_job(expected_lookups=expected_lookups)
+                if self.leader:
+                    file.tell_of_other_jobs()
+                file.close()
 
     def _begin(self, *, leader: bool) -> None:
         self.leader = leader
-        self.has_stopped = False
         self._lock = threading.RLock()
-        self._archive = None
-        self._path = ""
         self._series: dict[str, itertools.count[int]] = {}
+        self._choose_files()
+
+    def _choose_files(self) -> None:
+        self._files = [
+            CaptureFile(self.launch, output, self._rank, self._notices, leader=self.leader)
+            for output in self.launch.outputs
+        ]
+        self._is_idle = True
+        # Of all that was written, before compression.
+        self.size = 0
         self._notes_stored = 0
+        # The first folder that had a file of this name and digest.
+        self._folders: dict[tuple[str, bytes], str] = {}
 
-    def _outputs(self) -> Outputs:
-        return Outputs(self.launch, self._rank)
-
-    def _open(self) -> Archive:
-        outputs = self._outputs()
-        file = outputs.take(leader=self.leader)
-        self._path, self._archive = str(file.name), Archive(file)
-        manifest = {
-            "format": FORMAT,
-            "tool": TOOL,
-            "run": self.launch.run,
-            "ir": self.launch.ir,
-            "started": round(self.launch.started, 3),
-            "launch": self.launch.id,
-            "names": [os.path.basename(path) for path in (self.launch.output, self._path)],
-        }
-        self._archive.add({MANIFEST: to_json(manifest), **self._note_members()})
-        if self.leader and self._path != outputs.usual:
-            text = f"{shown(outputs.usual)} is taken, so this job records to {shown(self._path)}."
-            self._notices.once(self._path, text)
-        return self._archive
-
-    def _note_members(self) -> dict[str, bytes]:
-        """Those that the file does not hold yet."""
+    def _unstored_notes(self) -> dict[str, bytes]:
         unstored = list(enumerate(self._notes.values()))[self._notes_stored :]
         self._notes_stored = len(self._notes)
         return {f"errors/{number:06}.txt": note for number, note in unstored}
-
-    def _end_without_lookups(self, expected_lookups: bool) -> None:
-        outputs = self._outputs()
-        text = "nothing was recorded, since the job compiled nothing."
-        if expected_lookups:
-            text += f" {_NOTHING_COMPILED}"
-        if outputs.of_this_launch() or any(
-            map(holds_lookups, outputs.of_other_launches(same_run=True))
-        ):
-            self._open()
-        elif kept := [path for path in outputs.earlier() if holds_lookups(path)]:
-            self._notices.once("idle", f"{text} Kept from an earlier run: {_listed(kept)}.")
-        else:
-            self._open()
-            if expected_lookups:
-                self._notices.once("idle", text)
-
-    def _tell_of_other_jobs(self) -> None:
-        outputs = self._outputs()
-        if outputs.of_other_launches(same_run=False) and (ours := outputs.of_this_launch()):
-            text = f"another job also recorded to {shown(self.launch.output)}. This one is in"
-            self._notices.once(" ".join(ours), f"{text} {_listed(ours)}.")
-
-    def _close(self) -> None:
-        with self._writing():
-            if self._archive:
-                self._archive.close()
-            self._archive, self._notes_stored = None, 0
-
-    @contextlib.contextmanager
-    def _writing(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except OSError as error:
-                self._stop(error.strerror or str(error))
-
-    def _stop(self, why: str) -> None:
-        self.has_stopped = True
-        archive, self._archive = self._archive, None
-        outputs = self._outputs()
-        text = f"cannot write {shown(self._path or outputs.usual)}: {why}. The job goes on, but "
-        text += "its capture is incomplete." if archive else "is not recorded."
-        if archive:
-            note = _note(_LOOKUPS_LOST, f"writing failed ({why}), so later lookups are missing.")
-            archive.end_early({f"errors/{len(self._notes):06}.txt": note})
-        elif earlier := outputs.earlier():
-            text += f" Kept from an earlier run: {_listed(earlier)}."
-        self._notices.once("writing", text)
-
-
-def to_json(value: object) -> bytes:
-    """Not indented, since that would leave Python's quick encoder unused."""
-    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
-
-
-def _note(harm: str, text: str) -> bytes:
-    return f"{harm}\n{text}".encode(errors="replace")
-
-
-def _listed(paths: list[str]) -> str:
-    return ", ".join(map(shown, paths))
 
 
 # --------------------------------------------------------------------------------------------------
@@ -1171,11 +1335,6 @@ def _private_modules() -> list[Any]:
 # Besides these, the variables that set one of JAX's options are stored.
 _JAX_VARIABLES = ("XLA_FLAGS", "LIBTPU_INIT_ARGS", "PYTHONHASHSEED", "CUDA_VISIBLE_DEVICES")
 _PGLE_MARKER = b"pgle profiled"
-# Constants are twice their size as text, so a large module is printed without its large ones.
-_MAX_BYTECODE_PRINTED_WHOLE = 4 << 20
-_MAX_ELEMENTS_PRINTED = 1024
-_MAX_BYTECODE_ALWAYS_PRINTED = 16 << 10
-_NEWEST_KNOWN_RELEASE = (0, 12, 2)
 
 
 def jax_options() -> dict[str, Any]:
@@ -1186,29 +1345,10 @@ def jax_options() -> dict[str, Any]:
     return {name: getattr(config, name, value) for name, value in config.values.items()}
 
 
-def module_name(module: Any) -> str:
-    return str(module.operation.attributes["sym_name"]).strip('"')
-
-
-def module_bytecode(module: Any) -> bytes:
-    output = io.BytesIO()
-    module.operation.write_bytecode(file=output)
-    return output.getvalue()
-
-
-def is_worth_printing(bytecode_size: int) -> bool:
-    """Printing a large module is slow, and needless where whymiss can read its bytecode."""
-    is_known = sys.modules["jax"].__version_info__[:3] <= _NEWEST_KNOWN_RELEASE
-    return not is_known or bytecode_size <= _MAX_BYTECODE_ALWAYS_PRINTED
-
-
-def module_text(module: Any, bytecode_size: int) -> bytes:
-    """Text can be compared even when the release is too new for whymiss to read its bytecode."""
-    limit = None if bytecode_size <= _MAX_BYTECODE_PRINTED_WHOLE else _MAX_ELEMENTS_PRINTED
-    text: bytes = module.operation.get_asm(
-        binary=True, enable_debug_info=True, large_elements_limit=limit
-    )
-    return text
+def jax_option(name: str, default: Any = None) -> Any:
+    """One of those, which is much quicker to get."""
+    config = sys.modules["jax"].config
+    return getattr(config, name) if hasattr(config, name) else jax_options().get(name, default)
 
 
 def options_describe_model(compile_options: Any) -> bool:
@@ -1218,9 +1358,11 @@ def options_describe_model(compile_options: Any) -> bool:
     return bool(has_profile or compile_options.argument_layouts or build.result_layout)
 
 
-def describe_config(settings: Mapping[str, Any], hashed: Mapping[str, bytes]) -> dict[str, Any]:
+def describe_config(
+    settings: Mapping[str, Any], hashed: Mapping[str, bytes], values: Mapping[str, Any]
+) -> dict[str, Any]:
     """What was hashed is believed before the arguments, whose names may change."""
-    options = plain_values(jax_options())
+    options = plain_values(values)
     names = [name for name in os.environ if name.isupper() and name.lower() in options]
     option_variables = chosen_variables(names)
     compression = hashed.get("compression", b"").decode() or settings.get("compression_algorithm")
@@ -1300,13 +1442,30 @@ _INPUT_WORDS = {
 
 def key_inputs(call: Call) -> dict[str, Any]:
     """Those of a key's inputs that the call has."""
-    found = {
-        "module": call.find(lambda it: hasattr(it, "operation")),
-        "devices": call.find(_is_devices),
-        "options": call.find(lambda it: hasattr(it, "executable_build_options")),
-        "backend": call.find(lambda it: hasattr(it, "platform_version")),
+    found: dict[str, Any] = {}
+    for value in call.values:
+        if kind := _kind_of(value):
+            found.setdefault(kind, value)
+    return found
+
+
+def _kind_of(value: Any) -> str | None:
+    if kind := _kind_of_type(value.__class__):
+        return kind
+    with contextlib.suppress(Exception):
+        first = value.flat[0] if hasattr(type(value), "flat") else value[0]
+        return "devices" if hasattr(first, "device_kind") else None
+    return None
+
+
+@functools.cache
+def _kind_of_type(kind: object) -> str | None:
+    marks = {
+        "operation": "module",
+        "executable_build_options": "options",
+        "platform_version": "backend",
     }
-    return {kind: value for kind, value in found.items() if value is not None}
+    return next((name for mark, name in marks.items() if hasattr(kind, mark)), None)
 
 
 def is_key(value: Any) -> bool:
@@ -1331,13 +1490,6 @@ def call_for_key(get_key: Any, inputs: dict[str, Any]) -> Any:
     return get_key(**arguments, **_key_settings(list(parameters)))
 
 
-def _is_devices(value: Any) -> bool:
-    try:
-        return hasattr(value.flat[0] if hasattr(value, "flat") else value[0], "device_kind")
-    except Exception:
-        return False
-
-
 def _key_settings(parameters: list[str]) -> dict[str, Any]:
     options = jax_options()
     ignore = options.get("jax_remove_custom_partitioning_ptr_from_cache_key")
@@ -1355,7 +1507,6 @@ def _key_settings(parameters: list[str]) -> dict[str, Any]:
 
 _LONGEST_VALUE = 1000
 _CONTEXT_OF_A_CHANGE = 40
-_REMEMBERED_STRUCTURES = 8
 _LIBRARY = re.compile(r"[/\\](site|dist)-packages[/\\]|[/\\]jax[/\\]_src[/\\]|^<frozen ")
 
 
@@ -1377,7 +1528,8 @@ class Calls:
     def __init__(self) -> None:
         self._numbers = itertools.count()
         self._functions: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
-        self._structures: dict[str, list[Any]] = {}
+        self._structures: dict[bytes, int] = {}
+        self._last_texts: dict[str, str] = {}
 
     def describe(self) -> dict[str, Any]:
         """Empty for a compile that no call made, as after lower()."""
@@ -1416,16 +1568,15 @@ class Calls:
         return None
 
     def _structure(self, function: str, structure: list[Any]) -> dict[str, Any]:
-        """A structure's text may be megabytes long, so only where it changes is kept."""
-        known = self._structures.setdefault(function, [])
-        for number, earlier in known:
-            if earlier == structure:
-                return {"structure": number}
-        found: dict[str, Any] = {"structure": next(self._numbers)}
-        if known:
-            texts = [" ".join(str(it) for _, it in each) for each in (known[-1][1], structure)]
-            found["structure_change"] = _around_first_difference(texts)
-        known[:] = [*known[-_REMEMBERED_STRUCTURES:], (found["structure"], structure)]
+        """By its text, since a tree definition would keep the job's static data alive."""
+        text = without_secrets(" ".join(f"{key} {it}" for key, it in structure))
+        digest = hashlib.sha256(text.encode(errors="replace")).digest()
+        found: dict[str, Any] = {
+            "structure": self._structures.setdefault(digest, next(self._numbers))
+        }
+        last, self._last_texts[function] = self._last_texts.get(function, text), text
+        if last != text:
+            found["structure_change"] = _around_first_difference([last, text])
         return found
 
 
@@ -1492,9 +1643,10 @@ def _array_argument(name: str, path: Any, leaf: Any) -> dict[str, Any]:
 def _static_argument(name: str, value: Any) -> dict[str, Any]:
     equality: object = type(value).__eq__
     by_identity = equality is object.__eq__ and not isinstance(value, type)
-    text = without_credentials(repr(value))[:_LONGEST_VALUE]
+    text = without_secrets(repr(value), name)[:_LONGEST_VALUE]
     # A repr may leave fields out, so the hash goes with it.
-    return {"name": name, "value": text, "hash": f"{hash(value):x}", "by_identity": by_identity}
+    salted = without_secrets(f"{hash(value):#020x}", "secret")
+    return {"name": name, "value": text, "hash": salted, "by_identity": by_identity}
 
 
 def _current_mesh() -> str | None:
@@ -1507,7 +1659,7 @@ def _current_mesh() -> str | None:
 def _around_first_difference(texts: list[str]) -> list[str]:
     common = os.path.commonprefix(texts)  # noqa: RUF071 (these are not paths)
     start = max(0, len(common) - _CONTEXT_OF_A_CHANGE)
-    return [without_credentials(it[start : start + 3 * _CONTEXT_OF_A_CHANGE]) for it in texts]
+    return [it[start : start + 3 * _CONTEXT_OF_A_CHANGE] for it in texts]
 
 
 # --------------------------------------------------------------------------------------------------
@@ -1521,10 +1673,10 @@ class HashedEntry(NamedTuple):
     name: str
     content: bytes
     cumulative: str
+    digest: str
 
     def summary(self) -> dict[str, str]:
-        digest = hashlib.sha256(self.content).hexdigest()
-        return {"name": self.name, "digest": digest, "cumulative": self.cumulative}
+        return {"name": self.name, "digest": self.digest, "cumulative": self.cumulative}
 
 
 class TappedHash:
@@ -1540,7 +1692,10 @@ class TappedHash:
         self._pending.append(bytes(content))
 
     def end_entry(self, name: str) -> None:
-        self.entries.append(HashedEntry(name, b"".join(self._pending), self.hash.hexdigest()))
+        content, cumulative = b"".join(self._pending), self.hash.hexdigest()
+        # The first entry is the module, which is too large to hash twice.
+        digest = hashlib.sha256(content).hexdigest() if self.entries else cumulative
+        self.entries.append(HashedEntry(name, content, cumulative, digest))
         self._pending = []
 
     def entries_of(self, key: str | None) -> list[HashedEntry]:
@@ -1570,6 +1725,81 @@ class TappedHashlib:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._original, name)
+
+
+# --------------------------------------------------------------------------------------------------
+# A JAX program as bytecode and as text.
+# --------------------------------------------------------------------------------------------------
+
+# Constants are twice their size as text, so a large module is printed without its large ones.
+_MAX_BYTECODE_PRINTED_WHOLE = 4 << 20
+_MAX_ELEMENTS_PRINTED = 1024
+_MAX_BYTECODE_ALWAYS_PRINTED = 16 << 10
+_MAX_OPERATIONS_OUTLINED = 100_000
+_NEWEST_KNOWN_RELEASE = (0, 12, 2)
+
+
+def module_name(module: Any) -> str:
+    return str(module.operation.attributes["sym_name"]).strip('"')
+
+
+def module_bytecode(module: Any) -> bytes:
+    output = io.BytesIO()
+    module.operation.write_bytecode(file=output)
+    return output.getvalue()
+
+
+def is_known_release() -> bool:
+    return bool(sys.modules["jax"].__version_info__[:3] <= _NEWEST_KNOWN_RELEASE)
+
+
+def is_worth_printing(bytecode_size: int) -> bool:
+    """Printing a large module is slow, and needless where whymiss can read its bytecode."""
+    return not is_known_release() or bytecode_size <= _MAX_BYTECODE_ALWAYS_PRINTED
+
+
+def module_text(module: Any, bytecode_size: int) -> bytes:
+    """Text can be compared even when the release is too new for whymiss to read its bytecode."""
+    limit = None if bytecode_size <= _MAX_BYTECODE_PRINTED_WHOLE else _MAX_ELEMENTS_PRINTED
+    return _printed(module.operation, limit)
+
+
+def module_outline(module: Any) -> bytes | None:
+    """The text, with a digest in place of each large constant. None if even that is very long."""
+    with module.context:
+        copy = module.operation.clone(ip=False)
+        for count, operation in enumerate(_operations(copy)):
+            if count > _MAX_OPERATIONS_OUTLINED:
+                return None
+            if operation.name == "stablehlo.constant":
+                # One whose type Python has no buffer for is left to the printer, with no digest.
+                with contextlib.suppress(BufferError, TypeError, ValueError):
+                    _replace_by_digest(operation)
+        return _printed(copy.operation, _MAX_ELEMENTS_PRINTED)
+
+
+def _replace_by_digest(constant: Any) -> None:
+    ir = sys.modules["jaxlib.mlir.ir"]
+    value = ir.DenseElementsAttr(constant.attributes["value"])
+    if len(value) > _MAX_ELEMENTS_PRINTED and not value.is_splat:
+        digest = hashlib.sha256(memoryview(value)).hexdigest()[:16]
+        text = f"dense_resource<sha256_{digest}> : {value.type}"
+        constant.attributes["value"] = ir.Attribute.parse(text)
+
+
+def _operations(parent: Any) -> Iterator[Any]:
+    for region in parent.regions:
+        for block in region.blocks:
+            for child in block.operations:
+                yield child.operation
+                yield from _operations(child)
+
+
+def _printed(operation: Any, most_elements: int | None) -> bytes:
+    text: bytes = operation.get_asm(
+        binary=True, enable_debug_info=True, large_elements_limit=most_elements
+    )
+    return text
 
 
 # --------------------------------------------------------------------------------------------------
@@ -1618,12 +1848,20 @@ _ENTRIES_WITHOUT_MODEL = (
     "compression",
     "custom_hook",
 )
+# A larger module is stored by its digests and its outline. So, once the capture has grown to a
+# part of what whymiss can load, is any that is not small.
+_LARGEST_MODULE = 16 << 20
+_LARGEST_MODULE_WHEN_FULL = 64 << 10
+_FULL_SIZE = 192 << 20
+# The module's text and its hashed bytes only stand in for bytecode that whymiss cannot read.
+_LOOKUPS_WITH_SPARES = 100
 
 
 class LookupWriter:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
         self._joined = False
+        self._last_surroundings: tuple[object, dict[str, bytes]] = None, {}
 
     def write(
         self,
@@ -1633,17 +1871,22 @@ class LookupWriter:
         entries: Sequence[HashedEntry],
     ) -> str:
         """`settings` are the arguments of the key's function, by name. Gives the folder."""
+        count = self._recording.next_number("lookups")
+        has_spares = int(count) < _LOOKUPS_WITH_SPARES or not is_known_release()
         files = {"lookup.json": to_json(self._summary(key, inputs, entries))}
         files.update(self._input_files(inputs, settings, entries))
+        if self._recording.launch.ir:
+            files.update(self._module_files(inputs, entries, with_text=has_spares))
+        has_all = has_spares and "module.mlirbc" in files
         storable = list(_ENTRIES_WITHOUT_MODEL)
         if "compile_options.pb" in files:
             storable.append("compile_options")
         for number, entry in enumerate(entries):
-            if self._recording.launch.ir or entry.name in storable:
+            if has_all or entry.name in storable:
                 name = re.sub(r"[^A-Za-z0-9_]", "_", entry.name)
                 files[f"hashed/{number:02}-{name}.bin"] = entry.content
-        folder = f"lookups/{self._recording.next_number('lookups')}"
-        self._recording.write({f"{folder}/{name}": content for name, content in files.items()})
+        folder = f"lookups/{count}"
+        self._recording.write_folder(folder, files)
         return folder
 
     @contextlib.contextmanager
@@ -1659,29 +1902,61 @@ class LookupWriter:
     def _input_files(
         self, inputs: Mapping[str, Any], settings: Mapping[str, Any], entries: Sequence[HashedEntry]
     ) -> dict[str, bytes]:
-        files, ir, prefixes = {}, self._recording.launch.ir, []
+        files = self._surroundings(inputs, settings, entries)
+        ir = self._recording.launch.ir
+        with self.part("compile_options.pb"):
+            if ir or not options_describe_model(inputs["options"]):
+                files["compile_options.pb"] = inputs["options"].SerializeAsString()
+        return files
+
+    def _surroundings(
+        self, inputs: Mapping[str, Any], settings: Mapping[str, Any], entries: Sequence[HashedEntry]
+    ) -> dict[str, bytes]:
+        """The config and the topology, which seldom change, and are slow to describe."""
+        options = jax_options()
+        digests = [it.digest for it in entries[1:]]
+        devices = list(getattr(given := inputs.get("devices", ()), "flat", given))
+        # An excluded flag changes no digest.
+        flags = [os.environ.get(name) for name in ("XLA_FLAGS", "LIBTPU_INIT_ARGS")]
+        state = (options, digests, [it.id for it in devices], flags)
+        last_state, files = self._last_surroundings
+        if entries and state == last_state:
+            return dict(files)
+        files, prefixes = {}, []
         with self.part("the list of added flag prefixes"):
             prefixes = list(private_part("cache_key.get_flag_prefixes")())
         with self.part("config.json"):
             hashed = {entry.name: entry.content for entry in entries}
-            config = {**describe_config(settings, hashed), **flag_settings(prefixes)}
+            config = {**describe_config(settings, hashed, options), **flag_settings(prefixes)}
             files["config.json"] = to_json(config)
         with self.part("topology.json"):
-            devices = list(getattr(inputs["devices"], "flat", inputs["devices"]))
             topology = describe_devices(inputs.get("backend") or devices[0].client, devices)
             with self.part("the description of the topology"):
                 topology.update(describe_topology(devices))
             files["topology.json"] = to_json(topology)
-        with self.part("compile_options.pb"):
-            if ir or not options_describe_model(inputs["options"]):
-                files["compile_options.pb"] = inputs["options"].SerializeAsString()
-        if ir:
+        self._last_surroundings = state, files
+        return dict(files)
+
+    def _module_files(
+        self, inputs: Mapping[str, Any], entries: Sequence[HashedEntry], *, with_text: bool
+    ) -> dict[str, bytes]:
+        files = {}
+        is_full = self._recording.size > _FULL_SIZE
+        largest = _LARGEST_MODULE_WHEN_FULL if is_full else _LARGEST_MODULE
+        size = max((len(it.content) for it in entries), default=0)
+        if size <= largest:
             with self.part("module.mlirbc"):
-                files["module.mlirbc"] = module_bytecode(inputs["module"])
-            size = len(files.get("module.mlirbc", b""))
-            if is_worth_printing(size):
-                with self.part("printed.mlir"):
-                    files["printed.mlir"] = module_text(inputs["module"], size)
+                bytecode = module_bytecode(inputs["module"])
+                if (size := len(bytecode)) <= largest:
+                    files["module.mlirbc"] = bytecode
+        with self.part("printed.mlir"):
+            if size > largest:
+                outline = module_outline(inputs["module"])
+                files.update(
+                    {"printed.mlir": outline} if outline and len(outline) <= largest else {}
+                )
+            elif with_text and is_worth_printing(size):
+                files["printed.mlir"] = module_text(inputs["module"], size)
         return files
 
     def _summary(
@@ -1765,7 +2040,7 @@ def judge(compilation: Compilation, key: str | None) -> Outcome:
     if compilation.error:
         return Outcome("unknown", detail=f"The compilation failed. {compilation.error}")
     if not _store_is_open():
-        late = jax_options().get("jax_compilation_cache_dir")
+        late = jax_option("jax_compilation_cache_dir")
         detail = "A directory is set, but JAX did not open it." if late else None
         return Outcome("not-written", "no-directory", detail)
     if compilation.offered_to_store or compilation.entry_size is not None:
@@ -1777,11 +2052,11 @@ def _store_is_open() -> bool:
     try:
         return private_part("compilation_cache._cache") is not None
     except Missing:
-        return bool(jax_options().get("jax_compilation_cache_dir"))
+        return bool(jax_option("jax_compilation_cache_dir"))
 
 
 def _why_bypassed(backend: Any) -> Outcome:
-    enabled = jax_options().get("jax_enable_compilation_cache")
+    enabled = jax_option("jax_enable_compilation_cache")
     if enabled is None and not _store_is_open():
         return Outcome("not-written", "no-directory")
     if enabled is False:
@@ -1794,9 +2069,9 @@ def _why_bypassed(backend: Any) -> Outcome:
 
 
 def _judge_size(compilation: Compilation) -> Outcome:
-    size, options = compilation.entry_size, jax_options()
-    least = options.get("jax_persistent_cache_min_entry_size_bytes", 0)
-    most = options.get("jax_compilation_cache_max_size", -1)
+    size = compilation.entry_size
+    least = jax_option("jax_persistent_cache_min_entry_size_bytes", 0)
+    most = jax_option("jax_compilation_cache_max_size", -1)
     if size is not None and size < least:
         return Outcome("not-written", "too-small", f"{size} bytes; the threshold is {least}.")
     if size is not None and 0 <= most < size:
@@ -1818,7 +2093,7 @@ def _why_withheld(compilation: Compilation) -> Outcome:
         return Outcome("not-written", "not-process-0")
     if compilation.host_callbacks:
         return Outcome("not-written", "host-callbacks")
-    least = jax_options()["jax_persistent_cache_min_compile_time_secs"]
+    least = jax_option("jax_persistent_cache_min_compile_time_secs")
     if compilation.seconds is not None and compilation.seconds < least:
         detail = f"{compilation.seconds:.2f} s; the threshold is {least:.2f} s."
         return Outcome("not-written", "too-quick", detail)
@@ -2287,8 +2562,9 @@ _COLLECT_EVERY_SECONDS = 0.5
 
 
 class TorchRecorder:
-    def __init__(self, recording: Recording, hooks: Hooks) -> None:
+    def __init__(self, recording: Recording, hooks: Hooks, scratch: str | None) -> None:
         self._recording = recording
+        self._scratch = scratch
         self._hooks = hooks
         self._library: Any = None
         self._running = self._may_resume = False
@@ -2345,7 +2621,7 @@ class TorchRecorder:
         self._config: dict[str, Any] | None = None
         self._stored: set[str] = set()
         self._listing_before = _list_cache()
-        self._folder = make_folder(_DUMP_FOLDER_PREFIX)
+        self._folder = make_folder(_DUMP_FOLDER_PREFIX, within=self._scratch)
         self._dumps = self._ask_for_dumps()
         self._running = True
         # A hook on the step itself would add a frame, which the library's analysis reads.
@@ -2449,6 +2725,8 @@ def _is_ours(variable: str) -> bool:
 # Begins and ends a capture in this process.
 # --------------------------------------------------------------------------------------------------
 
+_startup_folders: dict[str, str] = {}
+
 
 @contextlib.contextmanager
 def capture(output: str | os.PathLike[str] = "run.zip", *, ir: bool = True) -> Iterator[None]:
@@ -2463,17 +2741,26 @@ def capture(output: str | os.PathLike[str] = "run.zip", *, ir: bool = True) -> I
         with contextlib.suppress(NameError, OSError):
             folder = make_startup_folder(launch)
             stack.enter_context(leading(folder))
-            stack.enter_context(_variables_set(startup_variables(launch, folder, leader=False)))
+            stack.enter_context(_variables_set(startup_variables(launch, folder)))
+            hand_down(launch)
         stack.callback(_Session(launch, folder, leader=True).end)
         yield
 
 
 def _start_with_python(startup_folder: str) -> None:
-    launch, leader = inherit_launch()
+    # A capture within a capture has two start-up folders on the path, and records to the inner.
+    if _startup_folders.setdefault("first", startup_folder) != startup_folder:
+        return
+    launch, is_first, leader = inherit_launch()
     stack = contextlib.ExitStack()
     atexit.register(stack.close)
-    if leader:
+    if is_first and launch.is_supervised:
+        launch = surveyed(launch)
+        # By this, `whymiss run` tells a job that compiled nothing from one that it cannot see.
+        open(os.path.join(startup_folder, "started"), "wb").close()
+    elif is_first:
         stack.enter_context(leading(startup_folder))
+    hand_down(launch)
     stack.callback(_Session(launch, startup_folder, leader=leader).end)
 
 
@@ -2483,7 +2770,7 @@ class _Session:
         self._hooks = Hooks(self._recording.note_error)
         JaxRecorder(self._recording, self._hooks)
         CatalystRecorder(self._recording, self._hooks)
-        self._torch = TorchRecorder(self._recording, self._hooks)
+        self._torch = TorchRecorder(self._recording, self._hooks, startup_folder)
         if launch.caches_under:
             redirect_torch(launch.caches_under, self._hooks)
         if hasattr(os, "register_at_fork"):
@@ -2523,7 +2810,7 @@ class Blocks(Recording):
     """
 
     def __init__(self) -> None:
-        super().__init__(new_launch("", ir=True), Notices(None), leader=False)
+        super().__init__(new_launch(ir=True), Notices(None), leader=False)
         self._open_blocks: list[tuple[int, Recording]] = []
         self._hooks = Hooks(self.note_error)
         JaxRecorder(self, self._hooks)
@@ -2543,14 +2830,25 @@ class Blocks(Recording):
                 self._hooks.active = bool(self._open_blocks)
             recording.end(expected_lookups=False)
 
+    @property
+    def has_stopped(self) -> bool:
+        return not self._open_blocks
+
     def join(self, rank: Rank, run: str) -> None:
         """A block is of this process alone."""
 
     def write(self, members: Mapping[str, bytes]) -> None:
+        for recording in self._recordings():
+            recording.write(members)
+
+    def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
+        for recording in self._recordings():
+            recording.write_folder(folder, files)
+
+    def _recordings(self) -> list[Recording]:
         with self._lock:
             own = [it for thread, it in self._open_blocks if thread == threading.get_ident()]
-            for recording in own or [it for _, it in self._open_blocks]:
-                recording.write(members)
+            return own or [it for _, it in self._open_blocks]
 
 
 # --------------------------------------------------------------------------------------------------
@@ -2574,7 +2872,6 @@ def _parse_command_line(words: list[str]) -> tuple[Launch, list[str]]:
     )
     parser.add_argument("-o", "--output", default="run.zip", metavar="FILE", help="default run.zip")
     parser.add_argument("--no-ir", action="store_true", help="leave the model out")
-    parser.add_argument("--caches-under", help=argparse.SUPPRESS)  # For `whymiss run --twice`.
     start = _start_of_job(words)
     options = parser.parse_args(words[:start])
     job = words[start + 1 :] if words[start : start + 1] == ["--"] else words[start:]
@@ -2583,8 +2880,7 @@ def _parse_command_line(words: list[str]) -> tuple[Launch, list[str]]:
     if sys.flags.ignore_environment or sys.flags.no_site:
         parser.error("python's -E, -I and -S shut this script out; use capture() in the job")
     try:
-        launch = plan_launch(options.output, ir=not options.no_ir)
-        return launch._replace(caches_under=options.caches_under), job
+        return plan_launch(options.output, ir=not options.no_ir), job
     except FileExistsError as refusal:
         parser.error(str(refusal))
 
@@ -2596,7 +2892,7 @@ def _start_of_job(words: list[str]) -> int:
         word = words[index]
         if word in ("-", "--") or word.startswith(("-m", "-c")) or not word.startswith("-"):
             break
-        index += 2 if word in ("-o", "--output", "--caches-under") else 1
+        index += 2 if word in ("-o", "--output") else 1
     return index
 
 
@@ -2614,7 +2910,7 @@ def _become(job: list[str], launch: Launch) -> NoReturn:
         flags.append("-u")
     command = [sys.executable, *flags, *job]
     try:
-        os.environ.update(startup_variables(launch, make_startup_folder(launch), leader=True))
+        os.environ.update(startup_variables(launch, make_startup_folder(launch)))
     except OSError as error:
         say(
             f"cannot write temporary files: {error.strerror}. The job goes on, but is not recorded."

@@ -6,7 +6,8 @@ import contextlib
 import io
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 _MAX_16 = 0xFFFF
 _MAX_32 = 0xFFFFFFFF
@@ -14,6 +15,34 @@ _ZIP64_VERSION = 45
 _DEFLATE_VERSION = 20
 _DEFLATE = 8
 _FIRST_DOS_DATE = 0x21
+_SMALLEST_COMPRESSED = 2 << 10
+_SAMPLE_SIZE = 64 << 10
+
+
+class Member(NamedTuple):
+    """Compressed once, for any number of archives."""
+
+    name: str
+    size: int
+    checksum: int
+    packed: bytes
+
+
+def packed(files: Mapping[str, bytes]) -> list[Member]:
+    return [Member(name, len(it), zlib.crc32(it), _deflated(it)) for name, it in files.items()]
+
+
+def _deflated(content: bytes) -> bytes:
+    if len(content) < _SMALLEST_COMPRESSED:
+        # Setting up a compressor is most of what a small member would cost.
+        return struct.pack("<B2H", 1, len(content), len(content) ^ _MAX_16) + content
+    level = 1
+    if len(content) > 4 * _SAMPLE_SIZE:
+        # Weights hardly shrink, and trying takes longer than compiling them.
+        sample = content[len(content) // 2 :][:_SAMPLE_SIZE]
+        level = int(len(zlib.compress(sample, 1)) < 0.7 * len(sample))
+    deflater = zlib.compressobj(level, wbits=-zlib.MAX_WBITS)
+    return deflater.compress(content) + deflater.flush()
 
 
 class Archive:
@@ -30,13 +59,14 @@ class Archive:
         self._directory_start = 0
         self._directory_end = 0
 
-    def add(self, members: Mapping[str, bytes]) -> None:
+    def add(self, members: Sequence[Member]) -> None:
         """A member replaces an earlier one of the same name."""
         body = bytearray()
         records = {}
-        for name, content in members.items():
-            stored, records[name] = _zip_member(name, content, self._members_end + len(body))
-            body += stored
+        for member in members:
+            header, records[member.name] = _zip_headers(member, self._members_end + len(body))
+            body += header
+            body += member.packed
         end = self._members_end + len(body)
         replaces = any(name in self._records for name in records)
         if end > self._directory_start:
@@ -53,7 +83,7 @@ class Archive:
         self._place_directory(self._members_end)
         self._file.close()
 
-    def end_early(self, members: Mapping[str, bytes]) -> None:
+    def end_early(self, members: Sequence[Member]) -> None:
         """After a failed write. Without room for these, the zip is left visibly cut short."""
         end = self._directory_start = self._directory_end = self._members_end
         with contextlib.suppress(OSError, ValueError), self._file:
@@ -97,21 +127,19 @@ def first_member(head: bytes) -> bytes:
     return zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed)
 
 
-def _zip_member(name: str, content: bytes, offset: int) -> tuple[bytes, bytes]:
-    """The member as it is stored, with its sizes in its own header, and its directory record."""
-    deflater = zlib.compressobj(1, wbits=-zlib.MAX_WBITS)
-    packed = deflater.compress(content) + deflater.flush()
-    sizes = (len(packed), len(content))
+def _zip_headers(member: Member, offset: int) -> tuple[bytes, bytes]:
+    """The member's own header, which has its sizes, and its record in the directory."""
+    sizes = (len(member.packed), member.size)
     version, extra = _DEFLATE_VERSION, b""
     if max(*sizes, offset) >= _MAX_32:
         version = _ZIP64_VERSION
-        extra = struct.pack("<2H3Q", 1, 24, len(content), len(packed), offset)
+        extra = struct.pack("<2H3Q", 1, 24, member.size, len(member.packed), offset)
         sizes, offset = (_MAX_32, _MAX_32), _MAX_32
-    path = name.encode()
+    path = member.name.encode()
     fields = struct.pack("<5H", version, 0, _DEFLATE, 0, _FIRST_DOS_DATE)
-    fields += struct.pack("<3I2H", zlib.crc32(content), *sizes, len(path), len(extra))
+    fields += struct.pack("<3I2H", member.checksum, *sizes, len(path), len(extra))
     record = struct.pack("<H", version) + fields + struct.pack("<3H2I", 0, 0, 0, 0, offset)
-    return b"PK\3\4" + fields + path + extra + packed, b"PK\1\2" + record + path + extra
+    return b"PK\3\4" + fields + path + extra, b"PK\1\2" + record + path + extra
 
 
 def _zip_trailer(count: int, start: int, size: int) -> bytes:

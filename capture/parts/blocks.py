@@ -20,7 +20,7 @@ class Blocks(Recording):
     """
 
     def __init__(self) -> None:
-        super().__init__(new_launch("", ir=True), Notices(None), leader=False)
+        super().__init__(new_launch(ir=True), Notices(None), leader=False)
         self._open_blocks: list[tuple[int, Recording]] = []
         self._hooks = Hooks(self.note_error)
         JaxRecorder(self, self._hooks)
@@ -40,11 +40,22 @@ class Blocks(Recording):
                 self._hooks.active = bool(self._open_blocks)
             recording.end(expected_lookups=False)
 
+    @property
+    def has_stopped(self) -> bool:
+        return not self._open_blocks
+
     def join(self, rank: Rank, run: str) -> None:
         """A block is of this process alone."""
 
     def write(self, members: Mapping[str, bytes]) -> None:
+        for recording in self._recordings():
+            recording.write(members)
+
+    def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
+        for recording in self._recordings():
+            recording.write_folder(folder, files)
+
+    def _recordings(self) -> list[Recording]:
         with self._lock:
             own = [it for thread, it in self._open_blocks if thread == threading.get_ident()]
-            for recording in own or [it for _, it in self._open_blocks]:
-                recording.write(members)
+            return own or [it for _, it in self._open_blocks]

@@ -10,9 +10,10 @@ import threading
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from .capture_file import to_json
 from .hooks import Call, Hooks, Watcher
 from .privacy import plain_values
-from .recording import Recording, to_json
+from .recording import Recording
 
 
 class _Lowering:

@@ -28,7 +28,6 @@ def _parse_command_line(words: list[str]) -> tuple[Launch, list[str]]:
     )
     parser.add_argument("-o", "--output", default="run.zip", metavar="FILE", help="default run.zip")
     parser.add_argument("--no-ir", action="store_true", help="leave the model out")
-    parser.add_argument("--caches-under", help=argparse.SUPPRESS)  # For `whymiss run --twice`.
     start = _start_of_job(words)
     options = parser.parse_args(words[:start])
     job = words[start + 1 :] if words[start : start + 1] == ["--"] else words[start:]
@@ -37,8 +36,7 @@ def _parse_command_line(words: list[str]) -> tuple[Launch, list[str]]:
     if sys.flags.ignore_environment or sys.flags.no_site:
         parser.error("python's -E, -I and -S shut this script out; use capture() in the job")
     try:
-        launch = plan_launch(options.output, ir=not options.no_ir)
-        return launch._replace(caches_under=options.caches_under), job
+        return plan_launch(options.output, ir=not options.no_ir), job
     except FileExistsError as refusal:
         parser.error(str(refusal))
 
@@ -50,7 +48,7 @@ def _start_of_job(words: list[str]) -> int:
         word = words[index]
         if word in ("-", "--") or word.startswith(("-m", "-c")) or not word.startswith("-"):
             break
-        index += 2 if word in ("-o", "--output", "--caches-under") else 1
+        index += 2 if word in ("-o", "--output") else 1
     return index
 
 
@@ -68,7 +66,7 @@ def _become(job: list[str], launch: Launch) -> NoReturn:
         flags.append("-u")
     command = [sys.executable, *flags, *job]
     try:
-        os.environ.update(startup_variables(launch, make_startup_folder(launch), leader=True))
+        os.environ.update(startup_variables(launch, make_startup_folder(launch)))
     except OSError as error:
         say(
             f"cannot write temporary files: {error.strerror}. The job goes on, but is not recorded."

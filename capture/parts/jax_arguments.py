@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import re
 from typing import Any
 
@@ -20,13 +22,30 @@ _INPUT_WORDS = {
 
 def key_inputs(call: Call) -> dict[str, Any]:
     """Those of a key's inputs that the call has."""
-    found = {
-        "module": call.find(lambda it: hasattr(it, "operation")),
-        "devices": call.find(_is_devices),
-        "options": call.find(lambda it: hasattr(it, "executable_build_options")),
-        "backend": call.find(lambda it: hasattr(it, "platform_version")),
+    found: dict[str, Any] = {}
+    for value in call.values:
+        if kind := _kind_of(value):
+            found.setdefault(kind, value)
+    return found
+
+
+def _kind_of(value: Any) -> str | None:
+    if kind := _kind_of_type(value.__class__):
+        return kind
+    with contextlib.suppress(Exception):
+        first = value.flat[0] if hasattr(type(value), "flat") else value[0]
+        return "devices" if hasattr(first, "device_kind") else None
+    return None
+
+
+@functools.cache
+def _kind_of_type(kind: object) -> str | None:
+    marks = {
+        "operation": "module",
+        "executable_build_options": "options",
+        "platform_version": "backend",
     }
-    return {kind: value for kind, value in found.items() if value is not None}
+    return next((name for mark, name in marks.items() if hasattr(kind, mark)), None)
 
 
 def is_key(value: Any) -> bool:
@@ -49,13 +68,6 @@ def call_for_key(get_key: Any, inputs: dict[str, Any]) -> Any:
     kinds.update(zip([name for name in required if name not in kinds], others))
     arguments = {name: inputs[kind] for name, kind in kinds.items()}
     return get_key(**arguments, **_key_settings(list(parameters)))
-
-
-def _is_devices(value: Any) -> bool:
-    try:
-        return hasattr(value.flat[0] if hasattr(value, "flat") else value[0], "device_kind")
-    except Exception:
-        return False
 
 
 def _key_settings(parameters: list[str]) -> dict[str, Any]:

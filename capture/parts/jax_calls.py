@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import hashlib
 import itertools
 import os
 import re
@@ -13,11 +14,10 @@ from collections.abc import Iterator, Mapping
 from types import FrameType
 from typing import Any
 
-from .privacy import without_credentials
+from .privacy import without_secrets
 
 _LONGEST_VALUE = 1000
 _CONTEXT_OF_A_CHANGE = 40
-_REMEMBERED_STRUCTURES = 8
 _LIBRARY = re.compile(r"[/\\](site|dist)-packages[/\\]|[/\\]jax[/\\]_src[/\\]|^<frozen ")
 
 
@@ -39,7 +39,8 @@ class Calls:
     def __init__(self) -> None:
         self._numbers = itertools.count()
         self._functions: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
-        self._structures: dict[str, list[Any]] = {}
+        self._structures: dict[bytes, int] = {}
+        self._last_texts: dict[str, str] = {}
 
     def describe(self) -> dict[str, Any]:
         """Empty for a compile that no call made, as after lower()."""
@@ -78,16 +79,15 @@ class Calls:
         return None
 
     def _structure(self, function: str, structure: list[Any]) -> dict[str, Any]:
-        """A structure's text may be megabytes long, so only where it changes is kept."""
-        known = self._structures.setdefault(function, [])
-        for number, earlier in known:
-            if earlier == structure:
-                return {"structure": number}
-        found: dict[str, Any] = {"structure": next(self._numbers)}
-        if known:
-            texts = [" ".join(str(it) for _, it in each) for each in (known[-1][1], structure)]
-            found["structure_change"] = _around_first_difference(texts)
-        known[:] = [*known[-_REMEMBERED_STRUCTURES:], (found["structure"], structure)]
+        """By its text, since a tree definition would keep the job's static data alive."""
+        text = without_secrets(" ".join(f"{key} {it}" for key, it in structure))
+        digest = hashlib.sha256(text.encode(errors="replace")).digest()
+        found: dict[str, Any] = {
+            "structure": self._structures.setdefault(digest, next(self._numbers))
+        }
+        last, self._last_texts[function] = self._last_texts.get(function, text), text
+        if last != text:
+            found["structure_change"] = _around_first_difference([last, text])
         return found
 
 
@@ -154,9 +154,10 @@ def _array_argument(name: str, path: Any, leaf: Any) -> dict[str, Any]:
 def _static_argument(name: str, value: Any) -> dict[str, Any]:
     equality: object = type(value).__eq__
     by_identity = equality is object.__eq__ and not isinstance(value, type)
-    text = without_credentials(repr(value))[:_LONGEST_VALUE]
+    text = without_secrets(repr(value), name)[:_LONGEST_VALUE]
     # A repr may leave fields out, so the hash goes with it.
-    return {"name": name, "value": text, "hash": f"{hash(value):x}", "by_identity": by_identity}
+    salted = without_secrets(f"{hash(value):#020x}", "secret")
+    return {"name": name, "value": text, "hash": salted, "by_identity": by_identity}
 
 
 def _current_mesh() -> str | None:
@@ -169,4 +170,4 @@ def _current_mesh() -> str | None:
 def _around_first_difference(texts: list[str]) -> list[str]:
     common = os.path.commonprefix(texts)  # noqa: RUF071 (these are not paths)
     start = max(0, len(common) - _CONTEXT_OF_A_CHANGE)
-    return [without_credentials(it[start : start + 3 * _CONTEXT_OF_A_CHANGE]) for it in texts]
+    return [it[start : start + 3 * _CONTEXT_OF_A_CHANGE] for it in texts]

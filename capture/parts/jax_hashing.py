@@ -14,10 +14,10 @@ class HashedEntry(NamedTuple):
     name: str
     content: bytes
     cumulative: str
+    digest: str
 
     def summary(self) -> dict[str, str]:
-        digest = hashlib.sha256(self.content).hexdigest()
-        return {"name": self.name, "digest": digest, "cumulative": self.cumulative}
+        return {"name": self.name, "digest": self.digest, "cumulative": self.cumulative}
 
 
 class TappedHash:
@@ -33,7 +33,10 @@ class TappedHash:
         self._pending.append(bytes(content))
 
     def end_entry(self, name: str) -> None:
-        self.entries.append(HashedEntry(name, b"".join(self._pending), self.hash.hexdigest()))
+        content, cumulative = b"".join(self._pending), self.hash.hexdigest()
+        # The first entry is the module, which is too large to hash twice.
+        digest = hashlib.sha256(content).hexdigest() if self.entries else cumulative
+        self.entries.append(HashedEntry(name, content, cumulative, digest))
         self._pending = []
 
     def entries_of(self, key: str | None) -> list[HashedEntry]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import contextlib
-import io
 import os
 import sys
 from collections.abc import Mapping
@@ -16,11 +15,6 @@ from .privacy import chosen_variables, plain_values, without_credentials
 # Besides these, the variables that set one of JAX's options are stored.
 _JAX_VARIABLES = ("XLA_FLAGS", "LIBTPU_INIT_ARGS", "PYTHONHASHSEED", "CUDA_VISIBLE_DEVICES")
 _PGLE_MARKER = b"pgle profiled"
-# Constants are twice their size as text, so a large module is printed without its large ones.
-_MAX_BYTECODE_PRINTED_WHOLE = 4 << 20
-_MAX_ELEMENTS_PRINTED = 1024
-_MAX_BYTECODE_ALWAYS_PRINTED = 16 << 10
-_NEWEST_KNOWN_RELEASE = (0, 12, 2)
 
 
 def jax_options() -> dict[str, Any]:
@@ -31,29 +25,10 @@ def jax_options() -> dict[str, Any]:
     return {name: getattr(config, name, value) for name, value in config.values.items()}
 
 
-def module_name(module: Any) -> str:
-    return str(module.operation.attributes["sym_name"]).strip('"')
-
-
-def module_bytecode(module: Any) -> bytes:
-    output = io.BytesIO()
-    module.operation.write_bytecode(file=output)
-    return output.getvalue()
-
-
-def is_worth_printing(bytecode_size: int) -> bool:
-    """Printing a large module is slow, and needless where whymiss can read its bytecode."""
-    is_known = sys.modules["jax"].__version_info__[:3] <= _NEWEST_KNOWN_RELEASE
-    return not is_known or bytecode_size <= _MAX_BYTECODE_ALWAYS_PRINTED
-
-
-def module_text(module: Any, bytecode_size: int) -> bytes:
-    """Text can be compared even when the release is too new for whymiss to read its bytecode."""
-    limit = None if bytecode_size <= _MAX_BYTECODE_PRINTED_WHOLE else _MAX_ELEMENTS_PRINTED
-    text: bytes = module.operation.get_asm(
-        binary=True, enable_debug_info=True, large_elements_limit=limit
-    )
-    return text
+def jax_option(name: str, default: Any = None) -> Any:
+    """One of those, which is much quicker to get."""
+    config = sys.modules["jax"].config
+    return getattr(config, name) if hasattr(config, name) else jax_options().get(name, default)
 
 
 def options_describe_model(compile_options: Any) -> bool:
@@ -63,9 +38,11 @@ def options_describe_model(compile_options: Any) -> bool:
     return bool(has_profile or compile_options.argument_layouts or build.result_layout)
 
 
-def describe_config(settings: Mapping[str, Any], hashed: Mapping[str, bytes]) -> dict[str, Any]:
+def describe_config(
+    settings: Mapping[str, Any], hashed: Mapping[str, bytes], values: Mapping[str, Any]
+) -> dict[str, Any]:
     """What was hashed is believed before the arguments, whose names may change."""
-    options = plain_values(jax_options())
+    options = plain_values(values)
     names = [name for name in os.environ if name.isupper() and name.lower() in options]
     option_variables = chosen_variables(names)
     compression = hashed.get("compression", b"").decode() or settings.get("compression_algorithm")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any, NamedTuple
 
-from .jax_inputs import jax_options
+from .jax_inputs import jax_option
 from .jax_private import Missing, has_private_part, private_part
 from .jax_ranks import distributed_state
 
@@ -65,7 +65,7 @@ def judge(compilation: Compilation, key: str | None) -> Outcome:
     if compilation.error:
         return Outcome("unknown", detail=f"The compilation failed. {compilation.error}")
     if not _store_is_open():
-        late = jax_options().get("jax_compilation_cache_dir")
+        late = jax_option("jax_compilation_cache_dir")
         detail = "A directory is set, but JAX did not open it." if late else None
         return Outcome("not-written", "no-directory", detail)
     if compilation.offered_to_store or compilation.entry_size is not None:
@@ -77,11 +77,11 @@ def _store_is_open() -> bool:
     try:
         return private_part("compilation_cache._cache") is not None
     except Missing:
-        return bool(jax_options().get("jax_compilation_cache_dir"))
+        return bool(jax_option("jax_compilation_cache_dir"))
 
 
 def _why_bypassed(backend: Any) -> Outcome:
-    enabled = jax_options().get("jax_enable_compilation_cache")
+    enabled = jax_option("jax_enable_compilation_cache")
     if enabled is None and not _store_is_open():
         return Outcome("not-written", "no-directory")
     if enabled is False:
@@ -94,9 +94,9 @@ def _why_bypassed(backend: Any) -> Outcome:
 
 
 def _judge_size(compilation: Compilation) -> Outcome:
-    size, options = compilation.entry_size, jax_options()
-    least = options.get("jax_persistent_cache_min_entry_size_bytes", 0)
-    most = options.get("jax_compilation_cache_max_size", -1)
+    size = compilation.entry_size
+    least = jax_option("jax_persistent_cache_min_entry_size_bytes", 0)
+    most = jax_option("jax_compilation_cache_max_size", -1)
     if size is not None and size < least:
         return Outcome("not-written", "too-small", f"{size} bytes; the threshold is {least}.")
     if size is not None and 0 <= most < size:
@@ -118,7 +118,7 @@ def _why_withheld(compilation: Compilation) -> Outcome:
         return Outcome("not-written", "not-process-0")
     if compilation.host_callbacks:
         return Outcome("not-written", "host-callbacks")
-    least = jax_options()["jax_persistent_cache_min_compile_time_secs"]
+    least = jax_option("jax_persistent_cache_min_compile_time_secs")
     if compilation.seconds is not None and compilation.seconds < least:
         detail = f"{compilation.seconds:.2f} s; the threshold is {least:.2f} s."
         return Outcome("not-written", "too-quick", detail)

@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from .capture_file import to_json
 from .hooks import Call, Hooks, Watcher
 from .jax_arguments import call_for_key, is_key, key_inputs
 from .jax_calls import Calls, calling_line
@@ -24,7 +25,7 @@ from .jax_outcome import Compilation, judge
 from .jax_phases import Phases, Span
 from .jax_private import Missing, has_private_part, private_part, replace_everywhere
 from .privacy import describe_error
-from .recording import Recording, to_json
+from .recording import Recording
 from .stand_in_cache import redirect_jax
 
 _COMPILED_EVENT = "/jax/core/compile/backend_compile_duration"

@@ -16,16 +16,25 @@ _LAUNCHERS = (
 )
 
 
+class Output(NamedTuple):
+    """A file to record to. It stands for those of ranks and workers too."""
+
+    path: str
+    # The files of earlier runs were last written no later than this, in nanoseconds.
+    earlier_until: int = -1
+
+
 class Launch(NamedTuple):
-    output: str
+    # Under `whymiss run`: one in the launch's own folder, and then that of -o.
+    outputs: list[Output]
     ir: bool
     run: str
-    # Unlike `run`, never that of another rank's leader, nor of a job that the cluster restarted.
+    # Unlike `run`, never that of a job that the cluster restarted.
     id: str
     # In seconds since 1970.
     started: float
-    # The files of earlier runs were last written no later than this, in nanoseconds.
-    earlier_until: int = -1
+    # Whether `whymiss run` waits for the job. It then cleans up, and speaks for an idle job.
+    is_supervised: bool = False
     # A folder that stands in for whichever cache directories the job names.
     caches_under: str | None = None
 
@@ -35,10 +44,11 @@ class Rank(NamedTuple):
     out_of: int
 
 
-def new_launch(output: str | os.PathLike[str], *, ir: bool) -> Launch:
+def new_launch(*paths: str | os.PathLike[str], ir: bool) -> Launch:
     # Hashed, since some schedulers put a host's name in the job id.
     run = hashlib.sha256(_job_id() or os.urandom(16)).hexdigest()[:16]
-    return Launch(os.path.abspath(output), ir, run, os.urandom(8).hex(), time.time())
+    outputs = [Output(os.path.abspath(path)) for path in paths]
+    return Launch(outputs, ir, run, os.urandom(8).hex(), time.time())
 
 
 def launcher_rank() -> Rank | None:

@@ -17,7 +17,7 @@ import time
 from typing import Any
 
 from .archive import first_member
-from .launch import Launch, Rank, launcher_rank, new_launch
+from .launch import Launch, Output, Rank, launcher_rank, new_launch
 from .locks import is_locked, try_lock
 from .workers import is_running
 
@@ -28,23 +28,28 @@ _LOCK_ATTEMPTS = 10
 _LOCK_PAUSE_SECONDS = 0.02
 
 
-def plan_launch(output: str | os.PathLike[str], *, ir: bool) -> Launch:
-    return Outputs(new_launch(output, ir=ir), launcher_rank()).survey()
+def plan_launch(path: str | os.PathLike[str], *, ir: bool) -> Launch:
+    """Raises FileExistsError if the file is there already and is not a capture."""
+    launch = new_launch(path, ir=ir)
+    Outputs(launch, launch.outputs[0], launcher_rank()).refuse_other_files()
+    return surveyed(launch)
+
+
+def surveyed(launch: Launch) -> Launch:
+    """Notes which files are there before the job starts."""
+    rank = launcher_rank()
+    return launch._replace(outputs=[Outputs(launch, it, rank).survey() for it in launch.outputs])
 
 
 class Outputs:
-    def __init__(self, launch: Launch, rank: Rank | None) -> None:
-        self._launch, self._rank = launch, rank
-        self._stem, self._suffix = os.path.splitext(launch.output)
+    def __init__(self, launch: Launch, output: Output, rank: Rank | None) -> None:
+        self._launch, self._output, self._rank = launch, output, rank
+        self._stem, self._suffix = os.path.splitext(output.path)
         self._own_stem = self._stem + (f".rank{rank.number}" if rank else "")
         self.usual = self._own_stem + self._suffix
 
-    def survey(self) -> Launch:
-        """Before the job starts: refuses a file that is no capture, and notes what is there.
-
-        Time is read off the files, since a file server's clock need not agree with ours.
-        """
-        for path in (self._launch.output, self.usual):
+    def refuse_other_files(self) -> None:
+        for path in (self._output.path, self.usual):
             # What cannot be read cannot be taken either, which is said when the capture begins.
             is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
             if os.path.isdir(path) or (is_readable and _manifest_of(path) is None):
@@ -52,9 +57,12 @@ class Outputs:
                     f"cannot write {shown(path)}: it exists and is not a capture, so it is left "
                     "as it is. Name another file to record to, such as run.zip."
                 )
+
+    def survey(self) -> Output:
+        """Time is read off the files, since a file server's clock need not agree with ours."""
         newest_first = sorted(self._in_charge_of(), key=_modified, reverse=True)
-        finished = (path for path in newest_first if not _is_in_use(path))
-        return self._launch._replace(earlier_until=next(map(_modified, finished), -1))
+        finished = (path for path in newest_first if not self._is_in_use(path))
+        return self._output._replace(earlier_until=next(map(_modified, finished), -1))
 
     def check_writable(self) -> None:
         import tempfile
@@ -78,7 +86,11 @@ class Outputs:
                 self._remove(path)
         if leader and (file := self._take_usual()):
             return file
-        kind, numbers = ("job", itertools.count(2)) if leader else ("worker", itertools.count(1))
+        # The later Pythons of one shell script are no other job.
+        is_other_job = leader and self.usual not in self.of_this_launch()
+        kind, numbers = (
+            ("job", itertools.count(2)) if is_other_job else ("worker", itertools.count(1))
+        )
         while True:
             with contextlib.suppress(FileExistsError):
                 file = io.FileIO(f"{self._own_stem}.{kind}{next(numbers)}{self._suffix}", "x")
@@ -99,7 +111,7 @@ class Outputs:
         """Written since this launch began: by the other ranks of its run, or by another job."""
         found = []
         for path in self._all() if same_run else self._in_charge_of():
-            manifest = _manifest_of(path) if _modified(path) > self._launch.earlier_until else None
+            manifest = _manifest_of(path) if _modified(path) > self._output.earlier_until else None
             is_foreign = manifest and manifest.get("launch") != self._launch.id
             if manifest and is_foreign and (manifest.get("run") == self._launch.run) == same_run:
                 found.append(path)
@@ -126,13 +138,19 @@ class Outputs:
                 os.remove(path)
 
     def _is_earlier(self, path: str) -> bool:
-        manifest = _manifest_of(path) if _modified(path) <= self._launch.earlier_until else None
+        manifest = _manifest_of(path) if _modified(path) <= self._output.earlier_until else None
         if manifest is None or manifest.get("launch") == self._launch.id:
             return False
         # A capture that was renamed, or written under another -o, is the user's to keep.
-        names = [os.path.basename(self._launch.output), os.path.basename(path)]
+        names = [os.path.basename(self._output.path), os.path.basename(path)]
         is_ours = path == self.usual or manifest.get("names", names) == names
-        return is_ours and not is_running(manifest.get("launch"))
+        return is_ours and not is_running(manifest.get("launch"), self._launch)
+
+    def _is_in_use(self, path: str) -> bool:
+        manifest = _manifest_of(path)
+        return manifest is not None and (
+            is_locked(path) or is_running(manifest.get("launch"), self._launch)
+        )
 
     def _in_charge_of(self) -> list[str]:
         """Each other rank of this launch sees to its own files, whenever it may start."""
@@ -182,11 +200,6 @@ def _manifest_of(path: str) -> dict[str, Any] | None:
             manifest: dict[str, Any] = json.loads(first_member(head)) if head else {}
             return manifest if not head or manifest["tool"] == TOOL else None
     return None
-
-
-def _is_in_use(path: str) -> bool:
-    manifest = _manifest_of(path)
-    return manifest is not None and (is_locked(path) or is_running(manifest.get("launch")))
 
 
 def _modified(path: str) -> int:

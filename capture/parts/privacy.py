@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import hashlib
 import math
 import os
 import re
@@ -12,6 +13,32 @@ from typing import Any
 
 _LONGEST_DETAIL = 300
 _PRIVATE_OPTION = r"address|backend_target|secret|password|credential|_token$|tls"
+_SALT = os.urandom(16)
+
+# A `tokenizer`, an `author` and the `eos_token` of a vocabulary are no secrets.
+_SECRET_NAME = (
+    r"(?i:(?<![be]os_)(?<!pad_)(?<!unk_)token(?!s)|(?:api|auth|access)_tokens|secret|passw(?:or)?d|passphrase|credential|cookie|"
+    r"authorization|(?:api|access|private|secret|account|license|signing|wandb|auth)[_-]?key|"
+    r"(?<![a-z])(?:auth|pwd|dsn|sig|signature))s?(?![a-z])"
+)
+_PLAIN_VALUE = r"True|False|None|[-\d.e]{1,6}"
+_QUOTED = r"""b?'(?:[^'\\]|\\.)*'|b?"(?:[^"\\]|\\.)*\""""
+_BRACKETED = rf"[(\[{{](?:{_QUOTED}|[^()\[\]{{}}'\"])*[)\]}}]"
+_TOKEN_PREFIXES = (
+    r"hf_|gh[opsur]_|github_pat_|glpat-|[sr]k[-_]|xox.-|AKIA|ASIA|AIza|ya29\.|eyJ|wandb_|pypi-"
+)
+_SECRETS = [
+    r"(?s)(?P<before>)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:END [A-Z ]*KEY-----|$))",
+    r"(?P<before>://)(?P<secret>[^/\s'\"]*)(?=@)",
+    r"(?P<before>://[^\s?'\"]*\?)(?P<secret>[^\s'\"]+)",
+    r"(?P<before>\b(?:[Bb]earer|Basic) )(?P<secret>[\w.+/=~-]{8,})",
+    r"(?P<before>['\"])(?P<secret>(?=(?:[A-Za-z]*\d){3})[A-Za-z\d]{24,})(?=['\"])",
+    # As in api_key='…', {'api_key': '…'} and ('api_key', '…').
+    rf"(?P<before>{_SECRET_NAME}\w{{0,40}}(?:['\"]? ?[=:] ?|['\"], ))"
+    rf"(?!(?:{_PLAIN_VALUE})(?![\w-])|<hidden )"
+    rf"(?P<secret>{_QUOTED}|\w*{_BRACKETED}|[^\s,;&)}}\]'\"]+)",
+    rf"(?P<before>)(?<![\w-])(?P<secret>(?:{_TOKEN_PREFIXES})(?=[\w.-]*[A-Z\d])[\w.-]{{12,}})",
+]
 
 
 def chosen_variables(names: Iterable[str]) -> dict[str, str]:
@@ -38,10 +65,29 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(://[^\s?]*)\?[^\s'\"]*", r"\1", text)
 
 
+def without_secrets(text: str, name: str = "") -> str:
+    """The printed value of `name`, with a digest for each secret, known by name or by look."""
+    if is_secret_name(name) and not re.fullmatch(_PLAIN_VALUE, text):
+        return _stand_in(text)
+    for pattern in _SECRETS:
+        text = re.sub(pattern, lambda it: it["before"] + _stand_in(it["secret"]), text)
+    return text
+
+
+def is_secret_name(name: str) -> bool:
+    return re.search(_SECRET_NAME, name) is not None
+
+
+def _stand_in(secret: str) -> str:
+    """The salt is stored nowhere, so a short password cannot be found by trying."""
+    digest = hashlib.sha256(_SALT + secret.encode(errors="replace")).hexdigest()
+    return f"<hidden {digest[:8]}>"
+
+
 def describe_error(error: BaseException, *, ir: bool) -> str:
     """A compiler's message may quote the program, so without IR only the type is given."""
-    kind = type(error).__name__
-    return f"{kind}: {without_credentials(str(error))}"[:_LONGEST_DETAIL] if ir else kind
+    kind, message = type(error).__name__, without_credentials(str(error))
+    return f"{kind}: {without_secrets(message)}"[:_LONGEST_DETAIL] if ir else kind
 
 
 def _plain(value: Any) -> Any:

@@ -13,11 +13,13 @@ from .hooks import Hooks
 from .jax_recorder import JaxRecorder
 from .launch import Launch
 from .notices import Notices
-from .outputs import plan_launch
+from .outputs import plan_launch, surveyed
 from .recording import Recording
 from .stand_in_cache import redirect_torch
 from .torch_recorder import TorchRecorder
-from .workers import inherit_launch, leading, make_startup_folder, startup_variables
+from .workers import hand_down, inherit_launch, leading, make_startup_folder, startup_variables
+
+_startup_folders: dict[str, str] = {}
 
 
 @contextlib.contextmanager
@@ -33,17 +35,26 @@ def capture(output: str | os.PathLike[str] = "run.zip", *, ir: bool = True) -> I
         with contextlib.suppress(NameError, OSError):
             folder = make_startup_folder(launch)
             stack.enter_context(leading(folder))
-            stack.enter_context(_variables_set(startup_variables(launch, folder, leader=False)))
+            stack.enter_context(_variables_set(startup_variables(launch, folder)))
+            hand_down(launch)
         stack.callback(_Session(launch, folder, leader=True).end)
         yield
 
 
 def _start_with_python(startup_folder: str) -> None:
-    launch, leader = inherit_launch()
+    # A capture within a capture has two start-up folders on the path, and records to the inner.
+    if _startup_folders.setdefault("first", startup_folder) != startup_folder:
+        return
+    launch, is_first, leader = inherit_launch()
     stack = contextlib.ExitStack()
     atexit.register(stack.close)
-    if leader:
+    if is_first and launch.is_supervised:
+        launch = surveyed(launch)
+        # By this, `whymiss run` tells a job that compiled nothing from one that it cannot see.
+        open(os.path.join(startup_folder, "started"), "wb").close()
+    elif is_first:
         stack.enter_context(leading(startup_folder))
+    hand_down(launch)
     stack.callback(_Session(launch, startup_folder, leader=leader).end)
 
 
@@ -53,7 +64,7 @@ class _Session:
         self._hooks = Hooks(self._recording.note_error)
         JaxRecorder(self._recording, self._hooks)
         CatalystRecorder(self._recording, self._hooks)
-        self._torch = TorchRecorder(self._recording, self._hooks)
+        self._torch = TorchRecorder(self._recording, self._hooks, startup_folder)
         if launch.caches_under:
             redirect_torch(launch.caches_under, self._hooks)
         if hasattr(os, "register_at_fork"):

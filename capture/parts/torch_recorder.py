@@ -13,9 +13,10 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+from .capture_file import to_json
 from .hooks import Call, Hooks
 from .privacy import chosen_variables
-from .recording import Recording, to_json
+from .recording import Recording
 from .torch_dumps import DEBUG_ANALYSIS, GRAPH_DUMP, Dump
 from .workers import make_folder, remove_folder
 
@@ -39,8 +40,9 @@ _COLLECT_EVERY_SECONDS = 0.5
 
 
 class TorchRecorder:
-    def __init__(self, recording: Recording, hooks: Hooks) -> None:
+    def __init__(self, recording: Recording, hooks: Hooks, scratch: str | None) -> None:
         self._recording = recording
+        self._scratch = scratch
         self._hooks = hooks
         self._library: Any = None
         self._running = self._may_resume = False
@@ -97,7 +99,7 @@ class TorchRecorder:
         self._config: dict[str, Any] | None = None
         self._stored: set[str] = set()
         self._listing_before = _list_cache()
-        self._folder = make_folder(_DUMP_FOLDER_PREFIX)
+        self._folder = make_folder(_DUMP_FOLDER_PREFIX, within=self._scratch)
         self._dumps = self._ask_for_dumps()
         self._running = True
         # A hook on the step itself would add a frame, which the library's analysis reads.

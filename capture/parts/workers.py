@@ -13,7 +13,7 @@ import struct
 import sys
 from collections.abc import Iterator
 
-from .launch import Launch
+from .launch import Launch, Output, launcher_rank
 from .locks import is_locked, try_lock
 
 LAUNCH_VARIABLE = "WHYMISS_CAPTURE"
@@ -21,6 +21,7 @@ _STARTUP_PREFIX = "whymiss-capture-"
 
 _OWN_CODE = sys._getframe().f_code
 
+# `whymiss run` takes this text out of the script, by its first line.
 _SITECUSTOMIZE = b"""\
 import os, sys
 
@@ -37,7 +38,7 @@ ours = sys.modules.pop(__name__)
 try:
     import sitecustomize
 except ImportError as error:
-    if error.name != __name__:
+    if getattr(error, "name", __name__) != __name__:
         raise
 finally:
     sys.modules.setdefault(__name__, ours)
@@ -47,7 +48,7 @@ finally:
 def make_startup_folder(launch: Launch) -> str:
     with open(__file__, "rb") as script:
         files = {"whymiss_capture.py": script.read(), "sitecustomize.py": _SITECUSTOMIZE}
-    folder = make_folder(f"{_STARTUP_PREFIX}{launch.id}-")
+    folder = make_folder(f"{_STARTUP_PREFIX}{launch.id}-", within=None)
     try:
         for name, content in files.items():
             with open(os.path.join(folder, name), "wb") as file:
@@ -87,21 +88,25 @@ def leading(startup_folder: str) -> Iterator[None]:
                 remove_folder(startup_folder)
 
 
-def is_running(launch_id: str | None) -> bool:
-    """As far as this machine can tell."""
+def is_running(launch_id: str | None, asker: Launch) -> bool:
+    """As far as this machine can tell. `whymiss run` has a start-up folder in each launch's."""
     import glob
     import tempfile
 
+    homes = []
     with contextlib.suppress(OSError):
-        start = os.path.join(tempfile.gettempdir(), f"{_STARTUP_PREFIX}{launch_id}-")
-        return any(map(is_locked, glob.glob(glob.escape(start) + "*")))
-    return False
+        homes.append(glob.escape(tempfile.gettempdir()))
+    if asker.is_supervised:
+        launches = os.path.dirname(os.path.dirname(asker.outputs[0].path))
+        homes.append(os.path.join(glob.escape(launches), "*", ".setup"))
+    name = glob.escape(f"{_STARTUP_PREFIX}{launch_id}-") + "*"
+    return any(is_locked(it) for home in homes for it in glob.glob(os.path.join(home, name)))
 
 
-def make_folder(prefix: str) -> str:
+def make_folder(prefix: str, *, within: str | None) -> str:
     import tempfile  # Slow to import, and most workers have no need of it.
 
-    return tempfile.mkdtemp(prefix=prefix)
+    return tempfile.mkdtemp(prefix=prefix, dir=within)
 
 
 def remove_folder(folder: str) -> None:
@@ -110,15 +115,28 @@ def remove_folder(folder: str) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def startup_variables(launch: Launch, folder: str, *, leader: bool) -> dict[str, str]:
+def startup_variables(launch: Launch, folder: str) -> dict[str, str]:
+    """For the process that will lead the launch."""
     return {
         "PYTHONPATH": os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")])),
-        LAUNCH_VARIABLE: json.dumps([launch, leader]),
+        LAUNCH_VARIABLE: json.dumps({"launch": launch._asdict()}),
     }
 
 
-def inherit_launch() -> tuple[Launch, bool]:
-    """The launch, and whether this process leads it. Those that it starts do not."""
-    fields, leader = json.loads(os.environ[LAUNCH_VARIABLE])
-    os.environ[LAUNCH_VARIABLE] = json.dumps([fields, False])
-    return Launch(*fields), leader
+def inherit_launch() -> tuple[Launch, bool, bool]:
+    """The launch; whether no other Python started this one; and whether it leads its rank."""
+    handed = json.loads(os.environ[LAUNCH_VARIABLE])
+    launch = Launch(**handed["launch"])
+    launch = launch._replace(outputs=[Output(*it) for it in launch.outputs])
+    is_first = "led" not in handed
+    return launch, is_first, is_first or _rank_number() not in (handed["led"], None)
+
+
+def hand_down(launch: Launch) -> None:
+    """The Pythons that this one starts are its workers, unless they get ranks of their own."""
+    os.environ[LAUNCH_VARIABLE] = json.dumps({"launch": launch._asdict(), "led": _rank_number()})
+
+
+def _rank_number() -> int | None:
+    rank = launcher_rank()
+    return rank.number if rank else None

@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde::Deserialize;
-use whymiss_model::{Artefact, Artefacts, Located, paths};
+use whymiss_model::{Artefact, Artefacts, Found, Located, paths};
 
 use crate::format::{Formats, JsonFormat};
 use crate::json;
 
-const NEWEST_FORMAT: u32 = 1;
+const NEWEST_FORMAT: u32 = 2;
 /// A capture has its records at most this far below its manifest, as in `lookups/000000`.
 const MAX_DEPTH: usize = 2;
 
 pub const FORMATS: Formats = Formats {
     binary: &[],
-    json: &[FORMAT],
+    json: &[FORMAT, SAME_AS],
     text: &[],
 };
 
@@ -35,6 +35,40 @@ const FORMAT: JsonFormat = JsonFormat {
         Ok(Rc::new(manifest))
     },
 };
+
+const SAME_AS: JsonFormat = JsonFormat {
+    name: "list of files that are stored once",
+    known_keys: &["same_as"],
+    matches: |value| value["same_as"].is_object(),
+    read: |value| Ok(Rc::new(json::parse::<SameAs>(value)?)),
+};
+
+/// For each file that a folder of a capture leaves out, the earlier folder that has its bytes.
+#[derive(Deserialize)]
+struct SameAs {
+    same_as: HashMap<String, String>,
+}
+
+/// Puts the files that a capture stores once into each of the folders that they belong to.
+pub fn restore_equal_files(found: &mut Vec<Found>) {
+    let all = Artefacts::new(found.iter().cloned());
+    let by_path: HashMap<&str, &Found> = found.iter().map(|it| (&*it.path, it)).collect();
+    let mut restored = Vec::new();
+    for list in all.of::<SameAs>() {
+        let (folder, root) = (list.folder(), paths::folder(paths::folder(list.folder())));
+        for (name, earlier) in &list.same_as {
+            let stored = by_path.get(
+                format!("{root}/{earlier}/{name}")
+                    .trim_start_matches(|c| c == '/' && root.is_empty()),
+            );
+            restored.extend(stored.map(|&it| Found {
+                path: format!("{folder}/{name}").into(),
+                ..it.clone()
+            }));
+        }
+    }
+    found.extend(restored);
+}
 
 #[derive(Deserialize)]
 pub struct Manifest {
@@ -73,5 +107,11 @@ impl Captures {
 impl Artefact for Manifest {
     fn description(&self) -> String {
         "capture".into()
+    }
+}
+
+impl Artefact for SameAs {
+    fn description(&self) -> String {
+        SAME_AS.name.into()
     }
 }

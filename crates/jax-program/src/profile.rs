@@ -27,6 +27,7 @@ pub struct UnrolledLine {
     pub rounds: usize,
 }
 
+#[derive(Clone)]
 pub struct Constant {
     /// Such as `tensor<200x3xf32>`.
     pub value_type: String,
@@ -140,6 +141,11 @@ fn size<'m>(module: &'m Module<'m>, constant: Operation<'m>) -> Option<(u64, Str
         .as_elements()
         .filter(|it| !it.is_splat())?;
     let text = module.type_of(constant.results().next()?).print(200).text;
+    Some((tensor_bytes(&text)?, text))
+}
+
+/// Of a type such as `tensor<200x3xf32>`.
+pub(crate) fn tensor_bytes(text: &str) -> Option<u64> {
     let parts: Vec<&str> = text
         .strip_prefix("tensor<")?
         .trim_end_matches('>')
@@ -153,5 +159,5 @@ fn size<'m>(module: &'m Module<'m>, constant: Operation<'m>) -> Option<(u64, Str
         .iter()
         .filter_map(|it| it.parse().ok())
         .fold(1, u64::saturating_mul);
-    Some((count.saturating_mul(bits.div_ceil(8)), text))
+    Some(count.saturating_mul(bits.div_ceil(8)))
 }

@@ -16,6 +16,7 @@ use locations::Aliases;
 pub(crate) use scan::{dictionary, unescape};
 
 use crate::listing::{self, Function, Line};
+use crate::profile::{Constant, tensor_bytes};
 
 /// A longer string is cut in a listing, and so is a longer line.
 const LONGEST_STRING: usize = 120;
@@ -103,6 +104,29 @@ impl TextModule {
     /// Their digests can be compared with those of other text, but not with those of bytecode.
     pub fn functions(&self) -> Vec<Function> {
         self.outline().functions.clone()
+    }
+
+    /// The largest of the constants whose values were not printed.
+    pub fn largest_omitted_constant(&self) -> Option<Constant> {
+        let constants = self.lines.iter().enumerate().filter_map(|(index, line)| {
+            let (result, value) = line
+                .text
+                .trim()
+                .split_once(" = stablehlo.constant dense_resource<")?;
+            let value_type = value.rsplit(" : ").next()?;
+            Some((tensor_bytes(value_type)?, value_type, result, index))
+        });
+        let (bytes, value_type, result, index) = constants.max()?;
+        let uses = |line: &&TextLine| line.text.split([' ', ',', '(', ')']).any(|it| it == result);
+        let at = self.lines[index + 1..]
+            .iter()
+            .find(uses)
+            .and_then(|it| it.at.clone());
+        Some(Constant {
+            value_type: value_type.to_owned(),
+            bytes,
+            at,
+        })
     }
 
     /// The text without locations, and with large constants elided.

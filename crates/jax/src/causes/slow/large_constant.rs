@@ -15,11 +15,19 @@ cause! {
 
 const MIN_BYTES: u64 = 16 << 20;
 
-pub fn detect(passage: &Passage, profile: &Profile) -> Option<Finding> {
-    let constant = profile
-        .largest_constant
-        .as_ref()
-        .filter(|it| it.bytes >= MIN_BYTES)?;
+pub fn detect(passage: &Passage, profile: Option<&Profile>) -> Option<Finding> {
+    // A capture has only the text of a very large module.
+    let printed = || {
+        passage
+            .lookup
+            .inputs
+            .printed
+            .as_ref()?
+            .parse()?
+            .largest_omitted_constant()
+    };
+    let constant = profile.map_or_else(printed, |it| it.largest_constant.clone());
+    let constant = constant.filter(|it| it.bytes >= MIN_BYTES)?;
     let (function, size) = (&passage.compile.function, constant.bytes >> 20);
     let finding = CAUSE.finding(format!(
         "{function} closes over an array of {size} MiB, which is baked into its program."

@@ -47,13 +47,11 @@ pub fn detect(passages: &[&Passage]) -> Vec<Finding> {
     costliest.sort_by(|a, b| b.seconds().total_cmp(&a.seconds()));
     for passage in costliest.into_iter().take(MAX_PROFILED) {
         let profile = passage.lookup.program().map(|it| it.profile());
-        let of_profile = profile.iter().flat_map(|it| {
-            [
-                unrolled_loop::detect(passage, it),
-                large_constant::detect(passage, it),
-            ]
-        });
-        let mut found: Vec<_> = of_profile.flatten().collect();
+        let unrolled = profile
+            .as_ref()
+            .and_then(|it| unrolled_loop::detect(passage, it));
+        let constant = large_constant::detect(passage, profile.as_ref());
+        let mut found: Vec<_> = unrolled.into_iter().chain(constant).collect();
         if found.is_empty() {
             found.extend(
                 slow_tracing::detect(passage, profile.as_ref())
