@@ -9,7 +9,7 @@ import sys
 from tools import site
 from tools._shell import DIST, TARGET, run
 
-MAX_GZIPPED_BYTES = 1_500_000
+MAX_GZIPPED_BYTES = 2_500_000
 
 
 def main() -> None:

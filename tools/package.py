@@ -40,7 +40,8 @@ def _wheel(outside: Path) -> None:
         old.unlink()
     run("maturin", "build", "--release", "--out", PACKAGES, env=build.cli_environment())
     python = _install_with_pip(outside, *map(str, PACKAGES.glob("*.whl")))
-    run(python.with_name("whymiss"), "inspect", PAIR / "a/input", "--html", outside / "page.html")
+    page = ["--no-mask", "--html", str(outside / "page.html")]
+    run(python.with_name("whymiss"), "inspect", PAIR / "a/input", *page)
 
 
 def _pip_from_git(outside: Path) -> None:

@@ -1,8 +1,10 @@
-"""`python -m whymiss`, for launchers that can start only a module, as torchrun does."""
+"""`python -m whymiss`. A script that `run` is given gets this same Python."""
 
 import os
 import sys
 
 from ._command import executable
 
-os.execv(executable(), ["whymiss", *sys.argv[1:]])
+os.execve(
+    executable(), ["whymiss", *sys.argv[1:]], {**os.environ, "WHYMISS_PYTHON": sys.executable}
+)

@@ -160,10 +160,14 @@ test("a failed download of the worker is named as that, and tried again", async 
 
 test("a page from --html opens with its work loaded", async (t) => {
   const [path, capture] = [join(scratch(t), "ticket.html"), "compiles/language-model-ragged.zip"];
-  execFileSync(join(ROOT, "target/debug/whymiss"), ["inspect", "--html", path, fixture(capture)], {
-    env: { WHYMISS_PAGE: join(DIST, "whymiss.html") },
-    stdio: "pipe",
-  });
+  execFileSync(
+    join(ROOT, "target/debug/whymiss"),
+    ["inspect", "--no-mask", "--html", path, fixture(capture)],
+    {
+      env: { WHYMISS_PAGE: join(DIST, "whymiss.html") },
+      stdio: "pipe",
+    },
+  );
   const page = await open(t, pathToFileURL(path).href, { offline: true });
   await page.locator(".answer", { hasText: "train_step compiled 4 times" }).waitFor();
 });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
+import { deflateSync, inflateSync } from "node:zlib";
 import {
   choose,
   chooseCase,
@@ -40,6 +41,7 @@ async function showsEditedLookup(page) {
 
 test("a link says what it holds, and carries files, edits and the view", async (t) => {
   const page = await editedLookup(t);
+  await page.getByLabel("Include my files").check();
   assert.match(
     await page.locator(".shared-items").innerText(),
     /4 files.*module\.mlirbc[\s\S]*XLA_FLAGS/,
@@ -47,6 +49,47 @@ test("a link says what it holds, and carries files, edits and the view", async (
   assert.doesNotMatch(page.url(), /data=/);
   const link = await copied(page, page.getByRole("button", { name: "Copy link" }));
   await showsEditedLookup(await open(t, link));
+});
+
+test("by default a link holds the masked answer, and opens as that", async (t) => {
+  const page = await open(t);
+  const secrets = "export JAX_PLATFORMS=cpu\nexport DB_PASSWORD=planted-secret\n";
+  await choosePair(page, "cache-dir-moved");
+  await choose(page, "B", file("job.env", secrets));
+  await page.getByText("job.env").waitFor();
+  await click(page, "Share");
+  const link = await copied(page, page.getByRole("button", { name: "Copy link" }));
+  const data = String(inflateSync(Buffer.from(link.split("data=")[1], "base64url")));
+  assert.deepEqual(JSON.parse(data).files, []);
+  assert.doesNotMatch(data, /planted-secret|\/home\/user/);
+  await showsAnswer(await open(t, link));
+});
+
+async function showsAnswer(page) {
+  const answer = page.locator("article.shared");
+  await answer.getByText(truth("pairs/cache-dir-moved/b").key).waitFor();
+  assert.match(await answer.innerText(), /Cause[\s\S]*\/home\/\[user-1\]\/other-cache/);
+}
+
+test("a link with an answer still opens", async (t) => {
+  await showsAnswer(await open(t, String(frozen("answer-link-1.txt")).trim()));
+});
+
+test("markup in a link's answer stays text", async (t) => {
+  const headline = "<img src=x> `<b>`";
+  const data = deflateSync(JSON.stringify({ answer: { headline } })).toString("base64url");
+  const page = await open(t, `#v=1&data=${data}`);
+  assert.equal(await page.locator(".shared h2").innerText(), "<img src=x> <b>");
+});
+
+test("the address of a docs page does not carry a link's files", async (t) => {
+  const page = await open(t, String(frozen("link-1.txt")).trim());
+  await showsEditedLookup(page);
+  await page.getByRole("link", { name: "Docs", exact: true }).click();
+  await page.locator("article h1").waitFor();
+  assert.doesNotMatch(page.url(), /data=/);
+  await page.goBack();
+  await showsEditedLookup(page);
 });
 
 test("saved work reopens whole", async (t) => {
@@ -60,6 +103,7 @@ test("large work is not put in a link", async (t) => {
   const page = await open(t);
   await choose(page, "A", fixture("large/layers_240/input.zip"));
   await click(page, "Share");
+  await page.getByLabel("Include my files").check();
   await page.getByText("too large for a link").waitFor();
 });
 

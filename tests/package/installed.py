@@ -21,5 +21,7 @@ else:
         train()
     assert seen.report["functions"][0]["compiles"] == 3
     for command in (["whymiss"], [sys.executable, "-m", "whymiss"]):
-        done = subprocess.run([*command, "run", __file__, "job"], capture_output=True, check=True)
+        done = subprocess.run(
+            [*command, "run", "--html", "a.html", __file__, "job"], capture_output=True, check=True
+        )
         assert b"the shape of `tokens` changes" in done.stderr, done.stderr

@@ -41,9 +41,17 @@ class Capture:
     def __init__(self, path: Path):
         with zipfile.ZipFile(path) as archive:
             self.files = {name: archive.read(name) for name in archive.namelist()}
+        self._stored = list(self.files)
+        for name in self.stored("same-as.json"):
+            for file, folder in json.loads(self.files[name])["same_as"].items():
+                self.files[name.replace("same-as.json", file)] = self.files[f"{folder}/{file}"]
+        self.files = dict(sorted(self.files.items()))
         self.path = path
         self.manifest = json.loads(self.files["manifest.json"])
         self.errors = [self.files[name] for name in self.files if name.startswith("errors/")]
+
+    def stored(self, file):
+        return [name for name in self._stored if name.endswith(f"/{file}")]
 
     def each(self, file):
         return [json.loads(self.files[name]) for name in self.files if name.endswith(f"/{file}")]

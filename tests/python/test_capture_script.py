@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from captures import Capture, caching, python
 
-from capture.parts.archive import Archive
+from capture.parts.archive import Archive, packed
 from capture.parts.torch_dumps import GRAPH_DUMP, Dump
 from tools import bundle_capture
 from tools._captured import SCRIPT
@@ -76,7 +76,7 @@ def test_the_archive_is_whole_after_every_write(tmp_path):
     for number in range(120):
         # Names come round again, and sizes straddle the gap before the directory.
         added = {f"member{number % 50}": os.urandom(number * 7919 % 3000)}
-        archive.add(added)
+        archive.add(packed(added))
         members.update(added)
         with zipfile.ZipFile(tmp_path / "a.zip") as read:
             assert {name: read.read(name) for name in read.namelist()} == members
@@ -85,7 +85,7 @@ def test_the_archive_is_whole_after_every_write(tmp_path):
 
 def test_the_archive_holds_more_members_than_sixteen_bits_count(tmp_path):
     archive = Archive(io.FileIO(tmp_path / "a.zip", "w"))
-    archive.add({str(number): b"x" for number in range(66000)})
+    archive.add(packed({str(number): b"x" for number in range(66000)}))
     archive.close()
     with zipfile.ZipFile(tmp_path / "a.zip") as read:
         assert len(read.namelist()) == 66000 and read.read("65999") == b"x"

@@ -1,51 +1,6 @@
 """`whymiss run` and `whymiss check`, on real JAX."""
 
-import os
 import signal
-import subprocess
-
-import pytest
-from captures import NEWEST, caching
-
-from tools import releases
-from tools._captured import WHYMISS
-
-JOB = """\
-import os, sys, tempfile, time, jax, numpy as np
-fault = os.environ.get("FAULT")
-if directory := {"temp": tempfile.mkdtemp(dir="."), "own": "own-cache"}.get(fault):
-    jax.config.update("jax_compilation_cache_dir", directory)
-seed = time.time() % 1000 if fault == "seed" else 1.0
-@jax.jit
-def train_step(tokens):
-    return jax.numpy.sin(tokens).sum() + seed
-for step in range(3):
-    train_step(np.ones(4 + step * (fault == "ragged")))
-print("trained", *sys.argv[1:], flush=True)
-time.sleep(60 * ("wait" in sys.argv))
-sys.exit(7 * ("fail" in sys.argv))
-"""
-
-
-class Project:
-    def __init__(self, folder):
-        self.folder = folder
-        (folder / "train.py").write_text(JOB)
-
-    def start(self, *arguments, cached=False, **variables):
-        env = caching(self.folder, **variables) if cached else releases.cpu_environment(**variables)
-        env["PATH"] = f"{releases.python_with(NEWEST).parent}{os.pathsep}{env['PATH']}"
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen([WHYMISS, *arguments], cwd=self.folder, env=env, **pipes)
-
-    def whymiss(self, *arguments, **options):
-        process = self.start(*arguments, **options)
-        return *process.communicate(timeout=120), process.returncode
-
-
-@pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path)
 
 
 def test_a_cause_and_then_its_fix(project):

@@ -17,10 +17,9 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run a Python job, and say why it waited for the compiler
+    /// Run a job, and say why it waited for the compiler
     #[command(
-        after_help = "Uses the `python` on the path. The answer goes to standard error; the \
-            job's output and exit status stay its own."
+        after_help = "The answer goes to standard error. The job's output, signals and exit status stay its own."
     )]
     Run(Job),
     /// Fail if a run missed the cache, or compiled a function too often
@@ -80,6 +79,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("passed_on").args(["markdown", "html"]).multiple(true))]
 pub struct Output {
     /// Print JSON
     #[arg(long)]
@@ -87,8 +87,8 @@ pub struct Output {
     /// Print a reply for a ticket, with tokens, home folders and host names masked
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
-    /// Mask nothing in the reply
-    #[arg(long, requires = "markdown")]
+    /// Mask nothing in the reply, and put the whole page and all the inputs into the --html file
+    #[arg(long, requires = "passed_on")]
     pub no_mask: bool,
     /// Also print what this entry holds, or how it differs
     #[arg(long, value_name = "ENTRY", conflicts_with = "markdown")]
@@ -99,7 +99,7 @@ pub struct Output {
     /// Print only the causes and their fixes, as `run` does
     #[arg(long, conflicts_with_all = ["json", "markdown", "all", "show"])]
     pub short: bool,
-    /// Also write the page as one file, with these inputs loaded
+    /// Also write the answer as one HTML file for a ticket, masked
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
 }
@@ -115,15 +115,18 @@ pub struct Job {
     /// Leave the model out of the capture
     #[arg(long)]
     pub no_ir: bool,
-    /// Also write the page as one file, with the capture loaded
+    /// Also write the answer as one HTML file for a ticket, masked
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
-    /// SCRIPT or -m MODULE, and then its own arguments
+    /// Put the whole page and the capture into that file, with nothing masked
+    #[arg(long, requires = "html")]
+    pub no_mask: bool,
+    /// SCRIPT, -m MODULE or any command, and then its own arguments
     #[arg(
         required = true,
         trailing_var_arg = true,
         allow_hyphen_values = true,
-        value_name = "SCRIPT"
+        value_name = "JOB"
     )]
     pub words: Vec<std::ffi::OsString>,
 }

@@ -173,7 +173,9 @@ fn name_of(path: &Path) -> String {
 
 fn is_clutter(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    entry.depth() > 0 && (whymiss_core::is_clutter(&name) || name == ".git" || name == ".whymiss")
+    entry.depth() > 0
+        && (whymiss_core::is_clutter(&name)
+            || [".git", ".whymiss", crate::run::SETUP].contains(&&*name))
 }
 
 /// Drawn on standard error, if that is a terminal.

@@ -1,6 +1,7 @@
 //! The `whymiss` command.
 
 mod arguments;
+mod captures;
 mod check;
 mod html;
 mod load;
@@ -29,6 +30,8 @@ const CANNOT_TELL: u8 = 3;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    #[cfg(unix)]
+    run::serve_as_witness_if_asked();
     match run(Arguments::parse().command) {
         Ok(status) => ExitCode::from(status),
         Err(error) => {
@@ -87,22 +90,26 @@ fn run(command: Command) -> io::Result<u8> {
 }
 
 fn answer([a, b]: [&[PathBuf]; 2], edits: &[Edit], output: &Output) -> io::Result<Option<Verdict>> {
-    let page = output
-        .html
-        .as_deref()
-        .map(html::Page::prepare)
+    let inputs: Vec<_> = a.iter().chain(b).collect();
+    let page = output.html.as_deref();
+    let page = page
+        .map(|it| html::Page::prepare(it, output.no_mask, &inputs))
         .transpose()?;
     let Loader {
         workspace,
         problems,
         sources,
         ..
-    } = Loader::new(page.is_some()).with(a, b);
+    } = Loader::new(page.as_ref().is_some_and(html::Page::holds_inputs)).with(a, b);
     let sides = if b.is_empty() {
         &[Side::A][..]
     } else {
         &[Side::A, Side::B]
     };
+    let timelines = page
+        .as_ref()
+        .map(|_| workspace.timelines())
+        .unwrap_or_default();
     let mut report = match (edits, &output.show[..]) {
         ([], []) => workspace.into_report(),
         (edits, shown) => detailed_report(&workspace, edits, shown),
@@ -138,7 +145,7 @@ fn answer([a, b]: [&[PathBuf]; 2], edits: &[Edit], output: &Output) -> io::Resul
     if let Some(page) = page {
         eprintln!(
             "{}",
-            print::inert_lines(&page.write(&report, &sources, edits)?)
+            print::inert_lines(&page.write(&report, &timelines, &sources, edits)?)
         );
     }
     Ok(report.verdict)

@@ -17,7 +17,7 @@ mod workspace;
 
 pub use frameworks::{READABLE_INPUTS, causes_reference};
 pub use gate::{Conditions, Judgement};
-pub use whymiss_explain::{Masking, markdown};
+pub use whymiss_explain::{Masking, markdown, shared_answer};
 pub use whymiss_ingest::is_clutter;
 pub use whymiss_jax_key::{convert_topology, schemas};
 pub use workspace::Workspace;

@@ -2,13 +2,11 @@
 //!
 //! A name that is spotted once is masked everywhere, always with the same number.
 
-mod spotting;
-
 use std::collections::{HashMap, HashSet};
 
 use whymiss_report::{Evidence, EvidenceKind, Report};
 
-use self::spotting::{Private, is_plain_value, is_secret_name, spot, words};
+use whymiss_model::private::{Private, is_plain_value, is_secret_name, spot, words};
 
 /// These say nothing of anyone, and are words of our own too, so they are masked only where spotted.
 const COMMON_WORDS: &[&str] = &[
@@ -22,19 +20,6 @@ pub enum Masking {
     #[default]
     Masked,
     Unmasked,
-}
-
-impl Masking {
-    pub fn apply(self, text: &str) -> String {
-        self.apply_to_value("", text)
-    }
-
-    /// As [`apply`](Self::apply), for a value whose name stands apart from it.
-    pub fn apply_to_value(self, name: &str, value: &str) -> String {
-        let mut masks = Masks::new(self);
-        masks.learn_value(name, value);
-        masks.apply(value)
-    }
 }
 
 #[derive(Default)]
@@ -59,17 +44,14 @@ impl Masks {
         let mut masks = Self::new(masking);
         let evidence = || report.findings.iter().flat_map(|it| &it.evidence);
         let is_code = |it: &&Evidence| it.kind == Some(EvidenceKind::Program);
-        let code = evidence()
-            .filter(is_code)
-            .flat_map(|it| values(it).chain([&it.label]));
+        let code = evidence().filter(is_code).map(|it| &it.label);
         let modules = report.lookups.iter().filter_map(|it| it.module.as_ref());
         let functions = report.functions.iter().map(|it| &it.name);
         for text in code.chain(modules).chain(functions) {
             masks.code.extend(words(text).map(|it| text[it].to_owned()));
         }
         for item in evidence() {
-            let name = if is_code(&item) { "" } else { &item.label };
-            values(item).for_each(|value| masks.learn_value(name, value));
+            values(item).for_each(|value| masks.learn_value(&item.label, value));
             item.at
                 .iter()
                 .chain([&item.label])
@@ -84,6 +66,8 @@ impl Masks {
                 .chain(&it.consequences);
             texts.chain(&it.command).for_each(|text| masks.learn(text));
         }
+        whymiss_model::distinct(report.lookups.iter().map(|it| &it.run))
+            .for_each(|it| masks.learn(it));
         for it in &report.problems {
             [&it.file, &it.message]
                 .into_iter()
@@ -97,7 +81,7 @@ impl Masks {
             return text.to_owned();
         }
         let spotted = spot(text, |word| self.code.contains(word));
-        let mut places: Vec<_> = spotted.into_iter().map(|(range, _)| range).collect();
+        let mut places: Vec<_> = spotted.into_iter().map(|it| it.range).collect();
         for name in self.masks.keys().filter(|it| is_distinctive(it)) {
             let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric());
             let all = text.match_indices(name).map(|(at, _)| at..at + name.len());
@@ -123,18 +107,22 @@ impl Masks {
     }
 
     fn learn_value(&mut self, name: &str, value: &str) {
-        if !name.contains('=') && is_secret_name(name) && !is_plain_value(value) {
+        if !name.contains('=') && is_secret_name(name) {
             let flag = value
                 .split_once('=')
                 .filter(|(flag, _)| flag.starts_with("--"));
-            self.add(flag.map_or(value, |(_, secret)| secret), Private::Token);
+            let values = flag.map_or(value, |(_, secret)| secret).split(['→', '…']);
+            let values = values.map(|it| it.trim().trim_matches(['\'', '"']));
+            for secret in values.filter(|it| !is_plain_value(it)) {
+                self.add(secret, Private::Token);
+            }
         }
         self.learn(value);
     }
 
     fn learn(&mut self, text: &str) {
-        for (range, kind) in spot(text, |word| self.code.contains(word)) {
-            self.add(&text[range], kind);
+        for it in spot(text, |word| self.code.contains(word)) {
+            self.add(&text[it.range], it.kind);
         }
     }
 
@@ -169,7 +157,9 @@ mod tests {
     use super::*;
 
     fn mask(text: &str) -> String {
-        Masking::Masked.apply(text)
+        let mut masks = Masks::new(Masking::Masked);
+        masks.learn(text);
+        masks.apply(text)
     }
 
     #[test]
@@ -193,6 +183,11 @@ mod tests {
                 "b/acme/o/c%2Facme: gs://acme denied",
                 "b/[bucket-1]/o/c%2F[bucket-1]: gs://[bucket-1] denied",
             ),
+            ("C(api_key='a b\\'c', n=1)", "C(api_key='[token-1]', n=1)"),
+            ("{'password': '$x!y'}", "{'password': '[token-1]'}"),
+            ("(('secret', b'xyz'),)", "(('secret', b'[token-1]'),)"),
+            ("auth=('ada', 'x y'), n=1", "auth=[token-1], n=1"),
+            ("db://ada:p!w$d@git/x", "db://[host-1]:[token-1]@[host-2]/x"),
             ("Bearer abc.def", "Bearer [token-1]"),
             ("gs://my-bucket/cache", "gs://[bucket-1]/cache"),
             (
@@ -213,6 +208,30 @@ mod tests {
         let folders = "a/".repeat(200_000);
         let masked = mask(&format!("{folders}home/ada"));
         assert_eq!(masked.strip_prefix(&folders), Some("home/[user-1]"));
+    }
+
+    #[test]
+    fn a_secret_is_masked_wherever_its_text_is_cut() {
+        use whymiss_model::words::{around_difference, shorten};
+        for secret in [
+            "api_key='QQQQ QQQQ-QQQQ'",
+            "url='db://me:QQQQ!QQQQ@db'",
+            "'hf_QQQQQQQQQQQQQQQQQQ'",
+        ] {
+            for padding in 0..120 {
+                let (before, after) = ("a".repeat(padding), "b".repeat(120 - padding));
+                let text = format!("C({before}, {secret}, {after})");
+                let others = [
+                    text.replacen('b', "c", 1),
+                    text.replace("Q'", "R'"),
+                    text.replace("b)", "c)"),
+                ];
+                let cuts = others.map(|it| around_difference([&text, &it], 40)[0].clone());
+                for cut in cuts.iter().chain([&shorten(&text, 60)]) {
+                    assert!(!mask(cut).contains('Q'), "{cut}");
+                }
+            }
+        }
     }
 
     #[test]

@@ -176,10 +176,16 @@ impl Writer {
             let end = rest[from..].find(' ').map_or(rest.len(), |at| from + at);
             let word = &rest[..end];
             rest = rest.get(end + 1..).unwrap_or_default();
-            let core = word.trim_end_matches(['.', ',', ':', ';']);
+            let core = word
+                .strip_suffix(['.', ',', ';'])
+                .or(word
+                    .strip_suffix(':')
+                    .filter(|it| it.matches(':').count() != 1))
+                .unwrap_or(word);
             let is_link = core.contains("://") || core.contains("www.");
             let is_code = from > 2 && core.len() == from;
-            let is_markup = core.contains(is_active) || core.starts_with("--") || is_link;
+            let is_markup =
+                core.contains(is_active) || core.starts_with("--") || is_link || is_shorthand(word);
             pieces.push(if is_markup && !is_code {
                 code_span(core) + &word[core.len()..]
             } else {
@@ -192,6 +198,18 @@ impl Writer {
     fn code(&self, text: &str) -> String {
         code_span(&self.masks.apply(text))
     }
+}
+
+/// What a tracker turns into an emoji, or a link to an issue or a commit: `:tada:`, `GH-1`, `d8eb484`.
+fn is_shorthand(word: &str) -> bool {
+    let is_issue = |(_, number): (&str, &str)| number.starts_with(char::is_numeric);
+    let is_commit = |it: &str| it.len() >= 7 && it.chars().all(|c| c.is_ascii_hexdigit());
+    let mut parts = word.split(|c: char| !c.is_alphanumeric() && c != '-');
+    word.matches(':').count() > 1
+        || parts.any(|it| {
+            is_commit(it)
+                || (it.starts_with(char::is_alphabetic) && it.split_once('-').is_some_and(is_issue))
+        })
 }
 
 fn code_span(text: &str) -> String {
@@ -227,6 +245,10 @@ mod tests {
         assert_eq!(
             writer.prose("see <img/src=x>, [a](b) and @all.\n# ``x"),
             "see `<img/src=x>`, `[a](b)` and `@all`. `#` ``` ``x ```"
+        );
+        assert_eq!(
+            writer.prose(":tada: and (GH-1) at d8eb484: built-in, 10-20."),
+            "`:tada:` and `(GH-1)` at `d8eb484`: built-in, 10-20."
         );
         assert_eq!(
             writer.prose("Run `pip install a_b`, not `<b> c`d or ` @all"),

@@ -8,6 +8,7 @@ mod compare;
 mod extent;
 mod finding;
 pub mod paths;
+pub mod private;
 pub mod rows;
 mod run;
 pub mod words;

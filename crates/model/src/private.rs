@@ -15,6 +15,20 @@ const SECRET_NAMES: &[&str] = &[
     "secret",
     "password",
     "passwd",
+    "passphrase",
+    "pwd",
+    "cookie",
+    "authorization",
+    "secret_key",
+    "secretkey",
+    "accesskey",
+    "account_key",
+    "license_key",
+    "signing_key",
+    "wandb_key",
+    "api_tokens",
+    "auth_tokens",
+    "access_tokens",
     "credential",
     "api_key",
     "apikey",
@@ -34,6 +48,8 @@ const TOKEN_PREFIXES: &[&str] = &[
     "github_pat_",
     "glpat-",
     "sk-",
+    "sk_",
+    "pypi-",
     "xox",
     "AKIA",
     "ASIA",
@@ -82,10 +98,21 @@ const DOMAIN_ENDINGS: &[&str] = &[
     "ca",
 ];
 
+const LONGEST_SECRET: usize = 200;
+const QUOTES: [char; 2] = ['\'', '"'];
+
 const BUCKET_SCHEMES: &[&str] = &["gs", "s3", "s3a", "az", "abfs", "oss"];
 
+/// A private part of a text.
+pub struct Spot {
+    pub range: Range<usize>,
+    pub kind: Private,
+    /// It with the name or the URL by which it was recognised.
+    pub context: Range<usize>,
+}
+
 /// `is_code` tells a name in the user's program, which may look like a host or a secret's name.
-pub fn spot(text: &str, is_code: impl Fn(&str) -> bool) -> Vec<(Range<usize>, Private)> {
+pub fn spot(text: &str, is_code: impl Fn(&str) -> bool) -> Vec<Spot> {
     let (mut found, mut end, mut previous) = (Vec::new(), 0, "");
     for range in words(text) {
         if range.start < end {
@@ -98,16 +125,45 @@ pub fn spot(text: &str, is_code: impl Fn(&str) -> bool) -> Vec<(Range<usize>, Pr
             after: &text[range.end..],
         };
         let by_looks = || context.by_looks(word).filter(|_| !is_code(word));
-        let assigned = context.assigned_secret(word).filter(|_| !is_code(previous));
-        end = range.end + assigned.unwrap_or(0);
-        let kind = assigned
-            .map(|_| Private::Token)
-            .or(context.by_place(word))
-            .or_else(by_looks);
-        found.extend(kind.map(|kind| (range.start..end, kind)));
-        previous = word;
+        let kind = context.by_place(word).or_else(by_looks);
+        found.extend(kind.map(|kind| Spot {
+            context: end.saturating_sub(previous.len())..range.end,
+            range: range.clone(),
+            kind,
+        }));
+        (end, previous) = (range.end, word);
+        if let Some(secret) = context.secret_after(word, is_code(word)) {
+            found.push(Spot {
+                range: end + secret.start..end + secret.end,
+                kind: Private::Token,
+                context: range.start..end + (secret.end + 1).min(context.after.len()),
+            });
+            (end, previous) = (
+                end + secret.end,
+                if text[end + secret.end..].starts_with('@') {
+                    word
+                } else {
+                    ""
+                },
+            );
+        }
     }
     found
+}
+
+/// Widens the part of a text that is kept of it, so that no secret is parted from what gives it away.
+pub fn with_whole_secrets(text: &str, mut kept: Range<usize>) -> Range<usize> {
+    for Spot { context, kind, .. } in spot(text, |_| false) {
+        let is_cut = |at: usize| kind == Private::Token && context.start < at && at < context.end;
+        if is_cut(kept.start) {
+            kept.start = text.floor_char_boundary(context.start);
+        }
+        // The mask of a longer one holds for its start too.
+        if is_cut(kept.end) {
+            kept.end = text.floor_char_boundary(context.end.min(kept.end + LONGEST_SECRET));
+        }
+    }
+    kept
 }
 
 /// Runs of letters, digits and `_-.`, without a full stop at the end.
@@ -133,16 +189,32 @@ impl Context<'_> {
         matches!(self.gap.trim_matches([' ', '"', '\'']), "=" | ":")
     }
 
-    /// How much of the text after the word belongs to the secret too.
-    fn assigned_secret(&self, word: &str) -> Option<usize> {
-        let is_shape = self.after.starts_with('[');
-        let is_named = self.is_assigned()
-            && is_secret_name(self.previous)
-            && !is_plain_value(word)
-            && !is_shape;
-        let ends_value = |c: char| c.is_whitespace() || "\"',;&)`".contains(c);
-        (is_named || self.previous.eq_ignore_ascii_case("bearer"))
-            .then(|| self.after.find(ends_value).unwrap_or(self.after.len()))
+    /// Where in `after` there is a secret that this word announces.
+    fn secret_after(&self, word: &str, is_code: bool) -> Option<Range<usize>> {
+        let after = self.after;
+        if self.gap.ends_with("://") {
+            let authority = after
+                .split(|c: char| c.is_whitespace() || "/'\"".contains(c))
+                .next()?;
+            let end = authority.rfind('@').filter(|_| after.starts_with(':'))?;
+            return Some(1..end.max(1)).filter(|it| !it.is_empty());
+        }
+        if word == "-----BEGIN" {
+            return Some(0..after.find(QUOTES).unwrap_or(after.len()));
+        }
+        let value = match after.strip_prefix(QUOTES) {
+            _ if word.eq_ignore_ascii_case("bearer") => after.strip_prefix(' ')?,
+            _ if !is_secret_name(word) => return None,
+            // A key of a dict, or the first of a pair.
+            Some(rest) => rest.trim_start().strip_prefix([':', '=', ','])?,
+            None => after.trim_start_matches(' ').strip_prefix([':', '='])?,
+        };
+        let value = value.trim_start_matches(' ');
+        let (start, secret) = (after.len() - value.len(), extent_of_value(value));
+        // A sentence of ours may begin with the name of an argument and a colon.
+        let is_sentence = is_code && after.starts_with(':') && secret.start == 0;
+        (!is_sentence && !is_plain_value(&value[secret.clone()]))
+            .then(|| start + secret.start..start + secret.end)
     }
 
     /// What is private for certain.
@@ -154,7 +226,9 @@ impl Context<'_> {
             && (previous == "buckets" || previous == "b" && self.after.starts_with("/o"));
         let is_named_bucket =
             previous == "bucket" && (self.is_assigned() || self.gap.ends_with(['\'', '"']));
-        if (self.gap == ":" && self.after.starts_with('@')) || is_token(word) {
+        let is_random =
+            self.gap.ends_with(QUOTES) && self.after.starts_with(QUOTES) && is_random(word);
+        if (self.gap == ":" && self.after.starts_with('@')) || is_token(word) || is_random {
             Some(Private::Token)
         } else if is_path && HOME_PARENTS.contains(&previous.trim_end_matches(char::is_numeric)) {
             Some(Private::User)
@@ -195,28 +269,69 @@ impl Context<'_> {
     }
 }
 
+/// The value at the start of the text, without its quotes.
+fn extent_of_value(text: &str) -> Range<usize> {
+    let quoted = text.strip_prefix('b').unwrap_or(text);
+    if let Some(quote) = quoted.chars().next().filter(|it| QUOTES.contains(it)) {
+        let (start, mut is_escaped) = (text.len() - quoted.len() + 1, false);
+        let length = text[start..].find(|c| {
+            let is_end = c == quote && !is_escaped;
+            is_escaped = c == '\\' && !is_escaped;
+            is_end
+        });
+        return start..length.map_or(text.len(), |it| start + it);
+    }
+    let scheme = ["Bearer ", "Basic "]
+        .into_iter()
+        .find(|it| text.starts_with(it));
+    let (start, mut depth) = (scheme.map_or(0, str::len), 0);
+    let length = text[start..].find(|c: char| {
+        depth += i32::from("([{<".contains(c)) - i32::from(")]}>".contains(c));
+        depth < 0 || (depth == 0 && (c.is_whitespace() || "\"',;&`".contains(c)))
+    });
+    start..length.map_or(text.len(), |it| start + it)
+}
+
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_lowercase();
-    let is_word_end = |rest: &str| {
-        !rest
-            .trim_start_matches('s')
-            .starts_with(char::is_alphabetic)
+    // A model's `tokens` are no secrets, but `credentials` are.
+    let is_word_end = |secret: &str, rest: &str| {
+        let plural = rest.strip_prefix('s').filter(|_| secret != "token");
+        !plural.unwrap_or(rest).starts_with(char::is_alphabetic)
     };
     SECRET_NAMES.iter().any(|secret| {
         let mut places = name.match_indices(secret);
-        places.any(|(at, _)| is_word_end(&name[at + secret.len()..]))
+        places.any(|(at, _)| is_word_end(secret, &name[at + secret.len()..]))
     })
 }
 
-/// A switch or a small number gives nothing away, and is often the evidence.
+/// A switch, a small number or an array's type gives nothing away, and is often the evidence.
 pub fn is_plain_value(value: &str) -> bool {
     let is_small_number = value.len() <= 6 && value.parse::<f64>().is_ok();
-    is_small_number || ["true", "false", "none"].contains(&value.to_lowercase().as_str())
+    let is_type = value.starts_with("tensor<")
+        || value
+            .strip_suffix(']')
+            .and_then(|it| it.split_once('['))
+            .is_some_and(|(element, shape)| {
+                element.len() <= 16 && shape.chars().all(|c| c.is_ascii_digit() || c == ',')
+            });
+    // As the capture script leaves a secret.
+    let is_hidden = value.starts_with("<hidden ") && value.len() == 17;
+    let is_switch = ["", "true", "false", "none"].contains(&value.to_lowercase().as_str());
+    is_small_number || is_type || is_hidden || is_switch
 }
 
 fn is_token(word: &str) -> bool {
     let is_mixed = word.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
     word.len() >= 16 && is_mixed && TOKEN_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+}
+
+/// A long run of letters and digits.
+fn is_random(word: &str) -> bool {
+    let digits = word.matches(|c: char| c.is_ascii_digit()).count();
+    word.len() >= 24
+        && word.chars().all(|c| c.is_ascii_alphanumeric())
+        && (3..word.len()).contains(&digits)
 }
 
 /// `gpu-node-17`, `worker3`, `ip-10-0-0-7`; but not a key, a flag or a name in a program.

@@ -2,6 +2,8 @@
 
 pub use whymiss_report::duration;
 
+use crate::private::with_whole_secrets;
+
 /// "1 flag", "2,000 flags", "3 entries".
 pub fn count(amount: usize, noun: &str) -> String {
     let number = grouped(amount as u64);
@@ -52,11 +54,16 @@ pub fn around_difference(texts: [&str; 2], most: usize) -> [String; 2] {
         0
     };
     texts.map(|text| {
-        let kept: String = text.chars().skip(start).take(most).collect();
-        let [before, after] = [start > 0, text.chars().count() > start + most]
-            .map(|is_cut| if is_cut { "…" } else { "" });
-        format!("{before}{kept}{after}")
+        let kept = with_whole_secrets(text, offset(text, start)..offset(text, start + most));
+        let [before, after] =
+            [kept.start > 0, kept.end < text.len()].map(|is_cut| if is_cut { "…" } else { "" });
+        format!("{before}{}{after}", &text[kept])
     })
+}
+
+/// Of the character with this index, or of the end.
+fn offset(text: &str, index: usize) -> usize {
+    text.char_indices().nth(index).map_or(text.len(), |it| it.0)
 }
 
 pub fn times(count: usize) -> String {
@@ -87,11 +94,15 @@ pub fn shorten(text: &str, most: usize) -> String {
         return text.to_owned();
     }
     let tail = most / 3;
-    let start = text.chars().take(most - tail - 1);
-    start
-        .chain(['…'])
-        .chain(text.chars().skip(length - tail))
-        .collect()
+    let head = with_whole_secrets(text, 0..offset(text, most - tail - 1));
+    let rest = offset(text, length - tail)..text.len();
+    // An end that begins within a secret is left out.
+    let is_whole = with_whole_secrets(text, rest.clone()) == rest && head.end <= rest.start;
+    format!(
+        "{}…{}",
+        &text[head],
+        if is_whole { &text[rest] } else { "" }
+    )
 }
 
 #[cfg(test)]

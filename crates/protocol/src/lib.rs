@@ -46,6 +46,8 @@ pub enum Request {
     Compile { timeline: usize, index: usize },
     /// `String`, in Markdown.
     Reply { masked: bool },
+    /// `SharedAnswer`
+    SharedAnswer,
     /// `Vec<String>`
     ReadableInputs,
     /// `null`, after a few milliseconds of work that makes the next large input quicker.

@@ -96,6 +96,21 @@ pub struct Evidence {
     pub at: Option<String>,
 }
 
+impl Evidence {
+    /// The one value, or the two with an arrow between them.
+    pub fn values(&self) -> String {
+        let show = |value: &Option<String>| match value.as_deref() {
+            None => "(absent)".to_owned(),
+            Some("") => "(empty)".to_owned(),
+            Some(value) => value.to_owned(),
+        };
+        match self.value {
+            Some(_) => show(&self.value),
+            None => format!("{} → {}", show(&self.a), show(&self.b)),
+        }
+    }
+}
+
 /// What the values of a piece of evidence are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -10,6 +10,8 @@ mod lookup;
 mod overview;
 mod problems;
 mod section;
+mod shared;
+mod shared_html;
 mod timeline;
 mod what_if;
 
@@ -20,6 +22,9 @@ pub use lookup::{Entry, Flag, Lookup, LookupId, Outcome, Source, Verification};
 pub use overview::{Comparison, Group, LookupRow, Overview, Subject};
 pub use problems::fold_problems;
 pub use section::{Layout, Row, Section, Tone, Topic};
+pub use shared::{
+    SharedAnswer, SharedBar, SharedDigests, SharedFinding, SharedLane, SharedTimeline, SharedTree,
+};
 pub use timeline::{Bar, Lane, OpenCompile, Timeline};
 pub use what_if::{Control, Edit, Setting};
 

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use js_sys::{Array, ArrayBuffer, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
-use whymiss_core::{Masking, READABLE_INPUTS, Workspace};
+use whymiss_core::{Masking, READABLE_INPUTS, Workspace, shared_answer};
 use whymiss_protocol::{NewFile, Notice, Request};
 use whymiss_report::{FileId, Overview};
 
@@ -68,6 +68,9 @@ impl PageWorker {
             Request::Compile { timeline, index } => to_js(&workspace.compile(timeline, index)),
             Request::Reply { masked: true } => to_js(&workspace.reply(Masking::Masked)),
             Request::Reply { masked: false } => to_js(&workspace.reply(Masking::Unmasked)),
+            Request::SharedAnswer => {
+                to_js(&shared_answer(&workspace.report(), &workspace.timelines()))
+            }
             Request::ReadableInputs => to_js(&READABLE_INPUTS),
             Request::WarmUp => {
                 self.warm_up();

@@ -94,7 +94,7 @@ impl Address {
         let Ok(route) = fragment.route() else {
             return self.asks_before_leaving.set(is_unsaved);
         };
-        let is_own = route.example.is_none() && route.lesson.is_none();
+        let is_own = route.example.is_none() && route.lesson.is_none() && route.docs.is_none();
         let data = self
             .link
             .as_ref()

@@ -22,7 +22,8 @@ impl App {
         let own = &self.state.desk.own.current;
         let draft = Draft {
             inputs: own.inputs.iter().cloned().chain(added).collect(),
-            ..own.clone()
+            edits: own.edits.clone(),
+            answer: None,
         };
         self.set_own(draft, name);
         let is_own = self.state.route.example.is_none();
@@ -45,13 +46,16 @@ impl App {
     /// `origin` says where it came from, such as a file's name.
     pub(super) fn open(&mut self, origin: &str, work: Work) -> Result<(), String> {
         let route = self.state.catalogue.resolve(work.route.clone())?;
-        let is_only_a_view =
-            work.inputs.is_empty() && work.edits.is_empty() && !self.state.embedded;
+        let is_only_a_view = work.inputs.is_empty()
+            && work.edits.is_empty()
+            && work.answer.is_none()
+            && !self.state.embedded;
         if route.example.is_none() && !is_only_a_view {
             self.set_own(
                 Draft {
                     inputs: work.inputs.into(),
                     edits: work.edits[..].into(),
+                    answer: work.answer,
                 },
                 format!("open {origin}"),
             );
@@ -127,10 +131,14 @@ impl App {
         } else {
             self.state.draft().edits.clone()
         };
-        self.state
-            .desk
-            .shown_mut(&self.state.route)
-            .change(Draft { inputs, edits }, name);
+        self.state.desk.shown_mut(&self.state.route).change(
+            Draft {
+                inputs,
+                edits,
+                answer: None,
+            },
+            name,
+        );
         self.go(self.state.route.without_numbers());
     }
 

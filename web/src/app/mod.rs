@@ -222,9 +222,9 @@ impl App {
             Origin::Parent => ("The message", "a message"),
         };
         self.state.alerts.clear();
-        let has_files = work
-            .as_ref()
-            .is_ok_and(|it| !it.inputs.is_empty() && it.route.example.is_none());
+        let has_files = work.as_ref().is_ok_and(|it| {
+            (!it.inputs.is_empty() || it.answer.is_some()) && it.route.example.is_none()
+        });
         if let Err(cause) = work.and_then(|work| self.open(name, work)) {
             self.state.refuse(subject, &cause);
             if matches!(origin, Origin::Parent) {

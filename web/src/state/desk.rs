@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use whymiss_report::Edit;
+use whymiss_report::{Edit, SharedAnswer};
 
 use super::history::History;
 use super::{Catalogue, Input, Route};
@@ -13,6 +13,8 @@ use super::{Catalogue, Input, Route};
 pub struct Draft {
     pub inputs: Rc<[Input]>,
     pub edits: Rc<[Edit]>,
+    /// One that came in a link, in place of files.
+    pub answer: Option<Rc<SharedAnswer>>,
 }
 
 #[derive(Default)]
@@ -65,6 +67,7 @@ impl Desk {
         Some(Draft {
             inputs: inputs.clone(),
             edits: edits.into(),
+            answer: None,
         })
     }
 }

@@ -62,8 +62,7 @@ impl State {
         if let Some(route) = self.docs.clone() {
             return Work {
                 route,
-                inputs: Vec::new(),
-                edits: Vec::new(),
+                ..Work::default()
             };
         }
         let is_own = self.route.example.is_none();
@@ -75,6 +74,7 @@ impl State {
                 Vec::new()
             },
             edits: self.draft().edits.to_vec(),
+            answer: self.draft().answer.clone(),
         }
     }
 

@@ -2,12 +2,14 @@
 //!
 //! Saving joins blobs and opening slices one, so that neither reads a large log into memory.
 
+use std::rc::Rc;
+
 use js_sys::Array;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 use web_sys::Blob;
 use whymiss_limits::JSON_SIZE;
-use whymiss_report::{Edit, Side};
+use whymiss_report::{Edit, SharedAnswer, Side};
 
 use super::input::Input;
 use super::route::Route;
@@ -22,6 +24,8 @@ struct Header {
     view: Route,
     edits: Vec<Edit>,
     files: Vec<Member>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    answer: Option<Rc<SharedAnswer>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,6 +57,7 @@ pub async fn write(work: &Work) -> Result<Blob, String> {
         view: work.route.clone(),
         edits: work.edits.clone(),
         files: members.collect(),
+        answer: work.answer.clone(),
     });
     let parts = Array::of1(&JsValue::from(format!("{MAGIC}{FORMAT}\n{header}\n")));
     for input in &work.inputs {
@@ -100,6 +105,7 @@ pub async fn read(file: &Blob) -> Result<Work, String> {
         route: header.view,
         inputs,
         edits: header.edits,
+        answer: header.answer,
     })
 }
 

@@ -1,10 +1,12 @@
+use std::rc::Rc;
+
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use js_sys::Array;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
-use whymiss_report::{Edit, Side};
+use whymiss_report::{Edit, SharedAnswer, Side};
 
 use super::input::Input;
 use super::route::Route;
@@ -20,6 +22,8 @@ pub struct Work {
     /// Empty when the route names an example.
     pub inputs: Vec<Input>,
     pub edits: Vec<Edit>,
+    /// In place of the files.
+    pub answer: Option<Rc<SharedAnswer>>,
 }
 
 /// Work with the contents of its files inline, as links and embed messages have it.
@@ -30,6 +34,8 @@ pub struct InlineWork {
     pub view: Route,
     pub files: Vec<InlineFile>,
     pub edits: Vec<Edit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<Rc<SharedAnswer>>,
 }
 
 /// Has one of `text`, `base64` and `bytes`.
@@ -65,6 +71,7 @@ impl InlineWork {
             view: work.route.clone(),
             files,
             edits: work.edits.clone(),
+            answer: work.answer.clone(),
         })
     }
 
@@ -74,6 +81,7 @@ impl InlineWork {
             inputs: inputs.collect::<Result<_, _>>()?,
             route: self.view,
             edits: self.edits,
+            answer: self.answer,
         })
     }
 }

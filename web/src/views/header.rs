@@ -26,6 +26,7 @@ pub fn Header(props: &HeaderProps) -> Html {
         move |_| drop(menu.cast::<HtmlElement>().map(|menu| menu.hide_popover()))
     };
     let is_empty = props.work.inputs.is_empty()
+        && props.work.answer.is_none()
         && props.work.route.example.is_none()
         && props.work.route.docs.is_none();
     html! {

@@ -22,7 +22,8 @@ pub fn page(state: &State, host: &Host, engine: &Engine, on_action: Callback<Act
     let catalogue = &state.catalogue;
     let shows_runs = state.docs.is_none()
         && state.route.lesson.is_none()
-        && (!state.embedded || state.inputs().is_empty());
+        && (!state.embedded || state.inputs().is_empty())
+        && state.draft().answer.is_none();
     // That tab has Undo beside its fields.
     let shows_what_if = state.route.tab == Some(Tab::WhatIf)
         && state.route.exhibit.is_none()
@@ -70,7 +71,9 @@ fn inspector_page(state: &State, send: &Sender) -> Html {
         if state.is_loading() {
             {progress(state.progress.as_ref(), send)}
         }
-        if is_empty && !state.embedded {
+        if let Some(answer) = &state.draft().answer {
+            <div>{Html::from_html_unchecked(answer.article().into())}</div>
+        } else if is_empty && !state.embedded {
             <welcome::Welcome catalogue={catalogue.clone()} />
         } else if !is_empty && !state.overview.files.is_empty() {
             <results::Results overview={state.overview.clone()} route={state.route.clone()}

@@ -1,11 +1,16 @@
 use wasm_bindgen_futures::spawn_local;
+use whymiss_protocol::Request;
 use yew::prelude::*;
 
 use super::sender::use_sender;
 use super::widgets::{Copy, Dialog, button, note};
-use crate::browser::download;
+use crate::browser::{download, from_js};
+use crate::engine::Engine;
 use crate::format;
+use crate::query::use_query_context;
 use crate::state::{Action, Work, link, saved};
+
+const ANSWER: &str = "the findings, the timeline and the digests, with tokens, users and hosts masked, and none of your files";
 
 #[derive(Properties, PartialEq)]
 pub struct ShareProps {
@@ -15,17 +20,37 @@ pub struct ShareProps {
 
 #[component]
 pub fn Share(ShareProps { work, onclose }: &ShareProps) -> Html {
-    let url = use_state(|| None);
-    let set_url = url.setter();
-    use_effect_with(work.clone(), |work| {
-        let work = work.clone();
-        spawn_local(async move { set_url.set(Some(link::write(&work).await)) });
+    let (url, with_files) = (use_state(|| None), use_state(|| false));
+    let (set_url, engine) = (url.setter(), use_query_context().engine);
+    let is_masked = !work.inputs.is_empty() && !*with_files;
+    use_effect_with((work.clone(), is_masked), |(work, is_masked)| {
+        let (work, is_masked) = (work.clone(), *is_masked);
+        spawn_local(async move {
+            let link = async {
+                link::write(&if is_masked {
+                    masked(&engine).await?
+                } else {
+                    work
+                })
+                .await
+            };
+            set_url.set(Some((is_masked, link.await)));
+        });
     });
-    let link = match &*url {
+    // The link on show must never hold more than the box says.
+    let link = match url.as_ref().filter(|it| it.0 == is_masked).map(|it| &it.1) {
         None => note("Making the link…"),
         Some(Err(cause)) => note(&format!("No link can be made: {cause}.")),
+        Some(Ok(None)) if is_masked => {
+            note("This answer is too large for a link. Copy the reply instead.")
+        }
         Some(Ok(None)) => note("These files are too large for a link. Save them as one file."),
         Some(Ok(Some(url))) => link_field(url),
+    };
+    let items = if is_masked {
+        vec![ANSWER.into()]
+    } else {
+        contents(work)
     };
     let (send, fault) = (use_sender(), use_state(|| None));
     let (saved, set_fault) = (work.clone(), fault.setter());
@@ -43,18 +68,31 @@ pub fn Share(ShareProps { work, onclose }: &ShareProps) -> Html {
     });
     html! {
         <Dialog title="Share" onclose={onclose.clone()}>
-            <p>{"Whoever gets the link or the file gets:"}</p>
-            <ul class="shared-items">{for contents(work).into_iter().map(|item| html! { <li>{item}</li> })}</ul>
             <h3>{"As a link"}</h3>
+            <p>{"Whoever gets the link gets:"}</p>
+            <ul class="shared-items">{for items.into_iter().map(|item| html! { <li>{item}</li> })}</ul>
+            if !work.inputs.is_empty() {
+                <p><label>
+                    <input type="checkbox" checked={*with_files} onchange={move |_| with_files.set(!*with_files)} />
+                    {" Include my files"}
+                </label></p>
+            }
             {link}
             <h3>{"As a file"}</h3>
             <div class="bar">
-                {note("Of any size. Drop it on this page to open it again.")}
+                {note("It holds all your files and edits, with nothing masked. Drop it on this page to go on.")}
                 {button("Save as a file", save)}
             </div>
             if let Some(cause) = &*fault { <p class="caution" role="alert">{format!("Nothing was saved: {cause}.")}</p> }
         </Dialog>
     }
+}
+
+async fn masked(engine: &Engine) -> Result<Work, String> {
+    Ok(Work {
+        answer: Some(from_js(engine.ask(Request::SharedAnswer).await?)?),
+        ..Work::default()
+    })
 }
 
 fn link_field(url: &str) -> Html {
@@ -77,8 +115,12 @@ fn contents(
         route,
         inputs,
         edits,
+        answer,
     }: &Work,
 ) -> Vec<String> {
+    if answer.is_some() {
+        return vec![ANSWER.into()];
+    }
     let mut contents = Vec::new();
     if let Some(example) = &route.example {
         contents.push(format!(

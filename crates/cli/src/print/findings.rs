@@ -36,18 +36,9 @@ pub fn finding(page: &mut Page, finding: &Finding) {
 }
 
 pub fn evidence(page: &mut Page, evidence: &Evidence, margin: usize) {
-    let show = |value: &Option<String>| match value.as_deref() {
-        None => "(absent)".to_owned(),
-        Some("") => "(empty)".to_owned(),
-        Some(value) => value.to_owned(),
-    };
     page.indent(margin)
         .styled(DIM, &format!("- {}: ", evidence.label));
-    let values = match evidence.value {
-        Some(_) => show(&evidence.value),
-        None => format!("{} → {}", show(&evidence.a), show(&evidence.b)),
-    };
-    page.filled(&values, margin + 4);
+    page.filled(&evidence.values(), margin + 4);
     if let Some(place) = &evidence.at {
         page.unbroken(DIM, &format!(" at {place}"), margin + 3);
     }

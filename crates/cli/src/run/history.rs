@@ -1,176 +1,183 @@
-//! The `.whymiss` folder, with the last few launches of each command.
+//! The `.whymiss` folder: one folder for each of the last launches, under a name that is never reused.
 
-use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
 
-use super::answer::KnownCause;
+use super::SETUP;
+use super::rank::Rank;
 
-const FOLDER: &str = ".whymiss";
-const CAUSES: &str = "causes.json";
-const KEPT_LAUNCHES: usize = 4;
-/// Each launcher's variables for the rank and for the number of ranks.
-const RANK_VARIABLES: &[[&str; 2]] = &[
-    ["OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"],
-    ["RANK", "WORLD_SIZE"],
-    ["SLURM_PROCID", "SLURM_STEP_NUM_TASKS"],
-    ["PMI_RANK", "PMI_SIZE"],
-];
+pub const FOLDER: &str = ".whymiss";
+const KEPT_LAUNCHES: usize = 16;
+const KEPT_BYTES: u64 = 256 << 20;
+/// A rank that starts this much later than the first, which has ended since, is of another launch.
+const JOINING_MILLISECONDS: u64 = 60_000;
 
 pub struct History {
-    /// That of this command, on this rank.
-    folder: PathBuf,
-    rank: Option<u32>,
-    is_kept: bool,
+    root: PathBuf,
+    /// The first part of its launches' names.
+    label: String,
+    /// A digest of all that must be equal for two launches to be compared.
+    command: String,
+    rank: Option<Rank>,
+}
+
+/// A launch's folder, which is not pruned while this lives.
+pub struct Launch {
+    pub folder: PathBuf,
+    _lock: File,
 }
 
 impl History {
-    /// Where the current folder cannot be written, nothing outlives `scratch`.
-    pub fn open(words: &[OsString], scratch: &Path) -> Self {
-        let number = |name: &str| std::env::var(name).ok()?.parse::<u32>().ok();
-        let rank = RANK_VARIABLES
-            .iter()
-            .find_map(|[rank, count]| number(rank).filter(|_| number(count) > Some(1)));
-        let digest = Sha256::digest(
-            words
-                .iter()
-                .flat_map(|it| [it.as_encoded_bytes(), b"\0"])
-                .collect::<Vec<_>>()
-                .concat(),
-        );
-        let script = words
-            .iter()
-            .find(|it| *it != "-m")
-            .and_then(|it| Path::new(it).file_stem());
-        let script: String = script
+    pub fn open(root: &Path, label: &str, command: &str, rank: Option<&Rank>) -> io::Result<Self> {
+        fs::create_dir_all(root)?;
+        #[cfg(unix)]
+        fs::set_permissions(root, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        fs::write(root.join(".gitignore"), "*\n")?;
+        Ok(Self {
+            root: root.to_owned(),
+            label: label.to_owned(),
+            command: command.to_owned(),
+            rank: rank.cloned(),
+        })
+    }
+
+    /// The newest launch of this command that has a file of this name among its set-up.
+    pub fn latest_with(&self, name: &str) -> Option<Launch> {
+        let _guard = self.guard().ok()?;
+        let mut launches = self.launches().into_iter().map(|it| it.1);
+        let is_wanted = |it: &PathBuf| {
+            note(it, "command") == self.command && it.join(SETUP).join(name).exists()
+        };
+        Launch::hold(launches.find(is_wanted)?).ok()
+    }
+
+    /// A new folder, or the one that the other ranks of this launch have begun.
+    pub fn begin(&self) -> io::Result<Launch> {
+        let _guard = self.guard()?;
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
             .unwrap_or_default()
-            .to_string_lossy()
-            .chars()
-            .filter(|c| c.is_alphanumeric() || *c == '_')
-            .take(40)
-            .collect();
-        let name = format!("{script}-{}{}", hex::encode(&digest[..4]), suffix(rank));
-        let folder = Path::new(FOLDER).join(name);
-        let is_kept = fs::create_dir_all(&folder)
-            .and_then(|()| fs::write(Path::new(FOLDER).join(".gitignore"), "*\n"))
-            .is_ok();
-        Self {
-            folder: if is_kept {
-                folder
-            } else {
-                scratch.join("launches")
-            },
-            rank,
-            is_kept,
+            .as_millis() as u64;
+        let launches = self.launches();
+        let joined = launches.iter().rev().find(|(time, folder)| {
+            let is_current = now.saturating_sub(*time) < JOINING_MILLISECONDS || is_in_use(folder);
+            let is_ours = |rank: &Rank| {
+                note(folder, "job") == rank.job && note(folder, "command") == self.command
+            };
+            self.rank.as_ref().is_some_and(is_ours) && is_current && self.claim(folder).is_ok()
+        });
+        let folder = match joined {
+            Some((_, folder)) => folder.clone(),
+            None => self.create(launches.first().map_or(now, |it| now.max(it.0 + 1)))?,
+        };
+        let launch = Launch::hold(folder)?;
+        self.prune_locked();
+        Ok(launch)
+    }
+
+    /// Removes the oldest launches that are over the caps, unless they are in use.
+    pub fn prune(&self) {
+        if let Ok(_guard) = self.guard() {
+            self.prune_locked();
         }
     }
 
-    /// The other ranks would only repeat what the first says.
-    pub fn speaks(&self) -> bool {
-        self.rank.unwrap_or(0) == 0
-    }
-
-    /// The last launch that ended with an answer.
-    pub fn latest(&self) -> Option<PathBuf> {
-        self.launches()
-            .into_iter()
-            .rfind(|it| it.with_extension(CAUSES).exists())
-    }
-
-    pub fn causes(&self) -> Vec<KnownCause> {
-        let text = self
-            .latest()
-            .and_then(|it| fs::read(it.with_extension(CAUSES)).ok());
-        text.and_then(|it| serde_json::from_slice(&it).ok())
-            .unwrap_or_default()
-    }
-
-    pub fn new_launch(&self) -> io::Result<PathBuf> {
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
-        let folder = self.folder.join(now.as_micros().to_string());
-        fs::create_dir_all(&folder)?;
+    fn create(&self, time: u64) -> io::Result<PathBuf> {
+        let name = format!("{}-{time:x}", self.label);
+        let folder = self.root.join(&name);
+        fs::create_dir_all(folder.join(SETUP))?;
+        fs::write(folder.join(SETUP).join("command"), &self.command)?;
+        if let Some(rank) = &self.rank {
+            fs::write(folder.join(SETUP).join("job"), &rank.job)?;
+            self.claim(&folder)?;
+        }
+        // Made aside and moved, so that there is always a `last`.
+        let link = self.root.join(format!(".{name}"));
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(&name, &link)
+            .and_then(|()| fs::rename(&link, self.root.join("last")))
+            .ok();
         Ok(folder)
     }
 
-    /// Returns the command that shows the whole answer.
-    pub fn finish(
-        &self,
-        earlier: Option<&Path>,
-        later: &Path,
-        causes: &[KnownCause],
-    ) -> io::Result<Option<String>> {
-        if !self.is_kept {
-            return Ok(None);
+    fn claim(&self, folder: &Path) -> io::Result<File> {
+        File::create_new(folder.join(SETUP).join(Rank::mark(self.rank.as_ref())))
+    }
+
+    fn prune_locked(&self) {
+        let mut bytes = 0;
+        for (newer, (_, folder)) in self.launches().iter().enumerate() {
+            let files = WalkDir::new(folder).into_iter().flatten();
+            bytes += files
+                .flat_map(|it| it.metadata())
+                .map(|it| it.len())
+                .sum::<u64>();
+            if newer > 0 && (newer >= KEPT_LAUNCHES || bytes > KEPT_BYTES) && !is_in_use(folder) {
+                fs::remove_dir_all(folder).ok();
+            }
         }
-        fs::write(later.with_extension(CAUSES), serde_json::to_vec(causes)?)?;
-        for old in self
-            .launches()
-            .iter()
-            .rev()
-            .skip(KEPT_LAUNCHES)
-            .filter(|it| Some(it.as_path()) != earlier)
-        {
-            fs::remove_dir_all(old)
-                .and_then(|()| fs::remove_file(old.with_extension(CAUSES)))
-                .ok();
-        }
-        let last = self.link("last", later);
-        Ok(Some(match earlier {
-            Some(earlier) => format!("whymiss diff {} {last}", self.link("previous", earlier)),
-            None if self.rank.is_some() => format!("whymiss inspect {FOLDER}/last.rank*"),
-            None => format!("whymiss inspect {last}"),
-        }))
+        let entries = fs::read_dir(&self.root)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.path());
+        entries
+            .filter(|it| it.is_symlink() && !it.exists())
+            .for_each(|it| _ = fs::remove_file(it));
     }
 
-    /// A short name for a launch, where links can be made.
-    fn link(&self, name: &str, launch: &Path) -> String {
-        let link = Path::new(FOLDER).join(format!("{name}{}", suffix(self.rank)));
-        fs::remove_file(&link).ok();
-        #[cfg(unix)]
-        std::os::unix::fs::symlink(launch.strip_prefix(FOLDER).unwrap_or(launch), &link).ok();
-        if link.exists() { &link } else { launch }
-            .display()
-            .to_string()
-    }
-
-    /// Oldest first.
-    fn launches(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut folders: Vec<_> = entries
-            .map(|it| it.path())
-            .filter(|it| it.is_dir())
-            .collect();
-        folders.sort();
-        folders
-    }
-}
-
-fn suffix(rank: Option<u32>) -> String {
-    rank.map(|it| format!(".rank{it}")).unwrap_or_default()
-}
-
-/// The file that `-o` names and those of its ranks and workers, if they were written `since`.
-pub fn copy_captures(output: &Path, since: SystemTime, to: &Path) -> io::Result<()> {
-    // File systems keep coarser times than the clock.
-    let since = since - Duration::from_millis(20);
-    let stem = output.file_stem().unwrap_or_default().to_string_lossy();
-    for entry in fs::read_dir(Path::new(".").join(output).with_file_name(""))? {
-        let (path, name) = entry.map(|it| (it.path(), it.file_name()))?;
-        let is_sibling = ["rank", "worker", "job"].iter().any(|kind| {
-            name.to_string_lossy()
-                .starts_with(&format!("{stem}.{kind}"))
+    /// Newest first, each with the time in its name.
+    fn launches(&self) -> Vec<(u64, PathBuf)> {
+        let entries = fs::read_dir(&self.root).into_iter().flatten().flatten();
+        let folders = entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
+        let timed = folders.filter_map(|it| {
+            let name = it.file_name().into_string().ok()?;
+            let digits = name
+                .rsplit_once('-')?
+                .1
+                .split('.')
+                .next()
+                .filter(|it| it.len() >= 8)?;
+            Some((u64::from_str_radix(digits, 16).ok()?, it.path()))
         });
-        if (is_sibling || Some(&*name) == output.file_name())
-            && path.metadata()?.modified()? >= since
-        {
-            fs::copy(path, to.join(name))?;
-        }
+        let mut launches: Vec<_> = timed.collect();
+        launches.sort_by(|a, b| b.cmp(a));
+        launches
     }
-    Ok(())
+
+    /// Keeps other processes from pruning. Some file systems have no locks.
+    fn guard(&self) -> io::Result<File> {
+        let file = lock_file(&self.root)?;
+        file.lock().ok();
+        Ok(file)
+    }
+}
+
+impl Launch {
+    fn hold(folder: PathBuf) -> io::Result<Self> {
+        let _lock = lock_file(&folder.join(SETUP))?;
+        _lock.lock_shared().ok();
+        Ok(Self { folder, _lock })
+    }
+}
+
+fn is_in_use(folder: &Path) -> bool {
+    let lock = lock_file(&folder.join(SETUP));
+    lock.is_ok_and(|it| matches!(it.try_lock(), Err(fs::TryLockError::WouldBlock)))
+}
+
+fn lock_file(folder: &Path) -> io::Result<File> {
+    File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(folder.join(".lock"))
+}
+
+fn note(folder: &Path, name: &str) -> String {
+    fs::read_to_string(folder.join(SETUP).join(name)).unwrap_or_default()
 }

@@ -2,120 +2,88 @@
 
 mod answer;
 mod history;
+#[cfg_attr(not(unix), path = "process_without_signals.rs")]
 mod process;
+mod python;
+mod rank;
+mod recorder;
+mod startup;
+#[cfg(unix)]
+mod witness;
 
-use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
-use std::time::SystemTime;
+use std::process::ExitStatus;
 
-use self::history::History;
+use self::process::Supervisor;
+use self::rank::Rank;
+use self::recorder::Recorder;
+#[cfg(unix)]
+pub use self::witness::serve_as_witness_if_asked;
 use crate::arguments::Job;
+use crate::captures;
 use crate::html::Page;
-use crate::load::Loader;
 use crate::print::inert_lines;
 
-const CAPTURE_SCRIPT: &str = include_str!("../../whymiss_capture.py");
+/// The folder within a launch's that holds all but its captures.
+pub const SETUP: &str = ".setup";
+/// As a shell exits.
+const CANNOT_START: u8 = 126;
+const NOT_FOUND: u8 = 127;
 
 pub fn run(job: &Job) -> io::Result<u8> {
-    let page = job.html.as_deref().map(Page::prepare).transpose()?;
-    let scratch = tempfile::Builder::new().prefix("whymiss-").tempdir()?;
-    let script = scratch.path().join("whymiss_capture.py");
-    fs::write(&script, CAPTURE_SCRIPT)?;
-    let history = History::open(&job.words, scratch.path());
-    let signals = process::Signals::hold()?;
+    let rank = Rank::of_this_process();
+    if let Some(output) = &job.output {
+        captures::refuse_unless_capture(output)?;
+        captures::refuse_unless_capture(&captures::marked(output, &Rank::mark(rank.as_ref())))?;
+    }
+    let page = job.html.as_deref();
+    let page = page
+        .map(|it| Page::prepare(it, job.no_mask, &Vec::from_iter(&job.output)))
+        .transpose()?;
+    let words = python::resolve(&job.words);
+    let supervisor = Supervisor::start(&python::command(&words))?;
 
-    let mut earlier = history.latest().filter(|_| !job.twice);
-    let known_causes = history.causes();
-    let cache = job.twice.then(|| scratch.path().join("cache"));
-    let launch = |output: Option<&Path>| -> io::Result<(PathBuf, ExitStatus)> {
-        let (folder, started) = (history.new_launch()?, SystemTime::now());
-        let capture = output.map_or_else(|| folder.join("run.zip"), Into::into);
-        let status = signals.run(&mut command(job, &script, &capture, cache.as_deref()))?;
-        if output.is_some() {
-            history::copy_captures(&capture, started, &folder).ok();
+    // Whatever goes wrong with the recording or the answer, the job runs and the status is its own.
+    let mut recorder = Recorder::start(job, rank.clone());
+    let launch = |recorder: &mut io::Result<Recorder>| -> io::Result<ExitStatus> {
+        let mut command = python::command(&words);
+        recorder.iter().for_each(|it| it.apply(&mut command));
+        let status = supervisor.run(&mut command)?;
+        recorder.iter().for_each(|it| it.finish_launch());
+        Ok(status)
+    };
+    let mut status = launch(&mut recorder);
+    let may_go_on =
+        status.as_ref().is_ok_and(ExitStatus::success) && !supervisor.was_asked_to_stop();
+    if job.twice && may_go_on && recorder.is_ok() {
+        recorder = recorder.and_then(Recorder::launch_again);
+        if recorder.is_ok() {
+            status = launch(&mut recorder);
         }
-        Ok((folder, status))
-    };
-    let (mut folder, mut status) = launch(job.output.as_deref().filter(|_| !job.twice))?;
-    if job.twice && status.success() && !signals.was_asked_to_stop() {
-        earlier = Some(folder);
-        (folder, status) = launch(job.output.as_deref())?;
     }
-    drop(signals);
-
-    // Whatever goes wrong with the answer, the exit status is the job's.
-    let launches = Launches {
-        earlier,
-        later: folder,
+    let status = match status {
+        Ok(status) => status,
+        Err(error) => {
+            say(&format!(
+                "cannot start {}: {error}",
+                words[0].to_string_lossy()
+            ));
+            return Ok(if error.kind() == io::ErrorKind::NotFound {
+                NOT_FOUND
+            } else {
+                CANNOT_START
+            });
+        }
     };
-    let text = respond(&history, &launches, &known_causes, page)
-        .unwrap_or_else(|error| format!("whymiss: {}\n", inert_lines(&error.to_string())));
-    anstream::stderr().write_all(text.as_bytes()).ok();
-    drop(scratch);
-    Ok(process::end_as(status))
+    match recorder.and_then(|it| it.answer(page)) {
+        // The other ranks would only repeat what the first says.
+        _ if rank.is_some_and(|it| it.number > 0) => {}
+        Ok(text) => _ = anstream::stderr().write_all(text.as_bytes()),
+        Err(error) => say(&format!("there is no answer: {error}")),
+    }
+    Ok(supervisor.end_as(status))
 }
 
-struct Launches {
-    earlier: Option<PathBuf>,
-    later: PathBuf,
-}
-
-fn command(job: &Job, script: &Path, capture: &Path, cache: Option<&Path>) -> Command {
-    let mut command = Command::new("python");
-    command
-        .arg(script)
-        .arg("-o")
-        .arg(capture)
-        .args(job.no_ir.then_some("--no-ir"));
-    if let Some(cache) = cache {
-        command.arg("--caches-under").arg(cache).envs([
-            ("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0"),
-            ("JAX_PERSISTENT_CACHE_MIN_ENTRY_SIZE_BYTES", "-1"),
-            // XLA would write these into a directory that the job itself names.
-            ("JAX_PERSISTENT_CACHE_ENABLE_XLA_CACHES", "none"),
-        ]);
-        command
-            .env("JAX_COMPILATION_CACHE_DIR", cache)
-            .env("XLA_PERSISTENT_CACHE_PATH", cache.join("torch"));
-    }
-    command.arg("--").args(&job.words);
-    command
-}
-
-fn respond(
-    history: &History,
-    launches: &Launches,
-    known: &[answer::KnownCause],
-    page: Option<Page>,
-) -> io::Result<String> {
-    let later = [launches.later.clone()];
-    let alone = Loader::of(&later, &[]).workspace.into_report();
-    if alone.lookups.is_empty() {
-        // The capture script has said why, and the launch before stays the one to compare with.
-        fs::remove_dir_all(&launches.later)?;
-        return Ok(String::new());
-    }
-    let Loader {
-        workspace, sources, ..
-    } = match &launches.earlier {
-        Some(earlier) => Loader::of(std::slice::from_ref(earlier), &later),
-        None => Loader::of(&later, &[]),
-    };
-    let report = workspace.into_report();
-    let (mut text, causes) = answer::of(&report, &alone, known);
-    let details = history.finish(launches.earlier.as_deref(), &launches.later, &causes)?;
-    if !history.speaks() {
-        return Ok(String::new());
-    }
-    if !causes.is_empty()
-        && let Some(details) = details
-    {
-        text += &format!("\nDetails: {details}\n");
-    }
-    if let Some(page) = page {
-        text += &format!("{}\n", inert_lines(&page.write(&report, &sources, &[])?));
-    }
-    Ok(text)
+fn say(text: &str) {
+    writeln!(io::stderr(), "whymiss: {}", inert_lines(text)).ok();
 }

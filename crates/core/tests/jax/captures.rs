@@ -90,7 +90,7 @@ fn a_killed_job_leaves_its_first_lookups() {
 #[test]
 fn a_later_format_asks_for_an_upgrade() {
     let report = inspect(edited(unpacked("cold"), "manifest.json", |it| {
-        it["format"] = json!(2)
+        it["format"] = json!(3)
     }));
     assert!(report.problems[0].message.contains("upgrade whymiss"));
 }

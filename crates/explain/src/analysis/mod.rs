@@ -84,6 +84,7 @@ impl<D: Detail> Analysis<D> {
                 .iter()
                 .flat_map(|file| file.contents.found.clone())
                 .collect();
+            whymiss_ingest::manifest::restore_equal_files(&mut found);
             analysis.findings.extend(same_log_twice::detect(&mut found));
             let (artefacts, mut budget) = (Artefacts::new(found.clone()), Budget::default());
             for assemble in frameworks {
