@@ -39,9 +39,10 @@ import struct
 import sys
 import threading
 import time
+import types
 import weakref
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec
 from types import FrameType
 from typing import Any, NamedTuple, NoReturn
@@ -465,6 +466,7 @@ def _rank_number() -> int | None:
 # A worker writes run.worker1.zip or run.rank3.worker1.zip.
 # --------------------------------------------------------------------------------------------------
 
+END = "end.json"
 MANIFEST = "manifest.json"
 TOOL = "whymiss_capture"
 _PROBE_SIZE = 4096
@@ -541,6 +543,14 @@ class Outputs:
                 _lock_patiently(file)
                 return file
 
+    @property
+    def idle(self) -> str:
+        return f"{self._own_stem}.idle{self._suffix}"
+
+    def take_idle(self) -> io.FileIO:
+        """For a job that compiled nothing, beside the capture of an earlier one."""
+        return io.FileIO(self.idle, "x" if _manifest_of(self.idle) is None else "w")
+
     def earlier(self) -> list[str]:
         """The captures of earlier runs that this process would replace."""
         mine = self._in_charge_of()
@@ -608,7 +618,7 @@ class Outputs:
     def _all(self) -> dict[str, int | None]:
         """Each file that is named like one of ours, with its rank."""
         folder, stem = os.path.split(self._stem)
-        marks = r"(?:\.rank(\d+))?(?:\.(?:worker|job)\d+)?"
+        marks = r"(?:\.rank(\d+))?(?:\.(?:worker|job)\d+|\.idle)?"
         pattern = re.compile(re.escape(stem) + marks + re.escape(self._suffix))
         try:
             matches = filter(None, map(pattern.fullmatch, sorted(os.listdir(folder))))
@@ -630,7 +640,10 @@ def holds_lookups(path: str) -> bool:
 
     try:
         with zipfile.ZipFile(path) as archive:
-            return any(not name.startswith((MANIFEST, "errors/")) for name in archive.namelist())
+            return any(
+                not name.startswith((MANIFEST, END, "exit.json", "errors/"))
+                for name in archive.namelist()
+            )
     except (OSError, zipfile.BadZipFile):
         return bool(_manifest_of(path))
 
@@ -689,8 +702,16 @@ class CaptureFile:
     """No fault in writing reaches the job: the file says so, and stops."""
 
     def __init__(
-        self, launch: Launch, output: Output, rank: Rank | None, notices: Notices, *, leader: bool
+        self,
+        launch: Launch,
+        output: Output,
+        rank: Rank | None,
+        notices: Notices,
+        writer: str,
+        *,
+        leader: bool,
     ) -> None:
+        self._writer = writer
         self._launch, self._output, self._notices, self._leader = launch, output, notices, leader
         self._outputs = Outputs(launch, output, rank)
         self._archive: Archive | None = None
@@ -704,7 +725,7 @@ class CaptureFile:
     def add(self, members: Sequence[Member]) -> None:
         with self._writing():
             if not self.has_stopped:
-                (self._archive or self._open()).add(members)
+                (self._archive or self._open(self._outputs.take(leader=self._leader))).add(members)
 
     def stand_for_idle_job(self, *, expected_lookups: bool) -> None:
         """For a leader that has written nothing. An earlier capture is worth more than its own."""
@@ -720,6 +741,9 @@ class CaptureFile:
             self.add([])
         elif kept := [path for path in outputs.earlier() if holds_lookups(path)]:
             self._notices.once("idle", f"{text} Kept from an earlier run: {_listed(kept)}.")
+            # By this, `whymiss check` knows that those are not of the last job.
+            with self._writing():
+                self._open(outputs.take_idle())
         else:
             self.add([])
             if expected_lookups:
@@ -731,9 +755,13 @@ class CaptureFile:
             text = f"another job also recorded to {shown(self._output.path)}. This one is in"
             self._notices.once(" ".join(ours), f"{text} {_listed(ours)}.")
 
-    def close(self) -> None:
+    def close(self, end: str) -> None:
+        """`end` is how the job ended, as far as this process can tell."""
         with self._writing():
             if self._archive:
+                self._archive.add(
+                    packed({END: to_json({"job_ended": end})} if self._leader else {})
+                )
                 self._archive.close()
         self._archive, self.has_stopped = None, True
 
@@ -742,9 +770,10 @@ class CaptureFile:
         if self._archive:
             self._archive.let_go()
 
-    def _open(self) -> Archive:
-        file, usual = self._outputs.take(leader=self._leader), self._outputs.usual
+    def _open(self, file: io.FileIO) -> Archive:
+        usual = self._outputs.usual
         self._path, self._archive = str(file.name), Archive(file)
+        root = self._launch.caches_under
         manifest = {
             "format": FORMAT,
             "tool": TOOL,
@@ -752,10 +781,17 @@ class CaptureFile:
             "ir": self._launch.ir,
             "started": round(self._launch.started, 3),
             "launch": self._launch.id,
+            "writer": self._writer,
+            "awaits_end": self._leader,
+            "stand_in_cache": root and os.path.basename(root),
             "names": [os.path.basename(path) for path in (self._output.path, self._path)],
         }
         self._archive.add(packed({MANIFEST: to_json(manifest)}))
-        if self._leader and usual not in self._outputs.of_this_launch():
+        if (
+            self._leader
+            and self._path != self._outputs.idle
+            and usual not in self._outputs.of_this_launch()
+        ):
             text = f"{shown(usual)} is taken, so this job records to {shown(self._path)}."
             self._notices.once(self._path, text)
         return self._archive
@@ -992,10 +1028,13 @@ def is_secret_name(name: str) -> bool:
     return re.search(_SECRET_NAME, name) is not None
 
 
-def _stand_in(secret: str) -> str:
+def salted_digest(text: str) -> str:
     """The salt is stored nowhere, so a short password cannot be found by trying."""
-    digest = hashlib.sha256(_SALT + secret.encode(errors="replace")).hexdigest()
-    return f"<hidden {digest[:8]}>"
+    return hashlib.sha256(_SALT + text.encode(errors="replace")).hexdigest()[:8]
+
+
+def _stand_in(secret: str) -> str:
+    return f"<hidden {salted_digest(secret)}>"
 
 
 def describe_error(error: BaseException, *, ir: bool) -> str:
@@ -1045,7 +1084,7 @@ class Recording:
         with self._lock:
             if (rank, run) != (self._rank, self.launch.run):
                 for file in self._files:
-                    file.close()
+                    file.close("finished")
                 self._rank, self.launch = rank, self.launch._replace(run=run)
                 self._choose_files()
 
@@ -1091,14 +1130,14 @@ class Recording:
             cause = " ".join(describe_error(error, ir=self.launch.ir).split())
             self.note(where, f"recording {where} failed ({cause})", lost)
 
-    def end(self, *, expected_lookups: bool) -> None:
+    def end(self, end: str, *, expected_lookups: bool) -> None:
         with self._lock:
             for file in self._files:
                 if self.leader and self._is_idle and not self.launch.is_supervised:
                     file.stand_for_idle_job(expected_lookups=expected_lookups)
                 if self.leader:
                     file.tell_of_other_jobs()
-                file.close()
+                file.close(end)
 
     def _begin(self, *, leader: bool) -> None:
         self.leader = leader
@@ -1107,8 +1146,9 @@ class Recording:
         self._choose_files()
 
     def _choose_files(self) -> None:
+        writer = os.urandom(8).hex()
         self._files = [
-            CaptureFile(self.launch, output, self._rank, self._notices, leader=self.leader)
+            CaptureFile(self.launch, output, self._rank, self._notices, writer, leader=self.leader)
             for output in self.launch.outputs
         ]
         self._is_idle = True
@@ -1502,164 +1542,1132 @@ def _key_settings(parameters: list[str]) -> dict[str, Any]:
 
 
 # --------------------------------------------------------------------------------------------------
-# The call that led to a compile, read from the stack. Calls that compile nothing cost nothing.
+# Whose code a frame or a value is: the user's, a library's or Python's.
 # --------------------------------------------------------------------------------------------------
 
-_LONGEST_VALUE = 1000
-_CONTEXT_OF_A_CHANGE = 40
-_LIBRARY = re.compile(r"[/\\](site|dist)-packages[/\\]|[/\\]jax[/\\]_src[/\\]|^<frozen ")
+USER = "the user"
+PYTHON = "Python"
+# These are libraries wherever they are installed. Any other is one in a folder of packages.
+_KNOWN_LIBRARIES = (
+    "jax jaxlib numpy equinox diffrax flax optax orbax chex haiku numpyro keras torch transformers"
+)
+_IS_NESTED = 0x10
 
 
-def calling_line() -> str | None:
-    """The innermost line that is neither a library's nor Python's."""
-    python = os.path.dirname(os.__file__)
-    for frame in _stack():
-        path = frame.f_code.co_filename
-        if frame.f_globals is not globals() and not (
-            _LIBRARY.search(path) or path.startswith(python)
-        ):
-            return f"{path}:{frame.f_lineno}"
-    return None
+def owner_of_names(names: Mapping[str, Any]) -> str:
+    """For a module's globals: USER, PYTHON or the name of a package."""
+    if names is globals():
+        return PYTHON
+    return _owner(str(names.get("__name__")), str(names.get("__file__")))
 
 
-class Calls:
-    """Numbers function objects and pytree structures, so that equal ones have one number."""
-
-    def __init__(self) -> None:
-        self._numbers = itertools.count()
-        self._functions: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
-        self._structures: dict[bytes, int] = {}
-        self._last_texts: dict[str, str] = {}
-
-    def describe(self) -> dict[str, Any]:
-        """Empty for a compile that no call made, as after lower()."""
-        frame = next(filter(_is_jitted_call, _stack()), None)
-        if frame is None:
-            return {}
-        names = frame.f_locals
-        function = names.get("fun") or getattr(names.get("jit_info"), "fun", None)
-        if function is None:
-            return {}
-        place = _definition(function)
-        found = {
-            "defined_at": place,
-            "is_operation": bool(re.search(r"[/\\]jax[/\\]_src[/\\]", place or "")),
-            "object": self._number_of(function),
-            "mesh": _current_mesh(),
-        }
-        static = _static_parameters(names)
-        given = [*enumerate(names["args"]), *names["kwargs"].items()]
-        positional = _parameter_names(function, len(names["args"]))
-        arguments, structures = [], []
-        for key, value in given:
-            name = key if isinstance(key, str) else positional[key]
-            if key in static or (isinstance(key, int) and key - len(positional) in static):
-                arguments.append(_static_argument(name, value))
-            else:
-                leaves, structure = sys.modules["jax"].tree_util.tree_flatten_with_path(value)
-                structures.append((key, structure))
-                arguments += (_array_argument(name, *leaf) for leaf in leaves)
-        identity = f"{getattr(function, '__name__', '')} {place}"
-        return {**found, "arguments": arguments, **self._structure(identity, structures)}
-
-    def _number_of(self, function: Any) -> int | None:
-        with contextlib.suppress(TypeError):
-            return self._functions.setdefault(function, next(self._numbers))
-        return None
-
-    def _structure(self, function: str, structure: list[Any]) -> dict[str, Any]:
-        """By its text, since a tree definition would keep the job's static data alive."""
-        text = without_secrets(" ".join(f"{key} {it}" for key, it in structure))
-        digest = hashlib.sha256(text.encode(errors="replace")).digest()
-        found: dict[str, Any] = {
-            "structure": self._structures.setdefault(digest, next(self._numbers))
-        }
-        last, self._last_texts[function] = self._last_texts.get(function, text), text
-        if last != text:
-            found["structure_change"] = _around_first_difference([last, text])
-        return found
+def owner_of_value(value: Any) -> str:
+    """That of a function's code, or else of the value's class."""
+    module = sys.modules.get(type(value).__module__)
+    names = value.__globals__ if type(value) is type(_owner.__wrapped__) else None
+    return owner_of_names(names or getattr(module, "__dict__", {}))
 
 
-def _stack() -> Iterator[FrameType]:
+@functools.cache
+def _owner(module: str, path: str) -> str:
+    package = module.partition(".")[0]
+    if package in _KNOWN_LIBRARIES.split():
+        return package
+    if re.search(r"[/\\](site|dist)-packages[/\\]", path):
+        # A program that was installed, and then run with -m, is the user's.
+        main = getattr(sys.modules.get("__main__"), "__package__", None) or "__main__"
+        return USER if package in ("__main__", main.partition(".")[0]) else package
+    is_standard = (
+        path.startswith(os.path.dirname(os.__file__)) or package in sys.builtin_module_names
+    )
+    return PYTHON if is_standard or "_frozen_" in module else USER
+
+
+def is_library(owner: str) -> bool:
+    return owner not in (USER, PYTHON)
+
+
+def stack() -> list[tuple[FrameType, str]]:
+    """Each frame with its owner, innermost first, without Python's own."""
+    frames = []
     frame: FrameType | None = sys._getframe(1)
     while frame:
-        yield frame
+        if (owner := owner_of_names(frame.f_globals)) != PYTHON:
+            frames.append((frame, owner))
         frame = frame.f_back
+    return frames
 
 
-def _is_jitted_call(frame: FrameType) -> bool:
-    """JAX's C++ dispatcher calls this Python function when it has no executable."""
-    return frame.f_code.co_name == "cache_miss" and "kwargs" in frame.f_code.co_varnames
+def users_frame(frames: Sequence[tuple[FrameType, str]]) -> FrameType | None:
+    return next((frame for frame, owner in frames if owner == USER), None)
 
 
-def _innermost(function: Any) -> Any:
+def line_of(frame: FrameType | None) -> str | None:
+    return frame and f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+def library_frames(
+    frames: Sequence[tuple[FrameType, str]], framework: str
+) -> list[tuple[FrameType, str]]:
+    """Those between the user's line and the framework, outermost first."""
+    end = next((at for at, (_, owner) in enumerate(frames) if owner == USER), len(frames))
+    return [it for it in reversed(frames[:end]) if it[1] != framework]
+
+
+def library_call(frames: Sequence[tuple[FrameType, str]]) -> tuple[str, str] | None:
+    """The package of the first of these, and what the user called in it, past any decorator."""
+    plain = (it for it in frames if not it[0].f_code.co_flags & _IS_NESTED)
+    frame, package = next(plain, frames[0] if frames else (None, ""))
+    if frame is None:
+        return None
+    code = frame.f_code
+    owner = frame.f_locals.get("self") if code.co_varnames[:1] == ("self",) else None
+    return package, code.co_name if owner is None else f"{type(owner).__name__}.{code.co_name}"
+
+
+def innermost_function(function: Any) -> Any:
+    """Inside partials, methods and decorators."""
     for _ in range(16):
-        wrapped = getattr(function, "__wrapped__", None)
-        inner = function.func if isinstance(function, functools.partial) else wrapped
-        function = function if inner is None else inner
+        name = "func" if isinstance(function, functools.partial) else "__func__"
+        inner = attribute_of(function, name) or attribute_of(function, "__wrapped__")
+        if inner is None:
+            break
+        function = inner
     return function
 
 
-def _definition(function: Any) -> str | None:
-    code = getattr(_innermost(function), "__code__", None)
+def definition_of(function: Any) -> str | None:
+    inner = innermost_function(function)
+    code = attribute_of(inner, "__code__") or attribute_of(
+        attribute_of(type(inner), "__call__"), "__code__"
+    )
     return code and f"{code.co_filename}:{code.co_firstlineno}"
 
 
-def _static_parameters(names: Mapping[str, Any]) -> set[int | str]:
-    """Old releases have them only in a closure."""
-    import inspect
-
-    settings = names.get("jit_info")
-    found = {} if settings else inspect.getclosurevars(names["infer_params_fn"]).nonlocals
-    fields = ("static_argnums", "static_argnames")
-    return {it for field in fields for it in getattr(settings, field, found.get(field)) or ()}
+def name_of(function: Any) -> str:
+    while isinstance(function, functools.partial) and not attribute_of(function, "__name__"):
+        function = function.func
+    return str(attribute_of(function, "__name__") or type(function).__name__)
 
 
-def _parameter_names(function: Any, count: int) -> list[str]:
-    import inspect
-
-    names = []
-    with contextlib.suppress(TypeError, ValueError):
-        parameters = inspect.signature(function).parameters.values()
-        names = [it.name for it in parameters if it.kind <= it.POSITIONAL_OR_KEYWORD]
-    return names[:count] + [f"args[{index}]" for index in range(len(names), count)]
+def attribute_of(value: Any, name: str) -> Any:
+    """A job's own __getattr__ may raise anything."""
+    try:
+        return getattr(value, name, None)
+    except Exception:
+        return None
 
 
-def _array_argument(name: str, path: Any, leaf: Any) -> dict[str, Any]:
-    jax = sys.modules["jax"]
-    typeof = getattr(jax, "typeof", None) or jax.api_util.shaped_abstractify
-    kind = typeof(leaf)
-    shape = ",".join(map(str, getattr(kind, "shape", ())))
-    found = {
-        "name": name + jax.tree_util.keystr(path),
-        "type": f"{getattr(kind, 'dtype', kind)}[{shape}]",
-        "is_weak": bool(getattr(kind, "weak_type", False)),
-    }
-    if not isinstance(leaf, jax.core.Tracer) and getattr(leaf, "_committed", False):
-        found["sharding"] = str(leaf.sharding)
-    return found
+# --------------------------------------------------------------------------------------------------
+# Takes static values apart, into the leaves of a signature. It keeps none of them alive.
+# --------------------------------------------------------------------------------------------------
+
+_SCALARS = (type(None), bool, int, float, complex, str, bytes)
+_FUNCTIONS = (types.FunctionType, types.MethodType, functools.partial)
+_MODES = r"(?i)train(ing)?|eval(uate|uation)?|test|predict|infer(ence)?|val(id|idation)?"
+_LONGEST_SHOWN = 200
+_DEEPEST = 40
+# Past these, a value is known by its digest alone.
+_PARTS_OF_A_VALUE = 4000
+_PARTS_OF_AN_OBJECT = 48
 
 
-def _static_argument(name: str, value: Any) -> dict[str, Any]:
-    equality: object = type(value).__eq__
-    by_identity = equality is object.__eq__ and not isinstance(value, type)
-    text = without_secrets(repr(value), name)[:_LONGEST_VALUE]
-    # A repr may leave fields out, so the hash goes with it.
-    salted = without_secrets(f"{hash(value):#020x}", "secret")
-    return {"name": name, "value": text, "hash": salted, "by_identity": by_identity}
+class Identities:
+    """Numbers the objects of each name in the order in which they are met."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[Any, int]] = {}
+        self._counts: collections.Counter[str] = collections.Counter()
+
+    def of(self, value: Any, name: str) -> int:
+        known, key = self._known, id(value)
+        if key not in known:
+            self._counts[name] += 1
+            known[key] = None, self._counts[name]
+            # Its address may be used again once it is gone.
+            with contextlib.suppress(TypeError):
+                known[key] = weakref.ref(value, lambda _: known.pop(key, None)), known[key][1]
+        return known[key][1]
 
 
-def _current_mesh() -> str | None:
+class Leaves:
+    def __init__(self, identities: Identities) -> None:
+        self.all: list[dict[str, Any]] = []
+        self._identities = identities
+        self._parts_left = 0
+        self._open: list[int] = []
+        # Within an object that is compared by identity, text is no reason, and may be private.
+        self._hides_text = False
+
+    def add(self, path: str, depth: int, kind: str | None, shown: str, **more: Any) -> None:
+        """An array has no kind."""
+        leaf = {"path": path, "depth": min(depth, 255), "kind": kind, "shown": shown, **more}
+        self.all.append({name: it for name, it in leaf.items() if it})
+
+    def add_static(self, path: str, depth: int, value: Any, traits: Sequence[str] = ()) -> None:
+        self._parts_left = _PARTS_OF_A_VALUE
+        self._add(path, depth, value, list(traits))
+
+    def add_function(
+        self, function: Any, options: Mapping[str, str], traits: Sequence[str]
+    ) -> None:
+        """The one that is compiled. With other options it is another."""
+        name = name_of(function)
+        number = self._identities.of(function, name)
+        digest = f"{number} {salted_digest(repr(options))}"
+        self.add("the function", 0, "function", f"{name} #{number}", digest=digest, traits=traits)
+        for option, shown in options.items():
+            self.add(f"jit's {option}", 1, "static", shown[:_LONGEST_SHOWN])
+        self._parts_left = _PARTS_OF_AN_OBJECT
+        self._add_inside("", 0, function)
+
+    def _add(self, path: str, depth: int, value: Any, traits: list[str]) -> None:
+        self._parts_left -= 1
+        if _is_plain(value):
+            return self._add_plain(path, depth, value, traits)
+        name, owner = type(value).__name__, owner_of_value(value)
+        is_function = isinstance(value, _FUNCTIONS) or (
+            callable(value) and hasattr(type(value), "lower")
+        )
+        # Such as an optimizer, whose parts are all new if one is.
+        is_bundle = (
+            isinstance(value, tuple) and hasattr(value, "_fields") and all(map(callable, value))
+        )
+        if is_function:
+            name, owner = name_of(value), owner_of_value(innermost_function(value))
+        origin = ["from a library", f"from {owner}"] if is_library(owner) else []
+        equality: object = type(value).__eq__
+        if (
+            is_function
+            or is_bundle
+            or equality is object.__eq__
+            or hasattr(type(value), "__array__")
+        ):
+            parts = value if is_bundle else [getattr(value, "__self__", value)]
+            if is_bundle:
+                origin += [f"from {owner_of_value(it)}" for it in value]
+            numbers = [self._identities.of(it, name) for it in parts]
+            traits = [*traits, *origin, *["function"] * is_function]
+            self.add(
+                path,
+                depth,
+                "object",
+                f"{name} #{max(numbers, default=0)}",
+                digest=str(numbers),
+                traits=traits,
+            )
+            return None if is_bundle else self._add_inside(path, depth, value)
+        is_container = type(value) in (tuple, list)
+        parts = [] if owner in ("jax", "jaxlib", "numpy") else list(parts_of(value))
+        if isinstance(value, (tuple, list, Mapping)) or parts:
+            size = f" of {len(value)}" if is_container else ""
+            self.add(
+                path, depth, "static", name + size, digest=_hash_of(value), traits=traits + origin
+            )
+            self._add_parts(
+                path, depth, value, parts, traits if is_container else [*traits, "field", *origin]
+            )
+        else:
+            self.add(
+                path,
+                depth,
+                "static",
+                self._printed(value, path),
+                digest=_hash_of(value),
+                traits=traits,
+            )
+        return None
+
+    def _add_plain(self, path: str, depth: int, value: Any, traits: list[str]) -> None:
+        word = value.name if isinstance(value, enum.Enum) else value
+        is_mode = isinstance(value, bool) or (isinstance(word, str) and re.fullmatch(_MODES, word))
+        is_number = type(value) in (int, float)
+        shown = repr(value) if is_mode else self._printed(value, path)
+        digest = _hash_of(value) if len(shown) == _LONGEST_SHOWN else None
+        self.add(
+            path,
+            depth,
+            "mode" if is_mode else "static",
+            shown,
+            digest=digest,
+            traits=traits + ["number"] * is_number,
+        )
+
+    def _add_inside(self, path: str, depth: int, value: Any) -> None:
+        """What an object that is compared by identity stands for."""
+        if owner_of_value(innermost_function(value)) != USER and not isinstance(
+            value, functools.partial
+        ):
+            return
+        outer = self._parts_left, self._hides_text
+        self._parts_left, self._hides_text = min(outer[0], _PARTS_OF_AN_OBJECT), True
+        inner = innermost_function(value) if isinstance(value, types.FunctionType) else value
+        self._add_parts(path, depth, value, list(captured_by(inner)), [])
+        self._parts_left = self._parts_left if outer[1] else outer[0]
+        self._hides_text = outer[1]
+
+    def _add_parts(
+        self, path: str, depth: int, value: Any, parts: list[tuple[str, Any]], traits: list[str]
+    ) -> None:
+        if id(value) in self._open or len(self._open) > _DEEPEST:
+            return
+        self._open.append(id(value))
+        for step, part in itertools.takewhile(lambda _: self._parts_left > 0, parts):
+            self._add((path + step).lstrip("."), depth + 1, part, traits)
+        self._open.pop()
+
+    def _printed(self, value: Any, path: str) -> str:
+        try:
+            text = (
+                f"{{{', '.join(sorted(map(repr, value)))}}}"
+                if isinstance(value, (set, frozenset))
+                else repr(value)
+            )
+        except Exception:
+            return type(value).__name__
+        if type(value) in (type(None), int, float) and not is_secret_name(path):
+            return text[:_LONGEST_SHOWN]
+        is_hidden = self._hides_text and re.search("['\"]", text)
+        return without_secrets(text, "secret" if is_hidden else path)[:_LONGEST_SHOWN]
+
+
+def parts_of(value: Any) -> Iterator[tuple[str, Any]]:
+    """Each with the step of a path that leads to it."""
+    if isinstance(value, Mapping):
+        yield from ((step_to_key(key), it) for key, it in list(value.items()))
+    elif isinstance(value, (tuple, list)):
+        names = getattr(value, "_fields", None)
+        yield from ((f".{names[at]}" if names else f"[{at}]", it) for at, it in enumerate(value))
+    else:
+        slots = [
+            it
+            for kind in type(value).__mro__
+            for it in vars(kind).values()
+            if isinstance(it, types.MemberDescriptorType)
+        ]
+        for slot in slots:
+            with contextlib.suppress(AttributeError):
+                yield f".{slot.__name__}", slot.__get__(value)
+        with contextlib.suppress(AttributeError):
+            yield from (
+                (f".{name}", it)
+                for name, it in list(object.__getattribute__(value, "__dict__").items())
+            )
+
+
+def step_to_key(key: Any) -> str:
+    text = repr(key) if _is_plain(key) else type(key).__name__
+    return (
+        f"[{text if re.fullmatch(r'.[a-z_]*.', text) else without_secrets(text)[:_LONGEST_SHOWN]}]"
+    )
+
+
+def captured_by(value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, functools.partial):
+        code = getattr(value.func, "__code__", None)
+        names = code.co_varnames[: code.co_argcount] if code else ()
+        yield from (
+            (f".{name}", it) for name, it in [*zip(names, value.args), *value.keywords.items()]
+        )
+    elif isinstance(value, types.MethodType):
+        yield ".self", value.__self__
+    elif isinstance(value, types.FunctionType):
+        for name, cell in zip(value.__code__.co_freevars, value.__closure__ or ()):
+            with contextlib.suppress(ValueError):
+                yield f".{name}", cell.cell_contents
+    elif not isinstance(value, (type, types.ModuleType)):
+        yield from parts_of(value)
+
+
+def _is_plain(value: Any) -> bool:
+    if type(value) in (tuple, list, set, frozenset):
+        return all(type(it) in _SCALARS for it in value)
+    is_numpy_scalar = type(value).__module__ == "numpy" and getattr(value, "shape", None) == ()
+    return type(value) in _SCALARS or isinstance(value, (enum.Enum, type)) or is_numpy_scalar
+
+
+def _hash_of(value: Any) -> str | None:
     with contextlib.suppress(Exception):
-        mesh = sys.modules["jax"].sharding.get_abstract_mesh()
-        return None if mesh.empty else str(mesh)
+        return salted_digest(str(hash(value)))
     return None
 
 
-def _around_first_difference(texts: list[str]) -> list[str]:
-    common = os.path.commonprefix(texts)  # noqa: RUF071 (these are not paths)
-    start = max(0, len(common) - _CONTEXT_OF_A_CHANGE)
-    return [it[start : start + 3 * _CONTEXT_OF_A_CHANGE] for it in texts]
+# --------------------------------------------------------------------------------------------------
+# Finds the call that led to a compile on the stack. Calls that compile nothing cost nothing.
+# --------------------------------------------------------------------------------------------------
+
+Frames = Sequence[tuple[types.FrameType, str]]
+
+# JAX's functions that get the very arguments of a jitted or pmapped function.
+_CALLS = ("cache_miss", "wrapped")
+_LOWERINGS = ("lower", "jit_lower", "trace", "jit_trace")
+_CONTROL_FLOW = ("scan", "map", "while_loop", "fori_loop", "cond", "switch", "_cond")
+_TRACED_IN_CONTROL_FLOW = ("init", "xs", "init_val", "operands", "pred", "index")
+_STATIC_SETTINGS = ("static_argnums", "static_argnames", "static_broadcasted_tuple")
+_JIT_OPTIONS = (
+    r"(in|out)_(shardings|layouts)_leaves|donate_argnums|device|backend|compiler_options_kvs"
+)
+_TAKES_ANY_ARGUMENTS = 0x0C
+
+
+class Invocation(NamedTuple):
+    function: Any
+    name: str
+    # By position or keyword.
+    given: Mapping[int | str, Any]
+    static: Collection[int | str] = ()
+    options: Mapping[str, str] = {}
+    # What runs the function outside jit, such as lax.scan.
+    runner: str | None = None
+    # Whether an earlier compile was for this very call.
+    is_continued: bool = False
+
+
+def frames_of_jax(frames: Frames) -> list[types.FrameType]:
+    """The innermost, up to the first that is not JAX's."""
+    return [
+        frame for frame, _ in itertools.takewhile(lambda it: it[1] in ("jax", "jaxlib"), frames)
+    ]
+
+
+def find_invocation(frames: Frames) -> Invocation | None:
+    own = frames_of_jax(frames)
+    primitive = next(
+        (it.f_locals.get("prim") for it in own if it.f_code.co_name == "apply_primitive"), None
+    )
+    found = _of_primitive(getattr(primitive, "name", ""), own)
+    calls = filter(None, map(_of_jitted, own))
+    # pmap jits a function of its own, within the user's call.
+    call = next(
+        (
+            it
+            for it in calls
+            if not _is_jaxs(it.function) or "pmap.py" not in (definition_of(it.function) or "")
+        ),
+        None,
+    )
+    return found or (
+        call if call and not _is_jaxs(call.function) else _of_shard_map(frames) or call
+    )
+
+
+def is_ahead_of_time(own: Sequence[types.FrameType]) -> bool:
+    names = {it.f_code.co_name for it in own}
+    is_staged = any(it.f_code.co_filename.endswith("stages.py") for it in own)
+    return "cache_miss" not in names and (is_staged or not names.isdisjoint(_LOWERINGS))
+
+
+def transformation_of(own: Sequence[types.FrameType]) -> str:
+    """Such as "batch jvp". A backward pass has "transpose"."""
+    rules = (
+        it.f_code.co_name
+        for it in own
+        if it.f_back and re.match("process_|backward_pass", it.f_back.f_code.co_name)
+    )
+    return " ".join(re.findall("batch|jvp|linearize|partial_eval|transpose", " ".join(rules)))
+
+
+def find_wrapper(libraries: Frames, jitted: Invocation) -> tuple[Invocation, str] | None:
+    """The user's call of a library's own jit, such as eqx.filter_jit, with that library."""
+    for frame, package in libraries:
+        code = frame.f_code
+        if code.co_flags & _TAKES_ANY_ARGUMENTS == _TAKES_ANY_ARGUMENTS:
+            names = frame.f_locals
+            held = [
+                names.get(it)
+                for it in (*code.co_varnames[: code.co_argcount], *code.co_freevars)
+                if it != "self"
+            ]
+            with contextlib.suppress(Exception):
+                held.append(names["self"].__wrapped__)
+            for function in held:
+                is_inner = jitted.function is function or jitted.function is attribute_of(
+                    function, "_fun"
+                )
+                if callable(function) and not is_inner and name_of(function) == jitted.name:
+                    return Invocation(
+                        function, jitted.name, _given(frame), options=jitted.options
+                    ), package
+    return None
+
+
+def parameter_names(function: Any, count: int) -> list[str]:
+    import inspect
+
+    names, rest = [], "args"
+    with contextlib.suppress(Exception):
+        for it in inspect.signature(function).parameters.values():
+            names += [it.name] if it.kind <= it.POSITIONAL_OR_KEYWORD else []
+            rest = it.name if it.kind == it.VAR_POSITIONAL else rest
+    return names[:count] + [f"{rest}[{index}]" for index in range(count - len(names))]
+
+
+def _is_jaxs(function: Any) -> bool:
+    return owner_of_value(innermost_function(function)) in ("jax", "jaxlib")
+
+
+def _given(frame: types.FrameType) -> dict[int | str, Any]:
+    code, names = frame.f_code, frame.f_locals
+    args, kwargs = code.co_varnames[code.co_argcount + code.co_kwonlyargcount :][:2]
+    return {**dict(enumerate(names[args])), **(names[kwargs] if code.co_flags & 0x08 else {})}
+
+
+def _of_jitted(frame: types.FrameType) -> Invocation | None:
+    code = frame.f_code
+    if (
+        code.co_name not in (*_CALLS, *_LOWERINGS)
+        or code.co_flags & _TAKES_ANY_ARGUMENTS != _TAKES_ANY_ARGUMENTS
+    ):
+        return None
+    names = _settings(frame.f_locals)
+    if not callable(function := names.get("fun")):
+        return None
+    given = _given(frame)
+    count = sum(isinstance(it, int) for it in given)
+    static = [it for name in _STATIC_SETTINGS for it in names.get(name) or ()]
+    static = [it + count if isinstance(it, int) and it < 0 else it for it in static]
+    chosen = (
+        {}
+        if _is_jaxs(function)
+        else {name: it for name, it in names.items() if re.fullmatch(_JIT_OPTIONS, name) and it}
+    )
+    options = {
+        name.replace("_leaves", ""): str(it)
+        for name, it in chosen.items()
+        if it != (None,) and "Unspecified" not in str(it)
+    }
+    return Invocation(function, name_of(function), given, static, options)
+
+
+def _settings(names: Mapping[str, Any], depth: int = 3) -> dict[str, Any]:
+    """A frame's variables, with jit's settings wherever this release holds them."""
+    found = dict(names)
+    if "jit_func" in found:
+        found.update(fun=found["jit_func"]._fun, jit_info=found["jit_func"]._jit_info)
+    if (settings := found.get("jit_info")) is not None:
+        return {**{step[1:]: it for step, it in parts_of(settings)}, **found}
+    for name, it in names.items() if depth else ():
+        is_helper = name not in ("fun", "f") and isinstance(
+            it, (types.FunctionType, functools.partial)
+        )
+        if is_helper and owner_of_value(getattr(it, "func", it)) == "jax":
+            found = {
+                **_settings({step[1:]: part for step, part in captured_by(it)}, depth - 1),
+                **found,
+            }
+    return found
+
+
+def _of_primitive(primitive: str, own: Sequence[types.FrameType]) -> Invocation | None:
+    for frame in reversed(own) if primitive in ("scan", "while", "cond", "call_exported") else ():
+        code = frame.f_code
+        exported: Any = frame.f_locals.get("self") if code.co_name == "call" else None
+        if hasattr(exported, "fun_name"):
+            return Invocation(exported, exported.fun_name, _given(frame))
+        if code.co_name in _CONTROL_FLOW and "control_flow" in code.co_filename:
+            names = frame.f_locals
+            count = code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & 0x04)
+            # Newer releases keep only the flattened form of what is traced.
+            flat = {
+                name[:-5]: it
+                for name, it in names.items()
+                if name.endswith("_flat") and hasattr(it, "unflatten")
+            }
+            given: dict[int | str, Any] = {
+                it: names[it] if it in names else flat[it].unflatten()
+                for it in code.co_varnames[:count]
+                if it in names or it in flat
+            }
+            body = next((it for it in ("f", "body_fun", "true_fun") if it in given), None)
+            function = given.pop(body) if body else given["branches"][0]
+            # Other functions are as new as the body, and would only say so again.
+            given = {
+                name: it
+                for name, it in given.items()
+                if name in _TRACED_IN_CONTROL_FLOW or isinstance(it, int)
+            }
+            static = [name for name in given if name not in _TRACED_IN_CONTROL_FLOW]
+            return Invocation(
+                function, name_of(function), given, static, runner=f"lax.{code.co_name.lstrip('_')}"
+            )
+    return None
+
+
+def _of_shard_map(frames: Frames) -> Invocation | None:
+    """Outside jit, shard_map compiles its function one operation at a time."""
+    for frame, owner in frames:
+        code = frame.f_code
+        if (
+            code.co_name == "wrapped"
+            and owner == "jax"
+            and code.co_filename.endswith("shard_map.py")
+        ):
+            names = frame.f_locals
+            is_continued, names["whymiss_has_seen"] = "whymiss_has_seen" in names, True
+            return Invocation(
+                names["f"],
+                name_of(names["f"]),
+                dict(enumerate(names["args"])),
+                runner="shard_map",
+                is_continued=is_continued,
+            )
+    return None
+
+
+def lowered_module(own: Sequence[types.FrameType]) -> Any:
+    """The one that these frames have just made."""
+    module = sys.modules["jax"].interpreters.mlir.ir.Module
+    held = (
+        getattr(it, "module", None)
+        for frame in own[:6]
+        for it in frame.f_locals.values()
+        if type(it).__name__ == "LoweringResult"
+    )
+    return next((it for it in held if isinstance(it, module)), None)
+
+
+# --------------------------------------------------------------------------------------------------
+# Where each function was jitted: one made again and again is not two that are each made once.
+# --------------------------------------------------------------------------------------------------
+
+# The frames of jax.jit itself.
+_FILES_OF_JIT = ("pjit.py", "api.py", "traceback_util.py")
+
+
+class Origin(NamedTuple):
+    # A digest of the whole stack.
+    place: int
+    is_made_again: bool
+    is_by_library: bool
+    is_at_import: bool
+    users_position: object
+
+
+class Origins:
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[Any, Origin]] = {}
+        self._used_places: set[int] = set()
+
+    def making(self, call: Call) -> Iterator[None]:
+        frames = stack()
+        maker = next(
+            (
+                owner
+                for frame, owner in frames
+                if owner != "jax" or not frame.f_code.co_filename.endswith(_FILES_OF_JIT)
+            ),
+            "jax",
+        )
+        function = (
+            getattr(call.values[0], "fun", call.values[0])
+            if isinstance(call.values[0], tuple)
+            else call.values[0]
+        )
+        known, key = self._known, id(function)
+        if maker != "jax":
+            place = hash(tuple(map(position_of, (frame for frame, _ in frames))))
+            at_import = any(
+                frame.f_code.co_name == "<module>" and is_library(owner) for frame, owner in frames
+            )
+            origin = Origin(
+                place,
+                place in self._used_places,
+                is_library(maker),
+                at_import,
+                position_of(users_frame(frames)),
+            )
+            with contextlib.suppress(TypeError):
+                known[key] = weakref.ref(function, lambda _: known.pop(key, None)), origin
+        yield
+
+    def of_compiled(self, function: Any) -> Origin | None:
+        """None for JAX's own, and for one that was jitted before the capture began."""
+        _, origin = self._known.get(id(function), (None, None))
+        if origin:
+            self._used_places.add(origin.place)
+        return origin
+
+
+def position_of(frame: FrameType | None) -> object:
+    """By its code's text, since a notebook compiles a cell anew each time."""
+    return frame and (frame.f_code.co_filename, frame.f_lineno, frame.f_lasti)
+
+
+# --------------------------------------------------------------------------------------------------
+# The arguments of a call to JAX, as leaves under the user's own names.
+# --------------------------------------------------------------------------------------------------
+
+_DEFAULTS = r", memory_kind=(device|unpinned_host)|, axis_types=\((Auto,? ?)+\)"
+_DEEPEST_TREE = 100
+
+
+class Pytrees:
+    """Where a library stands between the call and jit, `traced` has the ids of what jit traced."""
+
+    def __init__(
+        self, leaves: Leaves, traced: Collection[int] | None = None, library: str = ""
+    ) -> None:
+        self._leaves, self._traced, self._library = leaves, traced, library
+        self._jax = sys.modules["jax"]
+        self._open: list[int] = []
+        # How the argument that was added last is transformed, as by vmap along one axis.
+        self.transformations: set[str] = set()
+
+    def add(self, path: str, depth: int, value: Any) -> None:
+        while hasattr(type(value), "_trace") and (inner := _under_tracer(value)) is not None:
+            self.transformations.add(f"{type(value).__name__} {getattr(value, 'batch_dim', '')}")
+            value = inner
+        if isinstance(value, self._jax.Array) or id(value) in self._open or depth > _DEEPEST_TREE:
+            return self._add_leaf(path, depth, value)
+        children, tree = self._jax.tree_util.tree_flatten_with_path(
+            value, lambda it: it is not value
+        )
+        if (node := tree.node_data()) is None:
+            return self._add_leaf(path, depth, value)
+        size = f" of {len(value)}" if type(value) in (tuple, list) else ""
+        self._leaves.add(
+            path, depth, "structure", "None" if value is None else type(value).__name__ + size
+        )
+        is_plain = value is None or type(value) is dict or isinstance(value, (tuple, list))
+        attributes = [] if is_plain else list(parts_of(value))
+        steps = {id(it): step for step, it in attributes}
+        self._open.append(id(value))
+        for (key, *_), child in children:
+            is_named = type(key).__name__ != "FlattenedIndexKey"
+            step = step_to_key(key.key) if type(key).__name__ == "DictKey" else str(key)
+            self.add(
+                path + (step if is_named else steps.pop(id(child), f"[{key.key}]")),
+                depth + 1,
+                child,
+            )
+        self._open.pop()
+        if not is_plain:
+            taken = {str(key) for (key, *_), _ in children}
+            self._add_metadata(
+                path,
+                depth + 1,
+                value,
+                node[1],
+                [it for it in attributes if it[0] not in taken and id(it[1]) in steps],
+            )
+        return None
+
+    def _add_metadata(
+        self, path: str, depth: int, node: Any, metadata: Any, attributes: list[tuple[str, Any]]
+    ) -> None:
+        """An attribute is a part of the key only if the node put it into its metadata."""
+        held = _ids_within(metadata)
+        packages = {
+            ".".join(kind.__module__.split(".")[:size])
+            for kind in type(node).__mro__[:-1]
+            for size in (1, 2)
+        }
+        traits = ["metadata", *sorted(f"from {it}" for it in packages)]
+        for step, it in attributes:
+            if id(it) in held and not step.startswith("._"):
+                self._leaves.add_static(path + step, depth, it, traits)
+        with contextlib.suppress(Exception):
+            digest = salted_digest(str(hash(metadata)))
+            self._leaves.add(
+                f"the metadata of {path}", depth, "static", digest, tier=1, traits=traits
+            )
+
+    def _add_leaf(self, path: str, depth: int, value: Any) -> None:
+        is_array = hasattr(type(value), "shape") or hasattr(type(value), "sharding")
+        if not is_array and self._traced is not None and id(value) not in self._traced:
+            # The library takes its own objects apart, and makes all others static.
+            if (
+                any(it.__module__.startswith(self._library) for it in type(value).__mro__)
+                and id(value) not in self._open
+            ):
+                self._leaves.add(path, depth, "structure", type(value).__name__)
+                self._open.append(id(value))
+                for step, it in parts_of(value):
+                    if not step.startswith("._"):
+                        self.add(path + step, depth + 1, it)
+                self._open.pop()
+            elif id(value) not in self._open:
+                self._leaves.add_static(path, depth, value)
+            return
+        try:
+            kind = _type_function()(value)
+        except Exception:
+            return self._leaves.add(path, depth, "structure", type(value).__name__)
+        shape = ",".join(map(str, getattr(kind, "shape", ())))
+        is_placed = getattr(value, "_committed", type(value).__name__ == "ShapeDtypeStruct")
+        sharding = None if hasattr(type(value), "_trace") or not is_placed else value.sharding
+        self._leaves.add(
+            path,
+            depth,
+            None,
+            f"{getattr(kind, 'dtype', type(kind).__name__)}[{shape}]",
+            is_weak=bool(getattr(kind, "weak_type", False)),
+            placement=sharding and placement_of(sharding),
+        )
+        return None
+
+
+def add_context(leaves: Leaves) -> None:
+    """whymiss takes JAX's options from the lookup's config."""
+    meshes: tuple[Any, ...] = (
+        lambda: private_part("mesh.thread_resources").env.physical_mesh,
+        lambda: sys.modules["jax"].sharding.get_abstract_mesh(),
+    )
+    shown = "none"
+    for mesh_of in meshes:
+        with contextlib.suppress(Exception):
+            shown = shown if (mesh := mesh_of()).empty else re.sub(_DEFAULTS, "", str(mesh))
+    leaves.add("the mesh", 0, "context", shown)
+    with contextlib.suppress(Exception):
+        digest = salted_digest(str(hash(private_part("config.trace_context")())))
+        leaves.add("JAX's trace context", 0, "context", digest, tier=1)
+
+
+def add_digest(leaves: Leaves, library: str, values: Iterable[Any]) -> None:
+    """Of all but the arrays that a library passes to jit, for a change that no leaf shows."""
+    with contextlib.suppress(Exception):
+        leaves.add(
+            f"what {library} passes to jit",
+            0,
+            "static",
+            salted_digest(str(hash(tuple(values)))),
+            tier=1,
+        )
+
+
+@functools.lru_cache(maxsize=256)
+def placement_of(sharding: Any) -> str:
+    return re.sub(_DEFAULTS, "", str(sharding))
+
+
+def _type_function() -> Any:
+    jax = sys.modules["jax"]
+    return getattr(jax, "typeof", None) or jax.api_util.shaped_abstractify
+
+
+def _under_tracer(tracer: Any) -> Any:
+    """The whole batch, or the primal value."""
+    slots = dict(parts_of(tracer))
+    return slots.get(".primal", slots.get(".val"))
+
+
+def _ids_within(metadata: Any, depth: int = 4) -> set[int]:
+    is_opened = depth and (
+        isinstance(metadata, (tuple, list, dict))
+        or (depth > 2 and is_library(owner_of_value(metadata)))
+    )
+    inner = (_ids_within(it, depth - 1) for _, it in (parts_of(metadata) if is_opened else ()))
+    return {id(metadata)}.union(*inner)
+
+
+# --------------------------------------------------------------------------------------------------
+# Describes the call on the stack, as the record of a compile has it.
+# --------------------------------------------------------------------------------------------------
+
+# A library's function with no more operations than this is like one of JAX's own.
+_SMALL_HELPER = 48
+# Libraries that bear on a cure without being on the stack.
+_BYSTANDERS = ("orbax",)
+
+
+class Describer:
+    def __init__(self, *, ir: bool) -> None:
+        self.origins = Origins()
+        self._ir = ir
+        self._identities = Identities()
+        self._cleared = 0, "never"
+
+    def clearing(self, _: Call) -> Iterator[None]:
+        line = line_of(users_frame(stack())) if self._ir else None
+        self._cleared = self._cleared[0] + 1, line or "in a library"
+        yield
+
+    def describe(self, jitted: Invocation, frames: Frames, module: Any) -> dict[str, Any]:
+        libraries, user = library_frames(frames, "jax"), users_frame(frames)
+        call, wrapper = find_wrapper(libraries, jitted) or (jitted, None)
+        owner = owner_of_value(innermost_function(call.function))
+        origin = self.origins.of_compiled(jitted.function)
+        is_helper = (
+            bool(libraries)
+            and is_library(owner)
+            and not wrapper
+            and (origin.is_at_import if origin else not call.runner)
+        )
+        is_operation = (
+            owner in ("jax", "jaxlib")
+            and not origin
+            and not call.runner
+            and not hasattr(call.function, "fun_name")
+        ) or (is_helper and _is_small(module))
+        is_by_library = origin.is_by_library if origin else bool(libraries)
+        is_same_call = origin.users_position == position_of(user) if origin else owner != USER
+        passes_static = wrapper and any(
+            it is jitted.given.get(key) for key, it in call.given.items() if key in jitted.static
+        )
+        traits = ["jitted by a library"] * (bool(wrapper or is_by_library) and not passes_static)
+        traits += ["made by a library"] * (is_by_library and is_same_call and not wrapper)
+        traits += [f"beside {it}" for it in _BYSTANDERS if it in sys.modules]
+        leaves = Leaves(self._identities)
+        if not is_operation:
+            leaves.add_function(call.function, call.options, traits)
+        form = self._add_arguments(leaves, call, jitted, wrapper, is_operation=is_operation)
+        form = transformation_of(frames_of_jax(frames)) + form
+        through = (wrapper, call.name) if wrapper else library_call(libraries)
+        found = {
+            "function": call.name,
+            "library": owner if is_library(owner) else None,
+            "is_operation": is_operation,
+            "is_made_again": origin.is_made_again if origin and not wrapper else None,
+            "form": form or None,
+            **({"manner": "sequel"} if call.is_continued else {}),
+        }
+        place = None if is_operation else definition_of(call.function)
+        # Names, shapes and paths describe the model.
+        if not self._ir:
+            return {**found, "form": salted_digest(f"{form} {place} {origin and origin.place}")}
+        through = through or (("jax", call.runner) if call.runner else None)
+        return {
+            **found,
+            "defined_at": place,
+            "called_at": line_of(user),
+            "through": through,
+            "leaves": leaves.all,
+        }
+
+    def _add_arguments(
+        self,
+        leaves: Leaves,
+        call: Invocation,
+        jitted: Invocation,
+        wrapper: str | None,
+        *,
+        is_operation: bool,
+    ) -> str:
+        """Gives how each is transformed, if any is."""
+        pytrees, form = Pytrees(leaves), ""
+        if wrapper:
+            dynamic = [it for key, it in jitted.given.items() if key not in jitted.static]
+            traced, tree = sys.modules["jax"].tree_util.tree_flatten(dynamic)
+            pytrees = Pytrees(leaves, set(map(id, traced)), wrapper)
+            add_digest(leaves, wrapper, [tree, *(jitted.given.get(it) for it in jitted.static)])
+        count = sum(isinstance(it, int) for it in call.given)
+        names = (
+            [f"argument {it}" for it in range(count)]
+            if is_operation
+            else parameter_names(call.function, count)
+        )
+        for key, value in call.given.items():
+            name = key if isinstance(key, str) else names[key]
+            if key in call.static:
+                if not is_operation:
+                    leaves.add_static(name, 0, value)
+                continue
+            pytrees.add(name, 0, value)
+            form += f" {name}: {sorted(pytrees.transformations)}" if pytrees.transformations else ""
+            pytrees.transformations.clear()
+            if not (is_operation or wrapper or call.runner):
+                way = "by keyword" if key == name else "by position"
+                leaves.add(f"how {name} is passed", 1, "structure", way, traits=["passing"])
+        if not is_operation:
+            add_context(leaves)
+            leaves.add(
+                "jax.clear_caches()",
+                0,
+                "context",
+                self._cleared[1],
+                digest=str(self._cleared[0]),
+                traits=["cleared"],
+            )
+        return form
+
+
+def _is_small(module: Any) -> bool:
+    bodies = (
+        (block for it in module.body.operations for region in it.regions for block in region.blocks)
+        if module
+        else ()
+    )
+    operations = [it for block in bodies for it in block.operations]
+    return len(operations) <= _SMALL_HELPER and not any(
+        it.operation.name == "stablehlo.while" for it in operations
+    )
+
+
+# --------------------------------------------------------------------------------------------------
+# The seconds that JAX's public events give for the phases before a compile.
+# --------------------------------------------------------------------------------------------------
+
+TRACED_EVENT = "/jax/core/compile/jaxpr_trace_duration"
+LOWERED_EVENT = "/jax/core/compile/jaxpr_to_mlir_module_duration"
+_REMEMBERED_SPANS = 4096
+
+
+class Span(NamedTuple):
+    start: float
+    end: float
+    # Old releases give none.
+    function: str | None = None
+
+
+class Lowering(NamedTuple):
+    start: float
+    phases: dict[str, float]
+
+
+class Phases:
+    """Of one thread."""
+
+    def __init__(self) -> None:
+        self._traces: collections.deque[Span] = collections.deque(maxlen=_REMEMBERED_SPANS)
+        self._compiles: collections.deque[Span] = collections.deque(maxlen=_REMEMBERED_SPANS)
+
+    def traced(self, seconds: float, function: str | None) -> None:
+        now = time.time()
+        self._traces.append(Span(now - seconds, now, function))
+
+    def compiled(self, start: float) -> None:
+        self._compiles.append(Span(start, time.time()))
+
+    def lowered(self, seconds: float, function: str | None) -> Lowering:
+        start, phases = time.time() - seconds, {"lower_seconds": seconds}
+        # Inner functions are traced before the outer one ends, and lowering traces yet others.
+        trace = next((it for it in reversed(self._traces) if it.start < start), None)
+        if trace and (
+            None in (trace.function, function)
+            or function
+            in (trace.function, *(f"{it}({trace.function})" for it in ("jit", "pjit", "pmap")))
+        ):
+            start, inside = trace.start, 0.0
+            for it in reversed(self._compiles):
+                if it.start < start:
+                    break
+                inside += it.end - it.start if it.start <= trace.end else 0.0
+            phases["trace_seconds"] = max(0.0, trace.end - start - inside)
+        self._traces.clear()
+        return Lowering(start, phases)
+
+
+# --------------------------------------------------------------------------------------------------
+# Writes the record of each compile, when it starts and when it ends.
+# --------------------------------------------------------------------------------------------------
+
+_REMEMBERED_MODULES = 4096
+_OF_A_FUNCTION = ("function", "defined_at", "library", "is_operation", "through")
+
+
+class _CompilingThread(threading.local):
+    # For a module that was not found on the stack.
+    lowering: Lowering | None = None
+    # Of a trace() whose lower() is yet to come.
+    traced: dict[str, Any] | None = None
+
+    def __init__(self) -> None:
+        self.phases = Phases()
+
+
+class CompileWriter:
+    def __init__(self, recording: Recording) -> None:
+        self.describer = Describer(ir=recording.launch.ir)
+        self._recording = recording
+        self._thread = _CompilingThread()
+        # By the id of the module, which may be compiled much later, and on another thread.
+        self._lowerings: collections.OrderedDict[
+            int, tuple[Lowering | None, dict[str, Any] | None]
+        ] = collections.OrderedDict()
+        # By the name of the module, which a backward pass shares with its forward pass.
+        self._functions: dict[str, dict[str, Any]] = {}
+
+    def traced(self, seconds: float, function: str | None) -> None:
+        self._thread.phases.traced(seconds, function)
+        # Every inner function is traced too, so this must be quick.
+        frame, names = sys._getframe(), list[str]()
+        while frame.f_back and len(names) < 16 and names[-1:] != ["cache_miss"]:
+            frame = frame.f_back
+            names.append(frame.f_code.co_name)
+        if not {"jit_trace", "trace"}.isdisjoint(names) and {
+            "jit_lower",
+            "lower",
+            "cache_miss",
+        }.isdisjoint(names):
+            self._thread.traced = self._describe(stack(), None)
+
+    def lowered(self, seconds: float, function: str | None) -> None:
+        lowering = self._thread.lowering = self._thread.phases.lowered(seconds, function)
+        frames, call = stack(), None
+        own = frames_of_jax(frames)
+        module = lowered_module(own)
+        traced, self._thread.traced = self._thread.traced, None
+        if is_ahead_of_time(own):
+            call = self._describe(frames, module) or (
+                traced if "trace_seconds" in lowering.phases else None
+            )
+        if module is not None:
+            self._lowerings[id(module)], self._thread.lowering = (lowering, call), None
+            if len(self._lowerings) > _REMEMBERED_MODULES:
+                self._lowerings.popitem(last=False)
+
+    def start(self, module: Any, module_name: str, rank: int) -> tuple[str, float]:
+        """Gives the record's name, and when the work began."""
+        lowering, early_call = self._lowerings.get(id(module), (self._thread.lowering, None))
+        self._thread.lowering = None
+        if id(module) in self._lowerings:
+            self._lowerings[id(module)] = None, early_call
+        name, start = (
+            self._recording.next_number("compiles"),
+            lowering.start if lowering else time.time(),
+        )
+        record = {
+            "compile_started": round(start, 6),
+            "framework": "jax",
+            "function": re.sub(
+                r"^_lambda_?$", "<lambda>", re.sub(r"^(p?jit|pmap)_", "", module_name)
+            ),
+            "rank": rank,
+            "process": os.getpid(),
+            "phases": lowering.phases if lowering else {},
+        }
+        try:
+            record.update(self._call(module, module_name, early_call))
+        except Exception as error:
+            self._recording.note_error("a call", error, "its arguments have no names")
+        self._recording.write({f"compiles/{name}.json": to_json(record)})
+        return name, start
+
+    def end(self, name: str, start: float, result: str, seconds: float) -> dict[str, bytes]:
+        self._thread.phases.compiled(start)
+        phases = {"read_seconds" if result == "served" else "compile_seconds": seconds}
+        return {f"compiles/{name}.end.json": to_json({"compile_ended": result, "phases": phases})}
+
+    def _call(
+        self, module: Any, module_name: str, early_call: dict[str, Any] | None
+    ) -> dict[str, Any]:
+        frames = stack()
+        own = frames_of_jax(frames)
+        line = {"called_at": line_of(users_frame(frames))} if self._recording.launch.ir else {}
+        if is_ahead_of_time(own):
+            return {**line, **(early_call or {}), "manner": "ahead-of-time"}
+        if "transpose" in transformation_of(own):
+            return {
+                **self._functions.get(module_name, {}),
+                **line,
+                "manner": "sequel",
+                "form": "backward",
+            }
+        if call := self._describe(frames, module):
+            self._functions[module_name] = {name: call.get(name) for name in _OF_A_FUNCTION}
+            return call
+        if any(it.f_code.co_name == "apply_primitive" for it in own):
+            return {**line, "is_operation": True}
+        self._recording.note(
+            "calls",
+            "JAX compiled for a call that this script cannot find on the stack",
+            "its arguments have no names",
+        )
+        return line
+
+    def _describe(self, frames: Any, module: Any) -> dict[str, Any] | None:
+        invocation = find_invocation(frames)
+        return invocation and self.describer.describe(invocation, frames, module)
 
 
 # --------------------------------------------------------------------------------------------------
@@ -1865,6 +2873,7 @@ class LookupWriter:
 
     def write(
         self,
+        compile_name: str,
         key: str | None,
         inputs: Mapping[str, Any],
         settings: Mapping[str, Any],
@@ -1873,7 +2882,9 @@ class LookupWriter:
         """`settings` are the arguments of the key's function, by name. Gives the folder."""
         count = self._recording.next_number("lookups")
         has_spares = int(count) < _LOOKUPS_WITH_SPARES or not is_known_release()
-        files = {"lookup.json": to_json(self._summary(key, inputs, entries))}
+        files = {
+            "lookup.json": to_json({**self._summary(key, inputs, entries), "compile": compile_name})
+        }
         files.update(self._input_files(inputs, settings, entries))
         if self._recording.launch.ir:
             files.update(self._module_files(inputs, entries, with_text=has_spares))
@@ -1888,6 +2899,16 @@ class LookupWriter:
         folder = f"lookups/{count}"
         self._recording.write_folder(folder, files)
         return folder
+
+    def rank(self, inputs: Mapping[str, Any]) -> tuple[int, int]:
+        """With the number of ranks. One of several moves the capture to its own file."""
+        rank, count = 0, 1
+        with self.part("the rank"):
+            rank, count = rank_and_count(inputs["backend"]) if "backend" in inputs else (0, 1)
+            if count > 1 and not self._joined:
+                self._recording.join(Rank(rank, count), agree_on_run(self._recording.launch.run))
+                self._joined = True
+        return rank, count
 
     @contextlib.contextmanager
     def part(self, name: str) -> Iterator[None]:
@@ -1962,12 +2983,7 @@ class LookupWriter:
     def _summary(
         self, key: str | None, inputs: Mapping[str, Any], entries: Sequence[HashedEntry]
     ) -> dict[str, Any]:
-        rank, count, name = 0, 1, key and key.rpartition("-")[0]
-        with self.part("the rank"):
-            rank, count = rank_and_count(inputs["backend"])
-            if count > 1 and not self._joined:
-                self._recording.join(Rank(rank, count), agree_on_run(self._recording.launch.run))
-                self._joined = True
+        (rank, count), name = self.rank(inputs), key and key.rpartition("-")[0]
         with self.part("the module's name"):
             name = name or module_name(inputs["module"])
         return {
@@ -1999,6 +3015,8 @@ class Compilation:
 
     def __init__(self) -> None:
         self.requested = False
+        # The name of its record, and when its trace began.
+        self.record: tuple[str, float] | None = None
         self.inputs: dict[str, Any] = {}
         # JAX's public events, by the last part of their names.
         self.events: set[str] = set()
@@ -2110,87 +3128,54 @@ def _is_writer(backend: Any) -> bool:
 
 
 # --------------------------------------------------------------------------------------------------
-# The seconds that JAX's public events give for the phases before a compile.
-# --------------------------------------------------------------------------------------------------
-
-_TRACED_EVENT = "/jax/core/compile/jaxpr_trace_duration"
-_LOWERED_EVENT = "/jax/core/compile/jaxpr_to_mlir_module_duration"
-_REMEMBERED_SPANS = 4096
-
-
-class Span(NamedTuple):
-    start: float
-    end: float
-    # Old releases give none.
-    function: str | None = None
-
-    @property
-    def seconds(self) -> float:
-        return self.end - self.start
-
-
-class Phases:
-    """Of one thread."""
-
-    def __init__(self) -> None:
-        self._traces: collections.deque[Span] = collections.deque(maxlen=_REMEMBERED_SPANS)
-        self._compiles: collections.deque[Span] = collections.deque(maxlen=_REMEMBERED_SPANS)
-        # By function, since one may be lowered long before it is compiled.
-        self._lowered: dict[str | None, tuple[Span | None, Span]] = {}
-
-    def note(self, event: str, seconds: float, function: str | None) -> None:
-        now = time.time()
-        span = Span(now - seconds, now, function and plain_name(function))
-        if event == _TRACED_EVENT:
-            self._traces.append(span)
-        elif event == _LOWERED_EVENT:
-            # Inner functions are traced before the outer one ends, and lowering traces yet others.
-            before = (it for it in reversed(self._traces) if it.start < span.start)
-            trace = next(before, None)
-            is_own = trace and trace.function in (None, span.function)
-            self._lowered.pop(span.function, None)
-            self._lowered[span.function] = (trace if is_own else None, span)
-            self._traces.clear()
-
-    def take(self, module: str, request: Span) -> dict[str, object]:
-        """For the compile that has just ended."""
-        named: list[str | None] = [it for it in self._lowered if it and module.endswith("_" + it)]
-        function = next(reversed(named or list(self._lowered)), None)
-        trace, lowering = self._lowered.pop(function, (None, None))
-        first = trace or lowering or request
-        found: dict[str, object] = {"start": round(first.start, 6)}
-        if lowering:
-            found["lower_seconds"] = lowering.seconds
-            found.update({"function": function} if function else {})
-        if trace:
-            inside = (it for it in self._compiles if trace.start <= it.start <= trace.end)
-            found["trace_seconds"] = max(0.0, trace.seconds - sum(it.seconds for it in inside))
-        self._compiles.append(Span(first.start, request.end))
-        return found
-
-
-def plain_name(function: str) -> str:
-    """step for jit(step)."""
-    wrapper, bracket, inner = function.partition("(")
-    return inner[:-1] if bracket and wrapper in ("jit", "pjit", "pmap") else function
-
-
-# --------------------------------------------------------------------------------------------------
 # Keeps a job out of its own cache, whichever directory it names.
 #
 # Each directory has its own stand-in, so a job that names a new one at each launch still misses.
 # --------------------------------------------------------------------------------------------------
 
+_QUICKEST_STORED = "jax_persistent_cache_min_compile_time_secs"
+_SMALLEST_STORED = "jax_persistent_cache_min_entry_size_bytes"
 
-def redirect_jax(root: str, hooks: Hooks) -> None:
-    opener = private_part("compilation_cache.get_file_cache")
-    replace_everywhere({id(opener): _redirected(opener, root)}, hooks.replace)
+
+class JaxStandIn:
+    def __init__(self, root: str) -> None:
+        self._root, self._lent = root, os.path.join(root, "lent")
+        self._jobs_threshold = 0.0
+        own = os.environ.get("JAX_COMPILATION_CACHE_DIR", "")
+        if not own.startswith(root):
+            os.environ["JAX_COMPILATION_CACHE_DIR"] = (
+                os.path.join(root, "own") if own else self._lent
+            )
+        # XLA would write these into a directory that the job itself names.
+        os.environ["JAX_PERSISTENT_CACHE_ENABLE_XLA_CACHES"] = "none"
+
+    def redirect(self, hooks: Hooks) -> None:
+        opener = private_part("compilation_cache.get_file_cache")
+        replace_everywhere({id(opener): _redirected(opener, self._root)}, hooks.replace)
+
+    def store_all(self) -> None:
+        """Before each compile, since the job may set its own thresholds at any time."""
+        self._jobs_threshold = jax_option(_QUICKEST_STORED) or self._jobs_threshold
+        for name, value in ((_QUICKEST_STORED, 0), (_SMALLEST_STORED, -1)):
+            if jax_option(name, value) != value:
+                sys.modules["jax"].config.update(name, value)
+
+    def why_lent(self, compile_seconds: float | None) -> str | None:
+        """Why the job's own cache would not have this entry."""
+        if jax_option("jax_compilation_cache_dir") == self._lent:
+            return "no-directory"
+        return (
+            "too-quick"
+            if compile_seconds is not None and compile_seconds < self._jobs_threshold
+            else None
+        )
 
 
 def redirect_torch(root: str, hooks: Hooks) -> None:
     def install(runtime: Any) -> None:
         hooks.replace(runtime, "initialize_cache", _redirected(runtime.initialize_cache, root))
 
+    os.environ["XLA_PERSISTENT_CACHE_PATH"] = os.path.join(root, "torch")
     hooks.after_import("torch_xla.runtime", install)
 
 
@@ -2228,9 +3213,6 @@ class _JaxThread(threading.local):
     sharing_profile = False
     quiet = False
 
-    def __init__(self) -> None:
-        self.phases = Phases()
-
 
 class JaxRecorder:
     def __init__(self, recording: Recording, hooks: Hooks) -> None:
@@ -2238,7 +3220,9 @@ class JaxRecorder:
         self._hooks = hooks
         self._writer = LookupWriter(recording)
         self._thread = _JaxThread()
-        self._calls = Calls()
+        self._compiles = CompileWriter(recording)
+        root = recording.launch.caches_under
+        self._stand_in = JaxStandIn(root) if root else None
         hooks.after_import("jax", self._install)
 
     def _watchers(self) -> dict[str, tuple[Watcher, str]]:
@@ -2278,14 +3262,18 @@ class JaxRecorder:
             ),
             "cache_key.get": (self._computing_key, "the arguments of the key are less certain"),
             "cache_key._log_cache_key_hash": (self._ending_entry, _ENTRIES_LOST),
+            "pjit._cpp_pjit": (
+                self._compiles.describer.origins.making,
+                "a function that is jitted again and again is known only by its line",
+            ),
         }
 
     def _install(self, jax: Any) -> None:
         with self._hooks.guard("jax.monitoring", "nothing stands in for a hook that fails"):
             self._listen(jax.monitoring)
-        if root := self._recording.launch.caches_under:
+        if self._stand_in:
             with self._hooks.guard("a temporary cache", "one that the job names itself is used"):
-                redirect_jax(root, self._hooks)
+                self._stand_in.redirect(self._hooks)
         replacements = {}
         for path, (watcher, lost) in self._watchers().items():
             present = list(filter(has_private_part, {path, _FORMER_NAMES.get(path, path)}))
@@ -2297,6 +3285,16 @@ class JaxRecorder:
         with contextlib.suppress(Missing):
             self._tap(sys.modules[private_part("cache_key._log_cache_key_hash").__module__])
         replace_everywhere(replacements, self._hooks.replace)
+        self._hooks.watch(
+            jax, "clear_caches", self._compiles.describer.clearing, "it is not named as a reason"
+        )
+        constants = vars(sys.modules.get("jax._src.dispatch", jax)).values()
+        for event in {TRACED_EVENT, LOWERED_EVENT} - {
+            it for it in constants if isinstance(it, str)
+        }:
+            self._recording.note(
+                event, f"JAX {jax.__version__} has no event {event}", "that phase may not be timed"
+            )
 
     def _listen(self, monitoring: Any) -> None:
         """The listeners stay, since old releases cannot remove one, and fall idle at the end."""
@@ -2325,8 +3323,11 @@ class JaxRecorder:
     def _on_duration(self, event: str, seconds: float = 0.0, *_: Any, **details: Any) -> None:
         if not self._hooks.active:
             return
-        self._thread.phases.note(event, seconds, details.get("fun_name"))
-        if event == _READ_EVENT:
+        if event in (TRACED_EVENT, LOWERED_EVENT):
+            note = self._compiles.traced if event == TRACED_EVENT else self._compiles.lowered
+            with self._hooks.guard("a trace", "its time or its arguments are left out"):
+                note(seconds, details.get("fun_name"))
+        elif event == _READ_EVENT:
             self._current().read_seconds = seconds
         elif event == _COMPILED_EVENT:
             if not self._thread.request_has_ended:
@@ -2340,6 +3341,8 @@ class JaxRecorder:
         self._thread.compilation, outer = Compilation(), self._thread.compilation
         compilation = self._current()
         compilation.inputs, compilation.requested = key_inputs(call), True
+        with self._hooks.guard("a compilation"):
+            self._start(compilation)
         yield
         compilation.error = self._error_of(call)
         with self._hooks.guard("a compilation"):
@@ -2347,35 +3350,40 @@ class JaxRecorder:
         self._thread.compilation = outer if outer and outer.requested else None
         self._thread.request_has_ended = True
 
+    def _start(self, compilation: Compilation) -> tuple[str, float]:
+        """Only the first call records it."""
+        if compilation.record is None:
+            if self._stand_in:
+                self._stand_in.store_all()
+            module, (rank, _) = (
+                compilation.inputs.get("module"),
+                self._writer.rank(compilation.inputs),
+            )
+            compilation.record = self._compiles.start(
+                module, (module and module_name(module)) or "unknown", rank
+            )
+        return compilation.record
+
     def _finish(self, compilation: Compilation, whole_seconds: float) -> None:
+        record = self._start(compilation)
         self._ask_for_key(compilation)
         if not compilation.keys:
             self._recording.note("unseen", "JAX compiled a function whose key was not seen", None)
         if compilation.seconds is None and not (compilation.hit or compilation.error):
             compilation.seconds = whole_seconds
-        call = self._describe_call(compilation, whole_seconds)
+        result = "failed" if compilation.error else "served" if compilation.hit else "compiled"
+        seconds = compilation.read_seconds if compilation.hit else compilation.seconds
+        files = self._compiles.end(*record, result, seconds or whole_seconds)
         for folder, key in compilation.keys.items():
             with self._writer.part("outcome.json"):
-                used = compilation.used_key in (key, None)
-                seconds = {"compile_seconds": compilation.seconds if used else None}
-                outcome = {**judge(compilation, key)._asdict(), **seconds}
-                outcome["call"] = call if used else None
-                self._recording.write({f"{folder}/outcome.json": to_json(outcome)})
-
-    def _describe_call(self, compilation: Compilation, whole_seconds: float) -> dict[str, Any]:
-        now, key = time.time(), next(iter(compilation.keys.values()), None)
-        call = self._thread.phases.take(
-            (key or "").rpartition("-")[0], Span(now - whole_seconds, now)
-        )
-        call["process"] = os.getpid()
-        read_seconds = compilation.read_seconds or whole_seconds
-        call["seconds"] = read_seconds if compilation.hit else compilation.seconds or whole_seconds
-        # Names, shapes and paths describe the model.
-        if self._recording.launch.ir:
-            with self._writer.part("the calling line and its arguments"):
-                call["called_at"] = calling_line()
-                call.update(self._calls.describe())
-        return call
+                outcome = judge(compilation, key)._asdict()
+                outcome["compile_seconds"] = (
+                    compilation.seconds if compilation.used_key in (key, None) else None
+                )
+                if self._stand_in:
+                    outcome["lent"] = self._stand_in.why_lent(compilation.seconds)
+                files[f"{folder}/outcome.json"] = to_json(outcome)
+        self._recording.write(files)
 
     def _computing_key(self, call: Call) -> Iterator[None]:
         """Watches two functions, of which one calls the other. The inner one records the key."""
@@ -2394,7 +3402,8 @@ class JaxRecorder:
                 self._recording.note("cache_key._log_cache_key_hash", fault, _ENTRIES_LOST)
             inputs = {**compilation.inputs, **key_inputs(call)}
             compilation.inputs = {**inputs, **compilation.inputs}
-            compilation.keys[self._writer.write(key, inputs, call.arguments, entries)] = key
+            name, _ = self._start(compilation)
+            compilation.keys[self._writer.write(name, key, inputs, call.arguments, entries)] = key
             compilation.key_error = self._error_of(call)
 
     def _ending_entry(self, call: Call) -> Iterator[None]:
@@ -2437,7 +3446,8 @@ class JaxRecorder:
         compilation = self._current()
         key = compilation.used_key = call.find(is_key)
         if key and not compilation.keys and compilation.inputs:
-            compilation.keys[self._writer.write(key, compilation.inputs, {}, [])] = key
+            name, _ = self._start(compilation)
+            compilation.keys[self._writer.write(name, key, compilation.inputs, {}, [])] = key
         compilation.read_error = self._error_of(call)
         compilation.found = isinstance(call.result, tuple) and call.result[0] is not None
 
@@ -2743,7 +3753,8 @@ def capture(output: str | os.PathLike[str] = "run.zip", *, ir: bool = True) -> I
             stack.enter_context(leading(folder))
             stack.enter_context(_variables_set(startup_variables(launch, folder)))
             hand_down(launch)
-        stack.callback(_Session(launch, folder, leader=True).end)
+        session = _Session(launch, folder, leader=True)
+        stack.push(lambda _, error, __: session.end(_end_by(error)))
         yield
 
 
@@ -2761,12 +3772,29 @@ def _start_with_python(startup_folder: str) -> None:
     elif is_first:
         stack.enter_context(leading(startup_folder))
     hand_down(launch)
-    stack.callback(_Session(launch, startup_folder, leader=leader).end)
+    session = _Session(launch, startup_folder, leader=leader)
+    if leader and not launch.is_supervised:
+        session.watch_exit()
+    stack.callback(lambda: session.end(_end_by(_uncaught_error() or session.exit)))
+
+
+def _end_by(error: BaseException | None) -> str:
+    if error is None or (isinstance(error, SystemExit) and not error.code):
+        return "finished"
+    return "killed" if isinstance(error, KeyboardInterrupt) else "failed"
+
+
+def _uncaught_error() -> BaseException | None:
+    """pytest and shells keep their last error there too."""
+    traceback = getattr(sys, "last_traceback", None)
+    is_fatal = traceback and traceback.tb_frame.f_globals.get("__name__") in ("__main__", "runpy")
+    return sys.last_value if is_fatal and not hasattr(sys, "ps1") else None
 
 
 class _Session:
     def __init__(self, launch: Launch, startup_folder: str | None, *, leader: bool) -> None:
         self._recording = Recording(launch, Notices(startup_folder), leader=leader)
+        self.exit: SystemExit | None = None
         self._hooks = Hooks(self._recording.note_error)
         JaxRecorder(self._recording, self._hooks)
         CatalystRecorder(self._recording, self._hooks)
@@ -2776,10 +3804,22 @@ class _Session:
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._forked)
 
-    def end(self) -> None:
+    def watch_exit(self) -> None:
+        """Python does not tell its exit handlers the status."""
+
+        def exiting(call: Call) -> Iterator[None]:
+            if threading.current_thread() is threading.main_thread():
+                self.exit = SystemExit(*call.values)
+            yield
+
+        self._hooks.watch(sys, "exit", exiting, "the job's end is not known")
+
+    def end(self, end: str) -> None:
         self._torch.end()
         self._hooks.remove()
-        self._recording.end(expected_lookups="jax" in sys.modules or "torch_xla" in sys.modules)
+        self._recording.end(
+            end, expected_lookups="jax" in sys.modules or "torch_xla" in sys.modules
+        )
 
     def _forked(self) -> None:
         self._recording.forked()
@@ -2812,6 +3852,8 @@ class Blocks(Recording):
     def __init__(self) -> None:
         super().__init__(new_launch(ir=True), Notices(None), leader=False)
         self._open_blocks: list[tuple[int, Recording]] = []
+        # Those from before any block, which hold for all.
+        self._lasting_notes: list[tuple[str, str, str | None]] = []
         self._hooks = Hooks(self.note_error)
         JaxRecorder(self, self._hooks)
 
@@ -2825,10 +3867,12 @@ class Blocks(Recording):
         try:
             yield
         finally:
+            for note in self._lasting_notes:
+                recording.note(*note)
             with self._lock:
                 self._open_blocks.remove(block)
                 self._hooks.active = bool(self._open_blocks)
-            recording.end(expected_lookups=False)
+            recording.end("finished", expected_lookups=False)
 
     @property
     def has_stopped(self) -> bool:
@@ -2836,6 +3880,12 @@ class Blocks(Recording):
 
     def join(self, rank: Rank, run: str) -> None:
         """A block is of this process alone."""
+
+    def note(self, topic: str, fault: str, lost: str | None) -> None:
+        if not self._open_blocks:
+            self._lasting_notes.append((topic, fault, lost))
+        for recording in self._recordings():
+            recording.note(topic, fault, lost)
 
     def write(self, members: Mapping[str, bytes]) -> None:
         for recording in self._recordings():

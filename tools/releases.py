@@ -25,6 +25,12 @@ JAXLIB = [release for release in JAX if _JAXLIB_FOR[release] == release]
 
 _OUR_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
+LIBRARIES_NAME = "libraries"
+LIBRARIES = (
+    "jax==0.10.2 jaxlib==0.10.2 equinox==0.13.8 flax==0.12.8 optax==0.2.9 "
+    "orbax-checkpoint==0.12.13 numpyro==0.22.0 keras==3.16.0"
+)
+
 
 def number(release: str) -> tuple[int, ...]:
     return tuple(int(part) for part in release.split("."))
@@ -73,6 +79,10 @@ def python_with(jax: str, jaxlib: str | None = None, python: str | None = None) 
     jaxlib, python = jaxlib or jaxlib_for(jax), python or python_for(jax)
     packages = [f"jax=={jax}", f"jaxlib=={jaxlib}", "zstandard", "absl-py", *_pins(jaxlib)]
     return environment(f"jax-{jax}-{jaxlib}-python{python}", packages, interpreter(python))
+
+
+def python_with_libraries() -> Path:
+    return environment(LIBRARIES_NAME, LIBRARIES.split(), interpreter("3.12"))
 
 
 def environment(name: str, packages: list[str], base: str = sys.executable) -> Path:

@@ -22,6 +22,8 @@ class Blocks(Recording):
     def __init__(self) -> None:
         super().__init__(new_launch(ir=True), Notices(None), leader=False)
         self._open_blocks: list[tuple[int, Recording]] = []
+        # Those from before any block, which hold for all.
+        self._lasting_notes: list[tuple[str, str, str | None]] = []
         self._hooks = Hooks(self.note_error)
         JaxRecorder(self, self._hooks)
 
@@ -35,10 +37,12 @@ class Blocks(Recording):
         try:
             yield
         finally:
+            for note in self._lasting_notes:
+                recording.note(*note)
             with self._lock:
                 self._open_blocks.remove(block)
                 self._hooks.active = bool(self._open_blocks)
-            recording.end(expected_lookups=False)
+            recording.end("finished", expected_lookups=False)
 
     @property
     def has_stopped(self) -> bool:
@@ -46,6 +50,12 @@ class Blocks(Recording):
 
     def join(self, rank: Rank, run: str) -> None:
         """A block is of this process alone."""
+
+    def note(self, topic: str, fault: str, lost: str | None) -> None:
+        if not self._open_blocks:
+            self._lasting_notes.append((topic, fault, lost))
+        for recording in self._recordings():
+            recording.note(topic, fault, lost)
 
     def write(self, members: Mapping[str, bytes]) -> None:
         for recording in self._recordings():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from .archive import Archive, Member, packed
 from .launch import Launch, Output, Rank
 from .notices import Notices
-from .outputs import MANIFEST, TOOL, Outputs, holds_lookups, shown
+from .outputs import END, MANIFEST, TOOL, Outputs, holds_lookups, shown
 
 FORMAT = 2
 # The first line of a note under errors/, which whymiss reads.
@@ -24,8 +25,16 @@ class CaptureFile:
     """No fault in writing reaches the job: the file says so, and stops."""
 
     def __init__(
-        self, launch: Launch, output: Output, rank: Rank | None, notices: Notices, *, leader: bool
+        self,
+        launch: Launch,
+        output: Output,
+        rank: Rank | None,
+        notices: Notices,
+        writer: str,
+        *,
+        leader: bool,
     ) -> None:
+        self._writer = writer
         self._launch, self._output, self._notices, self._leader = launch, output, notices, leader
         self._outputs = Outputs(launch, output, rank)
         self._archive: Archive | None = None
@@ -39,7 +48,7 @@ class CaptureFile:
     def add(self, members: Sequence[Member]) -> None:
         with self._writing():
             if not self.has_stopped:
-                (self._archive or self._open()).add(members)
+                (self._archive or self._open(self._outputs.take(leader=self._leader))).add(members)
 
     def stand_for_idle_job(self, *, expected_lookups: bool) -> None:
         """For a leader that has written nothing. An earlier capture is worth more than its own."""
@@ -55,6 +64,9 @@ class CaptureFile:
             self.add([])
         elif kept := [path for path in outputs.earlier() if holds_lookups(path)]:
             self._notices.once("idle", f"{text} Kept from an earlier run: {_listed(kept)}.")
+            # By this, `whymiss check` knows that those are not of the last job.
+            with self._writing():
+                self._open(outputs.take_idle())
         else:
             self.add([])
             if expected_lookups:
@@ -66,9 +78,13 @@ class CaptureFile:
             text = f"another job also recorded to {shown(self._output.path)}. This one is in"
             self._notices.once(" ".join(ours), f"{text} {_listed(ours)}.")
 
-    def close(self) -> None:
+    def close(self, end: str) -> None:
+        """`end` is how the job ended, as far as this process can tell."""
         with self._writing():
             if self._archive:
+                self._archive.add(
+                    packed({END: to_json({"job_ended": end})} if self._leader else {})
+                )
                 self._archive.close()
         self._archive, self.has_stopped = None, True
 
@@ -77,9 +93,10 @@ class CaptureFile:
         if self._archive:
             self._archive.let_go()
 
-    def _open(self) -> Archive:
-        file, usual = self._outputs.take(leader=self._leader), self._outputs.usual
+    def _open(self, file: io.FileIO) -> Archive:
+        usual = self._outputs.usual
         self._path, self._archive = str(file.name), Archive(file)
+        root = self._launch.caches_under
         manifest = {
             "format": FORMAT,
             "tool": TOOL,
@@ -87,10 +104,17 @@ class CaptureFile:
             "ir": self._launch.ir,
             "started": round(self._launch.started, 3),
             "launch": self._launch.id,
+            "writer": self._writer,
+            "awaits_end": self._leader,
+            "stand_in_cache": root and os.path.basename(root),
             "names": [os.path.basename(path) for path in (self._output.path, self._path)],
         }
         self._archive.add(packed({MANIFEST: to_json(manifest)}))
-        if self._leader and usual not in self._outputs.of_this_launch():
+        if (
+            self._leader
+            and self._path != self._outputs.idle
+            and usual not in self._outputs.of_this_launch()
+        ):
             text = f"{shown(usual)} is taken, so this job records to {shown(self._path)}."
             self._notices.once(self._path, text)
         return self._archive

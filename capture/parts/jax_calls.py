@@ -1,173 +1,244 @@
-"""The call that led to a compile, read from the stack. Calls that compile nothing cost nothing."""
+"""Finds the call that led to a compile on the stack. Calls that compile nothing cost nothing."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
-import hashlib
 import itertools
-import os
 import re
 import sys
-import weakref
-from collections.abc import Iterator, Mapping
-from types import FrameType
-from typing import Any
+import types
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from .privacy import without_secrets
+from .code_owners import attribute_of, definition_of, innermost_function, name_of, owner_of_value
+from .leaves import captured_by, parts_of
 
-_LONGEST_VALUE = 1000
-_CONTEXT_OF_A_CHANGE = 40
-_LIBRARY = re.compile(r"[/\\](site|dist)-packages[/\\]|[/\\]jax[/\\]_src[/\\]|^<frozen ")
+Frames = Sequence[tuple[types.FrameType, str]]
+
+# JAX's functions that get the very arguments of a jitted or pmapped function.
+_CALLS = ("cache_miss", "wrapped")
+_LOWERINGS = ("lower", "jit_lower", "trace", "jit_trace")
+_CONTROL_FLOW = ("scan", "map", "while_loop", "fori_loop", "cond", "switch", "_cond")
+_TRACED_IN_CONTROL_FLOW = ("init", "xs", "init_val", "operands", "pred", "index")
+_STATIC_SETTINGS = ("static_argnums", "static_argnames", "static_broadcasted_tuple")
+_JIT_OPTIONS = (
+    r"(in|out)_(shardings|layouts)_leaves|donate_argnums|device|backend|compiler_options_kvs"
+)
+_TAKES_ANY_ARGUMENTS = 0x0C
 
 
-def calling_line() -> str | None:
-    """The innermost line that is neither a library's nor Python's."""
-    python = os.path.dirname(os.__file__)
-    for frame in _stack():
-        path = frame.f_code.co_filename
-        if frame.f_globals is not globals() and not (
-            _LIBRARY.search(path) or path.startswith(python)
-        ):
-            return f"{path}:{frame.f_lineno}"
+class Invocation(NamedTuple):
+    function: Any
+    name: str
+    # By position or keyword.
+    given: Mapping[int | str, Any]
+    static: Collection[int | str] = ()
+    options: Mapping[str, str] = {}
+    # What runs the function outside jit, such as lax.scan.
+    runner: str | None = None
+    # Whether an earlier compile was for this very call.
+    is_continued: bool = False
+
+
+def frames_of_jax(frames: Frames) -> list[types.FrameType]:
+    """The innermost, up to the first that is not JAX's."""
+    return [
+        frame for frame, _ in itertools.takewhile(lambda it: it[1] in ("jax", "jaxlib"), frames)
+    ]
+
+
+def find_invocation(frames: Frames) -> Invocation | None:
+    own = frames_of_jax(frames)
+    primitive = next(
+        (it.f_locals.get("prim") for it in own if it.f_code.co_name == "apply_primitive"), None
+    )
+    found = _of_primitive(getattr(primitive, "name", ""), own)
+    calls = filter(None, map(_of_jitted, own))
+    # pmap jits a function of its own, within the user's call.
+    call = next(
+        (
+            it
+            for it in calls
+            if not _is_jaxs(it.function) or "pmap.py" not in (definition_of(it.function) or "")
+        ),
+        None,
+    )
+    return found or (
+        call if call and not _is_jaxs(call.function) else _of_shard_map(frames) or call
+    )
+
+
+def is_ahead_of_time(own: Sequence[types.FrameType]) -> bool:
+    names = {it.f_code.co_name for it in own}
+    is_staged = any(it.f_code.co_filename.endswith("stages.py") for it in own)
+    return "cache_miss" not in names and (is_staged or not names.isdisjoint(_LOWERINGS))
+
+
+def transformation_of(own: Sequence[types.FrameType]) -> str:
+    """Such as "batch jvp". A backward pass has "transpose"."""
+    rules = (
+        it.f_code.co_name
+        for it in own
+        if it.f_back and re.match("process_|backward_pass", it.f_back.f_code.co_name)
+    )
+    return " ".join(re.findall("batch|jvp|linearize|partial_eval|transpose", " ".join(rules)))
+
+
+def find_wrapper(libraries: Frames, jitted: Invocation) -> tuple[Invocation, str] | None:
+    """The user's call of a library's own jit, such as eqx.filter_jit, with that library."""
+    for frame, package in libraries:
+        code = frame.f_code
+        if code.co_flags & _TAKES_ANY_ARGUMENTS == _TAKES_ANY_ARGUMENTS:
+            names = frame.f_locals
+            held = [
+                names.get(it)
+                for it in (*code.co_varnames[: code.co_argcount], *code.co_freevars)
+                if it != "self"
+            ]
+            with contextlib.suppress(Exception):
+                held.append(names["self"].__wrapped__)
+            for function in held:
+                is_inner = jitted.function is function or jitted.function is attribute_of(
+                    function, "_fun"
+                )
+                if callable(function) and not is_inner and name_of(function) == jitted.name:
+                    return Invocation(
+                        function, jitted.name, _given(frame), options=jitted.options
+                    ), package
     return None
 
 
-class Calls:
-    """Numbers function objects and pytree structures, so that equal ones have one number."""
+def parameter_names(function: Any, count: int) -> list[str]:
+    import inspect
 
-    def __init__(self) -> None:
-        self._numbers = itertools.count()
-        self._functions: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
-        self._structures: dict[bytes, int] = {}
-        self._last_texts: dict[str, str] = {}
+    names, rest = [], "args"
+    with contextlib.suppress(Exception):
+        for it in inspect.signature(function).parameters.values():
+            names += [it.name] if it.kind <= it.POSITIONAL_OR_KEYWORD else []
+            rest = it.name if it.kind == it.VAR_POSITIONAL else rest
+    return names[:count] + [f"{rest}[{index}]" for index in range(count - len(names))]
 
-    def describe(self) -> dict[str, Any]:
-        """Empty for a compile that no call made, as after lower()."""
-        frame = next(filter(_is_jitted_call, _stack()), None)
-        if frame is None:
-            return {}
-        names = frame.f_locals
-        function = names.get("fun") or getattr(names.get("jit_info"), "fun", None)
-        if function is None:
-            return {}
-        place = _definition(function)
-        found = {
-            "defined_at": place,
-            "is_operation": bool(re.search(r"[/\\]jax[/\\]_src[/\\]", place or "")),
-            "object": self._number_of(function),
-            "mesh": _current_mesh(),
-        }
-        static = _static_parameters(names)
-        given = [*enumerate(names["args"]), *names["kwargs"].items()]
-        positional = _parameter_names(function, len(names["args"]))
-        arguments, structures = [], []
-        for key, value in given:
-            name = key if isinstance(key, str) else positional[key]
-            if key in static or (isinstance(key, int) and key - len(positional) in static):
-                arguments.append(_static_argument(name, value))
-            else:
-                leaves, structure = sys.modules["jax"].tree_util.tree_flatten_with_path(value)
-                structures.append((key, structure))
-                arguments += (_array_argument(name, *leaf) for leaf in leaves)
-        identity = f"{getattr(function, '__name__', '')} {place}"
-        return {**found, "arguments": arguments, **self._structure(identity, structures)}
 
-    def _number_of(self, function: Any) -> int | None:
-        with contextlib.suppress(TypeError):
-            return self._functions.setdefault(function, next(self._numbers))
+def _is_jaxs(function: Any) -> bool:
+    return owner_of_value(innermost_function(function)) in ("jax", "jaxlib")
+
+
+def _given(frame: types.FrameType) -> dict[int | str, Any]:
+    code, names = frame.f_code, frame.f_locals
+    args, kwargs = code.co_varnames[code.co_argcount + code.co_kwonlyargcount :][:2]
+    return {**dict(enumerate(names[args])), **(names[kwargs] if code.co_flags & 0x08 else {})}
+
+
+def _of_jitted(frame: types.FrameType) -> Invocation | None:
+    code = frame.f_code
+    if (
+        code.co_name not in (*_CALLS, *_LOWERINGS)
+        or code.co_flags & _TAKES_ANY_ARGUMENTS != _TAKES_ANY_ARGUMENTS
+    ):
         return None
-
-    def _structure(self, function: str, structure: list[Any]) -> dict[str, Any]:
-        """By its text, since a tree definition would keep the job's static data alive."""
-        text = without_secrets(" ".join(f"{key} {it}" for key, it in structure))
-        digest = hashlib.sha256(text.encode(errors="replace")).digest()
-        found: dict[str, Any] = {
-            "structure": self._structures.setdefault(digest, next(self._numbers))
-        }
-        last, self._last_texts[function] = self._last_texts.get(function, text), text
-        if last != text:
-            found["structure_change"] = _around_first_difference([last, text])
-        return found
-
-
-def _stack() -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe(1)
-    while frame:
-        yield frame
-        frame = frame.f_back
-
-
-def _is_jitted_call(frame: FrameType) -> bool:
-    """JAX's C++ dispatcher calls this Python function when it has no executable."""
-    return frame.f_code.co_name == "cache_miss" and "kwargs" in frame.f_code.co_varnames
-
-
-def _innermost(function: Any) -> Any:
-    for _ in range(16):
-        wrapped = getattr(function, "__wrapped__", None)
-        inner = function.func if isinstance(function, functools.partial) else wrapped
-        function = function if inner is None else inner
-    return function
-
-
-def _definition(function: Any) -> str | None:
-    code = getattr(_innermost(function), "__code__", None)
-    return code and f"{code.co_filename}:{code.co_firstlineno}"
-
-
-def _static_parameters(names: Mapping[str, Any]) -> set[int | str]:
-    """Old releases have them only in a closure."""
-    import inspect
-
-    settings = names.get("jit_info")
-    found = {} if settings else inspect.getclosurevars(names["infer_params_fn"]).nonlocals
-    fields = ("static_argnums", "static_argnames")
-    return {it for field in fields for it in getattr(settings, field, found.get(field)) or ()}
-
-
-def _parameter_names(function: Any, count: int) -> list[str]:
-    import inspect
-
-    names = []
-    with contextlib.suppress(TypeError, ValueError):
-        parameters = inspect.signature(function).parameters.values()
-        names = [it.name for it in parameters if it.kind <= it.POSITIONAL_OR_KEYWORD]
-    return names[:count] + [f"args[{index}]" for index in range(len(names), count)]
-
-
-def _array_argument(name: str, path: Any, leaf: Any) -> dict[str, Any]:
-    jax = sys.modules["jax"]
-    typeof = getattr(jax, "typeof", None) or jax.api_util.shaped_abstractify
-    kind = typeof(leaf)
-    shape = ",".join(map(str, getattr(kind, "shape", ())))
-    found = {
-        "name": name + jax.tree_util.keystr(path),
-        "type": f"{getattr(kind, 'dtype', kind)}[{shape}]",
-        "is_weak": bool(getattr(kind, "weak_type", False)),
+    names = _settings(frame.f_locals)
+    if not callable(function := names.get("fun")):
+        return None
+    given = _given(frame)
+    count = sum(isinstance(it, int) for it in given)
+    static = [it for name in _STATIC_SETTINGS for it in names.get(name) or ()]
+    static = [it + count if isinstance(it, int) and it < 0 else it for it in static]
+    chosen = (
+        {}
+        if _is_jaxs(function)
+        else {name: it for name, it in names.items() if re.fullmatch(_JIT_OPTIONS, name) and it}
+    )
+    options = {
+        name.replace("_leaves", ""): str(it)
+        for name, it in chosen.items()
+        if it != (None,) and "Unspecified" not in str(it)
     }
-    if not isinstance(leaf, jax.core.Tracer) and getattr(leaf, "_committed", False):
-        found["sharding"] = str(leaf.sharding)
+    return Invocation(function, name_of(function), given, static, options)
+
+
+def _settings(names: Mapping[str, Any], depth: int = 3) -> dict[str, Any]:
+    """A frame's variables, with jit's settings wherever this release holds them."""
+    found = dict(names)
+    if "jit_func" in found:
+        found.update(fun=found["jit_func"]._fun, jit_info=found["jit_func"]._jit_info)
+    if (settings := found.get("jit_info")) is not None:
+        return {**{step[1:]: it for step, it in parts_of(settings)}, **found}
+    for name, it in names.items() if depth else ():
+        is_helper = name not in ("fun", "f") and isinstance(
+            it, (types.FunctionType, functools.partial)
+        )
+        if is_helper and owner_of_value(getattr(it, "func", it)) == "jax":
+            found = {
+                **_settings({step[1:]: part for step, part in captured_by(it)}, depth - 1),
+                **found,
+            }
     return found
 
 
-def _static_argument(name: str, value: Any) -> dict[str, Any]:
-    equality: object = type(value).__eq__
-    by_identity = equality is object.__eq__ and not isinstance(value, type)
-    text = without_secrets(repr(value), name)[:_LONGEST_VALUE]
-    # A repr may leave fields out, so the hash goes with it.
-    salted = without_secrets(f"{hash(value):#020x}", "secret")
-    return {"name": name, "value": text, "hash": salted, "by_identity": by_identity}
-
-
-def _current_mesh() -> str | None:
-    with contextlib.suppress(Exception):
-        mesh = sys.modules["jax"].sharding.get_abstract_mesh()
-        return None if mesh.empty else str(mesh)
+def _of_primitive(primitive: str, own: Sequence[types.FrameType]) -> Invocation | None:
+    for frame in reversed(own) if primitive in ("scan", "while", "cond", "call_exported") else ():
+        code = frame.f_code
+        exported: Any = frame.f_locals.get("self") if code.co_name == "call" else None
+        if hasattr(exported, "fun_name"):
+            return Invocation(exported, exported.fun_name, _given(frame))
+        if code.co_name in _CONTROL_FLOW and "control_flow" in code.co_filename:
+            names = frame.f_locals
+            count = code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & 0x04)
+            # Newer releases keep only the flattened form of what is traced.
+            flat = {
+                name[:-5]: it
+                for name, it in names.items()
+                if name.endswith("_flat") and hasattr(it, "unflatten")
+            }
+            given: dict[int | str, Any] = {
+                it: names[it] if it in names else flat[it].unflatten()
+                for it in code.co_varnames[:count]
+                if it in names or it in flat
+            }
+            body = next((it for it in ("f", "body_fun", "true_fun") if it in given), None)
+            function = given.pop(body) if body else given["branches"][0]
+            # Other functions are as new as the body, and would only say so again.
+            given = {
+                name: it
+                for name, it in given.items()
+                if name in _TRACED_IN_CONTROL_FLOW or isinstance(it, int)
+            }
+            static = [name for name in given if name not in _TRACED_IN_CONTROL_FLOW]
+            return Invocation(
+                function, name_of(function), given, static, runner=f"lax.{code.co_name.lstrip('_')}"
+            )
     return None
 
 
-def _around_first_difference(texts: list[str]) -> list[str]:
-    common = os.path.commonprefix(texts)  # noqa: RUF071 (these are not paths)
-    start = max(0, len(common) - _CONTEXT_OF_A_CHANGE)
-    return [it[start : start + 3 * _CONTEXT_OF_A_CHANGE] for it in texts]
+def _of_shard_map(frames: Frames) -> Invocation | None:
+    """Outside jit, shard_map compiles its function one operation at a time."""
+    for frame, owner in frames:
+        code = frame.f_code
+        if (
+            code.co_name == "wrapped"
+            and owner == "jax"
+            and code.co_filename.endswith("shard_map.py")
+        ):
+            names = frame.f_locals
+            is_continued, names["whymiss_has_seen"] = "whymiss_has_seen" in names, True
+            return Invocation(
+                names["f"],
+                name_of(names["f"]),
+                dict(enumerate(names["args"])),
+                runner="shard_map",
+                is_continued=is_continued,
+            )
+    return None
+
+
+def lowered_module(own: Sequence[types.FrameType]) -> Any:
+    """The one that these frames have just made."""
+    module = sys.modules["jax"].interpreters.mlir.ir.Module
+    held = (
+        getattr(it, "module", None)
+        for frame in own[:6]
+        for it in frame.f_locals.values()
+        if type(it).__name__ == "LoweringResult"
+    )
+    return next((it for it in held if isinstance(it, module)), None)

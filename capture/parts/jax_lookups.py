@@ -59,6 +59,7 @@ class LookupWriter:
 
     def write(
         self,
+        compile_name: str,
         key: str | None,
         inputs: Mapping[str, Any],
         settings: Mapping[str, Any],
@@ -67,7 +68,9 @@ class LookupWriter:
         """`settings` are the arguments of the key's function, by name. Gives the folder."""
         count = self._recording.next_number("lookups")
         has_spares = int(count) < _LOOKUPS_WITH_SPARES or not is_known_release()
-        files = {"lookup.json": to_json(self._summary(key, inputs, entries))}
+        files = {
+            "lookup.json": to_json({**self._summary(key, inputs, entries), "compile": compile_name})
+        }
         files.update(self._input_files(inputs, settings, entries))
         if self._recording.launch.ir:
             files.update(self._module_files(inputs, entries, with_text=has_spares))
@@ -82,6 +85,16 @@ class LookupWriter:
         folder = f"lookups/{count}"
         self._recording.write_folder(folder, files)
         return folder
+
+    def rank(self, inputs: Mapping[str, Any]) -> tuple[int, int]:
+        """With the number of ranks. One of several moves the capture to its own file."""
+        rank, count = 0, 1
+        with self.part("the rank"):
+            rank, count = rank_and_count(inputs["backend"]) if "backend" in inputs else (0, 1)
+            if count > 1 and not self._joined:
+                self._recording.join(Rank(rank, count), agree_on_run(self._recording.launch.run))
+                self._joined = True
+        return rank, count
 
     @contextlib.contextmanager
     def part(self, name: str) -> Iterator[None]:
@@ -156,12 +169,7 @@ class LookupWriter:
     def _summary(
         self, key: str | None, inputs: Mapping[str, Any], entries: Sequence[HashedEntry]
     ) -> dict[str, Any]:
-        rank, count, name = 0, 1, key and key.rpartition("-")[0]
-        with self.part("the rank"):
-            rank, count = rank_and_count(inputs["backend"])
-            if count > 1 and not self._joined:
-                self._recording.join(Rank(rank, count), agree_on_run(self._recording.launch.run))
-                self._joined = True
+        (rank, count), name = self.rank(inputs), key and key.rpartition("-")[0]
         with self.part("the module's name"):
             name = name or module_name(inputs["module"])
         return {

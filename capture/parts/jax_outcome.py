@@ -24,6 +24,8 @@ class Compilation:
 
     def __init__(self) -> None:
         self.requested = False
+        # The name of its record, and when its trace began.
+        self.record: tuple[str, float] | None = None
         self.inputs: dict[str, Any] = {}
         # JAX's public events, by the last part of their names.
         self.events: set[str] = set()

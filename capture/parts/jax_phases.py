@@ -6,8 +6,8 @@ import collections
 import time
 from typing import NamedTuple
 
-_TRACED_EVENT = "/jax/core/compile/jaxpr_trace_duration"
-_LOWERED_EVENT = "/jax/core/compile/jaxpr_to_mlir_module_duration"
+TRACED_EVENT = "/jax/core/compile/jaxpr_trace_duration"
+LOWERED_EVENT = "/jax/core/compile/jaxpr_to_mlir_module_duration"
 _REMEMBERED_SPANS = 4096
 
 
@@ -17,9 +17,10 @@ class Span(NamedTuple):
     # Old releases give none.
     function: str | None = None
 
-    @property
-    def seconds(self) -> float:
-        return self.end - self.start
+
+class Lowering(NamedTuple):
+    start: float
+    phases: dict[str, float]
 
 
 class Phases:
@@ -28,41 +29,28 @@ class Phases:
     def __init__(self) -> None:
         self._traces: collections.deque[Span] = collections.deque(maxlen=_REMEMBERED_SPANS)
         self._compiles: collections.deque[Span] = collections.deque(maxlen=_REMEMBERED_SPANS)
-        # By function, since one may be lowered long before it is compiled.
-        self._lowered: dict[str | None, tuple[Span | None, Span]] = {}
 
-    def note(self, event: str, seconds: float, function: str | None) -> None:
+    def traced(self, seconds: float, function: str | None) -> None:
         now = time.time()
-        span = Span(now - seconds, now, function and plain_name(function))
-        if event == _TRACED_EVENT:
-            self._traces.append(span)
-        elif event == _LOWERED_EVENT:
-            # Inner functions are traced before the outer one ends, and lowering traces yet others.
-            before = (it for it in reversed(self._traces) if it.start < span.start)
-            trace = next(before, None)
-            is_own = trace and trace.function in (None, span.function)
-            self._lowered.pop(span.function, None)
-            self._lowered[span.function] = (trace if is_own else None, span)
-            self._traces.clear()
+        self._traces.append(Span(now - seconds, now, function))
 
-    def take(self, module: str, request: Span) -> dict[str, object]:
-        """For the compile that has just ended."""
-        named: list[str | None] = [it for it in self._lowered if it and module.endswith("_" + it)]
-        function = next(reversed(named or list(self._lowered)), None)
-        trace, lowering = self._lowered.pop(function, (None, None))
-        first = trace or lowering or request
-        found: dict[str, object] = {"start": round(first.start, 6)}
-        if lowering:
-            found["lower_seconds"] = lowering.seconds
-            found.update({"function": function} if function else {})
-        if trace:
-            inside = (it for it in self._compiles if trace.start <= it.start <= trace.end)
-            found["trace_seconds"] = max(0.0, trace.seconds - sum(it.seconds for it in inside))
-        self._compiles.append(Span(first.start, request.end))
-        return found
+    def compiled(self, start: float) -> None:
+        self._compiles.append(Span(start, time.time()))
 
-
-def plain_name(function: str) -> str:
-    """step for jit(step)."""
-    wrapper, bracket, inner = function.partition("(")
-    return inner[:-1] if bracket and wrapper in ("jit", "pjit", "pmap") else function
+    def lowered(self, seconds: float, function: str | None) -> Lowering:
+        start, phases = time.time() - seconds, {"lower_seconds": seconds}
+        # Inner functions are traced before the outer one ends, and lowering traces yet others.
+        trace = next((it for it in reversed(self._traces) if it.start < start), None)
+        if trace and (
+            None in (trace.function, function)
+            or function
+            in (trace.function, *(f"{it}({trace.function})" for it in ("jit", "pjit", "pmap")))
+        ):
+            start, inside = trace.start, 0.0
+            for it in reversed(self._compiles):
+                if it.start < start:
+                    break
+                inside += it.end - it.start if it.start <= trace.end else 0.0
+            phases["trace_seconds"] = max(0.0, trace.end - start - inside)
+        self._traces.clear()
+        return Lowering(start, phases)

@@ -7,7 +7,6 @@ only from private functions, so each of those is watched alone, and most have a 
 from __future__ import annotations
 
 import contextlib
-import os
 import sys
 import threading
 import time
@@ -17,16 +16,17 @@ from typing import Any
 from .capture_file import to_json
 from .hooks import Call, Hooks, Watcher
 from .jax_arguments import call_for_key, is_key, key_inputs
-from .jax_calls import Calls, calling_line
+from .jax_compiles import CompileWriter
 from .jax_hashing import TappedHash, TappedHashlib
 from .jax_inputs import jax_options
 from .jax_lookups import LookupWriter
+from .jax_modules import module_name
 from .jax_outcome import Compilation, judge
-from .jax_phases import Phases, Span
+from .jax_phases import LOWERED_EVENT, TRACED_EVENT
 from .jax_private import Missing, has_private_part, private_part, replace_everywhere
 from .privacy import describe_error
 from .recording import Recording
-from .stand_in_cache import redirect_jax
+from .stand_in_cache import JaxStandIn
 
 _COMPILED_EVENT = "/jax/core/compile/backend_compile_duration"
 _READ_EVENT = "/jax/compilation_cache/cache_retrieval_time_sec"
@@ -46,9 +46,6 @@ class _JaxThread(threading.local):
     sharing_profile = False
     quiet = False
 
-    def __init__(self) -> None:
-        self.phases = Phases()
-
 
 class JaxRecorder:
     def __init__(self, recording: Recording, hooks: Hooks) -> None:
@@ -56,7 +53,9 @@ class JaxRecorder:
         self._hooks = hooks
         self._writer = LookupWriter(recording)
         self._thread = _JaxThread()
-        self._calls = Calls()
+        self._compiles = CompileWriter(recording)
+        root = recording.launch.caches_under
+        self._stand_in = JaxStandIn(root) if root else None
         hooks.after_import("jax", self._install)
 
     def _watchers(self) -> dict[str, tuple[Watcher, str]]:
@@ -96,14 +95,18 @@ class JaxRecorder:
             ),
             "cache_key.get": (self._computing_key, "the arguments of the key are less certain"),
             "cache_key._log_cache_key_hash": (self._ending_entry, _ENTRIES_LOST),
+            "pjit._cpp_pjit": (
+                self._compiles.describer.origins.making,
+                "a function that is jitted again and again is known only by its line",
+            ),
         }
 
     def _install(self, jax: Any) -> None:
         with self._hooks.guard("jax.monitoring", "nothing stands in for a hook that fails"):
             self._listen(jax.monitoring)
-        if root := self._recording.launch.caches_under:
+        if self._stand_in:
             with self._hooks.guard("a temporary cache", "one that the job names itself is used"):
-                redirect_jax(root, self._hooks)
+                self._stand_in.redirect(self._hooks)
         replacements = {}
         for path, (watcher, lost) in self._watchers().items():
             present = list(filter(has_private_part, {path, _FORMER_NAMES.get(path, path)}))
@@ -115,6 +118,16 @@ class JaxRecorder:
         with contextlib.suppress(Missing):
             self._tap(sys.modules[private_part("cache_key._log_cache_key_hash").__module__])
         replace_everywhere(replacements, self._hooks.replace)
+        self._hooks.watch(
+            jax, "clear_caches", self._compiles.describer.clearing, "it is not named as a reason"
+        )
+        constants = vars(sys.modules.get("jax._src.dispatch", jax)).values()
+        for event in {TRACED_EVENT, LOWERED_EVENT} - {
+            it for it in constants if isinstance(it, str)
+        }:
+            self._recording.note(
+                event, f"JAX {jax.__version__} has no event {event}", "that phase may not be timed"
+            )
 
     def _listen(self, monitoring: Any) -> None:
         """The listeners stay, since old releases cannot remove one, and fall idle at the end."""
@@ -143,8 +156,11 @@ class JaxRecorder:
     def _on_duration(self, event: str, seconds: float = 0.0, *_: Any, **details: Any) -> None:
         if not self._hooks.active:
             return
-        self._thread.phases.note(event, seconds, details.get("fun_name"))
-        if event == _READ_EVENT:
+        if event in (TRACED_EVENT, LOWERED_EVENT):
+            note = self._compiles.traced if event == TRACED_EVENT else self._compiles.lowered
+            with self._hooks.guard("a trace", "its time or its arguments are left out"):
+                note(seconds, details.get("fun_name"))
+        elif event == _READ_EVENT:
             self._current().read_seconds = seconds
         elif event == _COMPILED_EVENT:
             if not self._thread.request_has_ended:
@@ -158,6 +174,8 @@ class JaxRecorder:
         self._thread.compilation, outer = Compilation(), self._thread.compilation
         compilation = self._current()
         compilation.inputs, compilation.requested = key_inputs(call), True
+        with self._hooks.guard("a compilation"):
+            self._start(compilation)
         yield
         compilation.error = self._error_of(call)
         with self._hooks.guard("a compilation"):
@@ -165,35 +183,40 @@ class JaxRecorder:
         self._thread.compilation = outer if outer and outer.requested else None
         self._thread.request_has_ended = True
 
+    def _start(self, compilation: Compilation) -> tuple[str, float]:
+        """Only the first call records it."""
+        if compilation.record is None:
+            if self._stand_in:
+                self._stand_in.store_all()
+            module, (rank, _) = (
+                compilation.inputs.get("module"),
+                self._writer.rank(compilation.inputs),
+            )
+            compilation.record = self._compiles.start(
+                module, (module and module_name(module)) or "unknown", rank
+            )
+        return compilation.record
+
     def _finish(self, compilation: Compilation, whole_seconds: float) -> None:
+        record = self._start(compilation)
         self._ask_for_key(compilation)
         if not compilation.keys:
             self._recording.note("unseen", "JAX compiled a function whose key was not seen", None)
         if compilation.seconds is None and not (compilation.hit or compilation.error):
             compilation.seconds = whole_seconds
-        call = self._describe_call(compilation, whole_seconds)
+        result = "failed" if compilation.error else "served" if compilation.hit else "compiled"
+        seconds = compilation.read_seconds if compilation.hit else compilation.seconds
+        files = self._compiles.end(*record, result, seconds or whole_seconds)
         for folder, key in compilation.keys.items():
             with self._writer.part("outcome.json"):
-                used = compilation.used_key in (key, None)
-                seconds = {"compile_seconds": compilation.seconds if used else None}
-                outcome = {**judge(compilation, key)._asdict(), **seconds}
-                outcome["call"] = call if used else None
-                self._recording.write({f"{folder}/outcome.json": to_json(outcome)})
-
-    def _describe_call(self, compilation: Compilation, whole_seconds: float) -> dict[str, Any]:
-        now, key = time.time(), next(iter(compilation.keys.values()), None)
-        call = self._thread.phases.take(
-            (key or "").rpartition("-")[0], Span(now - whole_seconds, now)
-        )
-        call["process"] = os.getpid()
-        read_seconds = compilation.read_seconds or whole_seconds
-        call["seconds"] = read_seconds if compilation.hit else compilation.seconds or whole_seconds
-        # Names, shapes and paths describe the model.
-        if self._recording.launch.ir:
-            with self._writer.part("the calling line and its arguments"):
-                call["called_at"] = calling_line()
-                call.update(self._calls.describe())
-        return call
+                outcome = judge(compilation, key)._asdict()
+                outcome["compile_seconds"] = (
+                    compilation.seconds if compilation.used_key in (key, None) else None
+                )
+                if self._stand_in:
+                    outcome["lent"] = self._stand_in.why_lent(compilation.seconds)
+                files[f"{folder}/outcome.json"] = to_json(outcome)
+        self._recording.write(files)
 
     def _computing_key(self, call: Call) -> Iterator[None]:
         """Watches two functions, of which one calls the other. The inner one records the key."""
@@ -212,7 +235,8 @@ class JaxRecorder:
                 self._recording.note("cache_key._log_cache_key_hash", fault, _ENTRIES_LOST)
             inputs = {**compilation.inputs, **key_inputs(call)}
             compilation.inputs = {**inputs, **compilation.inputs}
-            compilation.keys[self._writer.write(key, inputs, call.arguments, entries)] = key
+            name, _ = self._start(compilation)
+            compilation.keys[self._writer.write(name, key, inputs, call.arguments, entries)] = key
             compilation.key_error = self._error_of(call)
 
     def _ending_entry(self, call: Call) -> Iterator[None]:
@@ -255,7 +279,8 @@ class JaxRecorder:
         compilation = self._current()
         key = compilation.used_key = call.find(is_key)
         if key and not compilation.keys and compilation.inputs:
-            compilation.keys[self._writer.write(key, compilation.inputs, {}, [])] = key
+            name, _ = self._start(compilation)
+            compilation.keys[self._writer.write(name, key, compilation.inputs, {}, [])] = key
         compilation.read_error = self._error_of(call)
         compilation.found = isinstance(call.result, tuple) and call.result[0] is not None
 

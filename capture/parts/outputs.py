@@ -21,6 +21,7 @@ from .launch import Launch, Output, Rank, launcher_rank, new_launch
 from .locks import is_locked, try_lock
 from .workers import is_running
 
+END = "end.json"
 MANIFEST = "manifest.json"
 TOOL = "whymiss_capture"
 _PROBE_SIZE = 4096
@@ -97,6 +98,14 @@ class Outputs:
                 _lock_patiently(file)
                 return file
 
+    @property
+    def idle(self) -> str:
+        return f"{self._own_stem}.idle{self._suffix}"
+
+    def take_idle(self) -> io.FileIO:
+        """For a job that compiled nothing, beside the capture of an earlier one."""
+        return io.FileIO(self.idle, "x" if _manifest_of(self.idle) is None else "w")
+
     def earlier(self) -> list[str]:
         """The captures of earlier runs that this process would replace."""
         mine = self._in_charge_of()
@@ -164,7 +173,7 @@ class Outputs:
     def _all(self) -> dict[str, int | None]:
         """Each file that is named like one of ours, with its rank."""
         folder, stem = os.path.split(self._stem)
-        marks = r"(?:\.rank(\d+))?(?:\.(?:worker|job)\d+)?"
+        marks = r"(?:\.rank(\d+))?(?:\.(?:worker|job)\d+|\.idle)?"
         pattern = re.compile(re.escape(stem) + marks + re.escape(self._suffix))
         try:
             matches = filter(None, map(pattern.fullmatch, sorted(os.listdir(folder))))
@@ -186,7 +195,10 @@ def holds_lookups(path: str) -> bool:
 
     try:
         with zipfile.ZipFile(path) as archive:
-            return any(not name.startswith((MANIFEST, "errors/")) for name in archive.namelist())
+            return any(
+                not name.startswith((MANIFEST, END, "exit.json", "errors/"))
+                for name in archive.namelist()
+            )
     except (OSError, zipfile.BadZipFile):
         return bool(_manifest_of(path))
 

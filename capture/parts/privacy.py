@@ -78,10 +78,13 @@ def is_secret_name(name: str) -> bool:
     return re.search(_SECRET_NAME, name) is not None
 
 
-def _stand_in(secret: str) -> str:
+def salted_digest(text: str) -> str:
     """The salt is stored nowhere, so a short password cannot be found by trying."""
-    digest = hashlib.sha256(_SALT + secret.encode(errors="replace")).hexdigest()
-    return f"<hidden {digest[:8]}>"
+    return hashlib.sha256(_SALT + text.encode(errors="replace")).hexdigest()[:8]
+
+
+def _stand_in(secret: str) -> str:
+    return f"<hidden {salted_digest(secret)}>"
 
 
 def describe_error(error: BaseException, *, ir: bool) -> str:

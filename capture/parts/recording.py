@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import itertools
+import os
 import threading
 from collections.abc import Mapping
 
@@ -41,7 +42,7 @@ class Recording:
         with self._lock:
             if (rank, run) != (self._rank, self.launch.run):
                 for file in self._files:
-                    file.close()
+                    file.close("finished")
                 self._rank, self.launch = rank, self.launch._replace(run=run)
                 self._choose_files()
 
@@ -87,14 +88,14 @@ class Recording:
             cause = " ".join(describe_error(error, ir=self.launch.ir).split())
             self.note(where, f"recording {where} failed ({cause})", lost)
 
-    def end(self, *, expected_lookups: bool) -> None:
+    def end(self, end: str, *, expected_lookups: bool) -> None:
         with self._lock:
             for file in self._files:
                 if self.leader and self._is_idle and not self.launch.is_supervised:
                     file.stand_for_idle_job(expected_lookups=expected_lookups)
                 if self.leader:
                     file.tell_of_other_jobs()
-                file.close()
+                file.close(end)
 
     def _begin(self, *, leader: bool) -> None:
         self.leader = leader
@@ -103,8 +104,9 @@ class Recording:
         self._choose_files()
 
     def _choose_files(self) -> None:
+        writer = os.urandom(8).hex()
         self._files = [
-            CaptureFile(self.launch, output, self._rank, self._notices, leader=self.leader)
+            CaptureFile(self.launch, output, self._rank, self._notices, writer, leader=self.leader)
             for output in self.launch.outputs
         ]
         self._is_idle = True

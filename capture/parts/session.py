@@ -6,10 +6,11 @@ import atexit
 import contextlib
 import os
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 
 from .catalyst_recorder import CatalystRecorder
-from .hooks import Hooks
+from .hooks import Call, Hooks
 from .jax_recorder import JaxRecorder
 from .launch import Launch
 from .notices import Notices
@@ -37,7 +38,8 @@ def capture(output: str | os.PathLike[str] = "run.zip", *, ir: bool = True) -> I
             stack.enter_context(leading(folder))
             stack.enter_context(_variables_set(startup_variables(launch, folder)))
             hand_down(launch)
-        stack.callback(_Session(launch, folder, leader=True).end)
+        session = _Session(launch, folder, leader=True)
+        stack.push(lambda _, error, __: session.end(_end_by(error)))
         yield
 
 
@@ -55,12 +57,29 @@ def _start_with_python(startup_folder: str) -> None:
     elif is_first:
         stack.enter_context(leading(startup_folder))
     hand_down(launch)
-    stack.callback(_Session(launch, startup_folder, leader=leader).end)
+    session = _Session(launch, startup_folder, leader=leader)
+    if leader and not launch.is_supervised:
+        session.watch_exit()
+    stack.callback(lambda: session.end(_end_by(_uncaught_error() or session.exit)))
+
+
+def _end_by(error: BaseException | None) -> str:
+    if error is None or (isinstance(error, SystemExit) and not error.code):
+        return "finished"
+    return "killed" if isinstance(error, KeyboardInterrupt) else "failed"
+
+
+def _uncaught_error() -> BaseException | None:
+    """pytest and shells keep their last error there too."""
+    traceback = getattr(sys, "last_traceback", None)
+    is_fatal = traceback and traceback.tb_frame.f_globals.get("__name__") in ("__main__", "runpy")
+    return sys.last_value if is_fatal and not hasattr(sys, "ps1") else None
 
 
 class _Session:
     def __init__(self, launch: Launch, startup_folder: str | None, *, leader: bool) -> None:
         self._recording = Recording(launch, Notices(startup_folder), leader=leader)
+        self.exit: SystemExit | None = None
         self._hooks = Hooks(self._recording.note_error)
         JaxRecorder(self._recording, self._hooks)
         CatalystRecorder(self._recording, self._hooks)
@@ -70,10 +89,22 @@ class _Session:
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._forked)
 
-    def end(self) -> None:
+    def watch_exit(self) -> None:
+        """Python does not tell its exit handlers the status."""
+
+        def exiting(call: Call) -> Iterator[None]:
+            if threading.current_thread() is threading.main_thread():
+                self.exit = SystemExit(*call.values)
+            yield
+
+        self._hooks.watch(sys, "exit", exiting, "the job's end is not known")
+
+    def end(self, end: str) -> None:
         self._torch.end()
         self._hooks.remove()
-        self._recording.end(expected_lookups="jax" in sys.modules or "torch_xla" in sys.modules)
+        self._recording.end(
+            end, expected_lookups="jax" in sys.modules or "torch_xla" in sys.modules
+        )
 
     def _forked(self) -> None:
         self._recording.forked()

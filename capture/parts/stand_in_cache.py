@@ -8,21 +8,56 @@ from __future__ import annotations
 import functools
 import hashlib
 import os
+import sys
 from typing import Any
 
 from .hooks import Hooks
+from .jax_inputs import jax_option
 from .jax_private import private_part, replace_everywhere
 
+_QUICKEST_STORED = "jax_persistent_cache_min_compile_time_secs"
+_SMALLEST_STORED = "jax_persistent_cache_min_entry_size_bytes"
 
-def redirect_jax(root: str, hooks: Hooks) -> None:
-    opener = private_part("compilation_cache.get_file_cache")
-    replace_everywhere({id(opener): _redirected(opener, root)}, hooks.replace)
+
+class JaxStandIn:
+    def __init__(self, root: str) -> None:
+        self._root, self._lent = root, os.path.join(root, "lent")
+        self._jobs_threshold = 0.0
+        own = os.environ.get("JAX_COMPILATION_CACHE_DIR", "")
+        if not own.startswith(root):
+            os.environ["JAX_COMPILATION_CACHE_DIR"] = (
+                os.path.join(root, "own") if own else self._lent
+            )
+        # XLA would write these into a directory that the job itself names.
+        os.environ["JAX_PERSISTENT_CACHE_ENABLE_XLA_CACHES"] = "none"
+
+    def redirect(self, hooks: Hooks) -> None:
+        opener = private_part("compilation_cache.get_file_cache")
+        replace_everywhere({id(opener): _redirected(opener, self._root)}, hooks.replace)
+
+    def store_all(self) -> None:
+        """Before each compile, since the job may set its own thresholds at any time."""
+        self._jobs_threshold = jax_option(_QUICKEST_STORED) or self._jobs_threshold
+        for name, value in ((_QUICKEST_STORED, 0), (_SMALLEST_STORED, -1)):
+            if jax_option(name, value) != value:
+                sys.modules["jax"].config.update(name, value)
+
+    def why_lent(self, compile_seconds: float | None) -> str | None:
+        """Why the job's own cache would not have this entry."""
+        if jax_option("jax_compilation_cache_dir") == self._lent:
+            return "no-directory"
+        return (
+            "too-quick"
+            if compile_seconds is not None and compile_seconds < self._jobs_threshold
+            else None
+        )
 
 
 def redirect_torch(root: str, hooks: Hooks) -> None:
     def install(runtime: Any) -> None:
         hooks.replace(runtime, "initialize_cache", _redirected(runtime.initialize_cache, root))
 
+    os.environ["XLA_PERSISTENT_CACHE_PATH"] = os.path.join(root, "torch")
     hooks.after_import("torch_xla.runtime", install)
 
 

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ._capture import Blocks
+from ._capture import Blocks, name_of
 from ._command import ask
 
 _NOTHING_COMPILED = (
@@ -39,7 +39,7 @@ class Seen:
 
 @contextlib.contextmanager
 def watch(
-    max_compiles: Mapping[str, int] | None = None, expect_hits: bool = False
+    max_compiles: int | Mapping[Any, int] | None = None, expect_hits: bool = False
 ) -> Iterator[Seen]:
     """Records what JAX compiles in the block. In a notebook, or with no conditions, prints why.
 
@@ -48,7 +48,7 @@ def watch(
     persistent cache does not serve a compile that it should.
     """
     __tracebackhide__ = True  # pytest then shows the user's line.
-    seen = Seen()
+    limits, seen = _limits_by_name(max_compiles), Seen()
     with _first_use:
         blocks = _blocks()
     with tempfile.TemporaryDirectory(prefix="whymiss-") as folder:
@@ -57,15 +57,15 @@ def watch(
                 yield seen
         finally:
             seen.report = json.loads(ask("inspect", folder, "--json")[1])
-            has_compiled = bool(seen.report["lookups"])
+            has_compiled = bool(seen.report["compiles"])
             answer = ask("inspect", folder, "--short")[1] if has_compiled else _NOTHING_COMPILED
             seen.answer = _with_cell_names(answer.rstrip())
-        conditions = _limits(max_compiles or {}, seen.report)
+        conditions = _conditions(limits, seen.report)
         conditions += ["--expect-hits"] if expect_hits and has_compiled else []
         status, verdict = ask("check", folder, *conditions) if conditions else (0, "")
     if status != 0:
         raise AssertionError(_with_cell_names(verdict.rstrip()))
-    if "ipykernel" in sys.modules or not (max_compiles or expect_hits):
+    if "ipykernel" in sys.modules or not (limits or expect_hits):
         print(f"whymiss: {seen.answer}")
 
 
@@ -74,11 +74,36 @@ def _blocks() -> Blocks:
     return Blocks()
 
 
-def _limits(max_compiles: Mapping[str, int], report: Mapping[str, Any]) -> list[str]:
+def _limits_by_name(given: object) -> dict[str | None, int]:
+    """None stands for each function."""
+    limits = {}
+    for key, most in (
+        given.items() if isinstance(given, Mapping) else [(None, given)] * (given is not None)
+    ):
+        name = name_of(key) if callable(key) else key
+        if (
+            type(most) is not int
+            or most < 0
+            or (isinstance(given, Mapping) and not (name and isinstance(name, str)))
+        ):
+            raise TypeError(
+                f"max_compiles takes a count, or counts by function or name, not {given!r}"
+            )
+        limits[name] = most
+    return limits
+
+
+def _conditions(limits: Mapping[str | None, int], report: Mapping[str, Any]) -> list[str]:
     """A jitted function that did not compile is within any limit. A mistyped name is not."""
-    unseen = set(max_compiles) - {it["name"] for it in report["functions"]}
+    unseen = set(limits) - {None, *(it["name"] for it in report["functions"])}
     idle = unseen & _jitted_names() if unseen else set()
-    return [f"--max-compiles={name}={n}" for name, n in max_compiles.items() if name not in idle]
+    conditions = (
+        f"{name}={most}" if name else most for name, most in limits.items() if name not in idle
+    )
+    # With no condition left, the evidence must still be whole.
+    return [f"--max-compiles={it}" for it in conditions] or [
+        f"--max-compiles={sys.maxsize}"
+    ] * bool(limits)
 
 
 def _jitted_names() -> set[str]:
@@ -91,5 +116,5 @@ def _jitted_names() -> set[str]:
 def _with_cell_names(text: str) -> str:
     """A kernel runs each cell under a temporary file's name."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    name_of = getattr(getattr(shell, "compile", None), "format_code_name", lambda _: None)
-    return re.sub(r"\S+\.py(?=:\d)", lambda it: " ".join(name_of(it[0]) or [it[0]]), text)
+    cell_of = getattr(getattr(shell, "compile", None), "format_code_name", lambda _: None)
+    return re.sub(r"\S+\.py(?=:\d)", lambda it: " ".join(cell_of(it[0]) or [it[0]]), text)

@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import os
 import resource
+import runpy
 import sys
 
 import jax
@@ -305,6 +306,13 @@ def sampling(how, seed):
     settings = {"num_warmup": 2, "num_samples": 2, "progress_bar": False}
     sampler = MCMC(NUTS(model), jit_model_args=how == "passed", **settings)
     sampler.run(jax.random.key(0), np.random.default_rng(int(seed)).normal(size=9))
+
+
+def snippet():
+    """The trial's `code`, or its `cure`."""
+    with open("job.py", "w") as file:
+        file.write(os.environ["CODE"])
+    runpy.run_path("job.py", {"jax": jax, "jnp": jnp, "np": np}, "__main__")
 
 
 name, *words = sys.argv[1:] or ["plain"]

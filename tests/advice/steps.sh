@@ -60,3 +60,4 @@ one_trace() { grep -q ' traces=1 ' result; }
 gives() { grep -q " value=$1\$" result; }
 logs() { grep -q "$1" "$jobs_run.log"; }
 finds() { "$WHYMISS" "${@:2}" --json | grep -Eq "\"id\": ?\"$1\""; }
+compiles_once() { [ "$(grep -c "^DEBUG:[0-9].* Finished XLA compilation of jit($1)" "$jobs_run.log")" = 1 ]; }

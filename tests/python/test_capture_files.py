@@ -83,7 +83,9 @@ def test_a_mistyped_script_keeps_the_capture(folder):
     run(folder, "a", "worker-b")
     result = python(sys.executable, folder, SCRIPT, "jbo.py")
     assert result.returncode == 2 and "nothing was recorded" in result.stderr
-    assert recorded(folder) == {"run.zip": "a", "run.worker1.zip": "b"}
+    assert recorded(folder) == {"run.zip": "a", "run.worker1.zip": "b", "run.idle.zip": ""}
+    run(folder, "c")
+    assert recorded(folder) == {"run.zip": "c"}
 
 
 def test_a_rerun_clears_its_own_files_and_no_others(folder):

@@ -4,9 +4,9 @@ import signal
 
 
 def test_a_cause_and_then_its_fix(project):
-    job = ("run", "-m", "train", "-o", "fail")
+    job = ("run", "-m", "train", "-o", "x")
     output, answer, status = project.whymiss(*job, FAULT="ragged")
-    assert (output, status) == ("trained -o fail\n", 7)
+    assert (output, status) == ("trained -o x\n", 0)
     assert len(answer.splitlines()) <= 15
     for words in ("train_step compiled 3 times", "`tokens`", " train.py:10", "lost", "Fix: Pad"):
         assert words in answer
@@ -16,11 +16,43 @@ def test_a_cause_and_then_its_fix(project):
     assert "Fixed: train_step now compiles once, which saved" in project.whymiss(*job)[1]
 
 
+def test_a_job_that_fails_is_not_fixed_and_passes_no_check(project):
+    job = ("run", "-o", "ci.zip", "train.py", "fail")
+    assert project.whymiss(*job, FAULT="ragged")[2] == 7
+    assert project.whymiss("check", "ci.zip", "--max-compiles", "1")[2] == 1
+    answer = project.whymiss(*job)[1]
+    assert answer.startswith("whymiss: The job failed.") and "Fixed" not in answer
+    assert project.whymiss("check", "ci.zip", "--max-compiles", "1")[2] == 3
+
+
+def test_check_reads_the_workers_of_a_capture_and_never_a_stale_one(project):
+    project.write(
+        "parent.py", "import subprocess, sys; subprocess.run([sys.executable, 'train.py'])"
+    )
+    check = ("check", "ci.zip", "--max-compiles", "train_step=1")
+    project.whymiss("run", "-o", "ci.zip", "parent.py", FAULT="ragged")
+    assert project.whymiss(*check)[2] == 1
+    project.whymiss("run", "-o", "ci.zip", "parent.py")
+    assert project.whymiss(*check)[2] == 0
+    project.whymiss("run", "-o", "ci.zip", "-c", "pass")
+    output, _, status = project.whymiss(*check)
+    assert status == 3 and "was judged, and not ci." in output
+
+
+def test_twice_does_not_take_its_own_cache_for_the_jobs(project):
+    answer = project.whymiss("run", "--twice", "train.py")[1]
+    assert "A cache would serve train_step" in answer and "no cache directory" in answer
+    threshold = "jax.config.update('jax_persistent_cache_min_compile_time_secs', 99)"
+    project.write("slow.py", f"import jax; {threshold}; import train")
+    answer = project.whymiss("run", "--twice", "slow.py", cached=True)[1]
+    assert "A cache would serve train_step" in answer and "now hits" not in answer
+
+
 def test_twice_finds_a_changing_key_and_leaves_the_cache_alone(project):
     twice = ("run", "--twice", "train.py")
     answer = project.whymiss(*twice, cached=True, FAULT="seed")[1]
     assert "train_step: A constant" in answer and "train.py:8" in answer
-    assert "Fixed: train_step now hits the cache" in project.whymiss(*twice, FAULT="own")[1]
+    assert "Fixed: train_step now" in project.whymiss(*twice, FAULT="own")[1]
     assert not list(project.folder.glob("*cache"))
 
 

@@ -78,7 +78,7 @@ def test_any_command_can_be_the_job(project):
 @pytest.mark.parametrize(
     ("job", "reason", "status"),
     [
-        (["-c", "pass"], "compiled nothing", 0),
+        (["-c", "pass"], "Nothing was compiled", 0),
         (["python", "-I", "-c", "pass"], "-E, -I or -S", 0),
         (["false"], "no Python process", 1),
         (["no-such-command"], "cannot start no-such-command", 127),

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from tools._captured import SCRIPT, WHYMISS, Disagreement
 from tools._shell import ROOT
 
 FOLDER = ROOT / "tests" / "advice"
+TRIED = FOLDER / "tried.json"
 TORCH = "torch-xla "
 
 
@@ -35,7 +37,9 @@ def load() -> dict[str, Trial]:
 @dataclass(frozen=True)
 class Trial:
     cause: str
-    runs: str
+    runs: str = "job snippet"
+    code: str = ""
+    cure: str = ""
     about: str = ""
     release: str = releases.JAX[-1]
     other_release: str | None = None
@@ -50,12 +54,24 @@ class Trial:
     def is_torch(self) -> bool:
         return self.release.startswith(TORCH)
 
+    def record(self) -> dict[str, str]:
+        """What tried.json keeps once it has passed. The digest shows if the row changes."""
+        release = f"JAX {self.release}" if self.release[0].isdigit() else self.release
+        digest = hashlib.sha256(repr([it for it in astuple(self) if it]).encode()).hexdigest()[:12]
+        fields = {"about": self.about, "code": self.code, "cure": self.cure}
+        return {
+            "cause": self.cause,
+            "release": release.replace(releases.LIBRARIES_NAME, "JAX 0.10.2"),
+            "row": digest,
+            **{name: it for name, it in fields.items() if it},
+        }
+
     def run(self) -> str:
         """The fault must be there before the advice is followed, and gone after."""
         with tempfile.TemporaryDirectory() as name:
             before, after = Path(name, "before"), Path(name, "after")
             capture = {"CAPTURE": "1"} if ".zip" in self.ask else {}
-            if self._works(before, self.runs, self.release, capture):
+            if self._works(before, self.runs, self.release, {**capture, "CODE": self.code}):
                 raise Disagreement(f"`{self.works}` holds with no advice followed")
             finding = self._finding(before)
             advice = finding["advice"]
@@ -66,8 +82,11 @@ class Trial:
                 "SETTINGS": " ".join(re.findall(r"\b[A-Z][A-Z0-9_]+=[^\s,;]*[^\s,;.]", advice)),
                 "PACKAGES": "".join(re.findall(r"`pip install ([^`]+)`", advice)[:1]),
                 "COLLECT": finding.get("command") or "",
+                "CODE": self.cure or self.code,
             }
-            script = self.cured or (self.runs if self.upgrade else f"use_settings\n{self.runs}")
+            script = self.cured or (
+                self.runs if self.upgrade or self.cure else f"use_settings\n{self.runs}"
+            )
             release = self.upgrade or self.release
             if self.is_torch and self.upgrade:
                 release = TORCH + release
@@ -108,7 +127,13 @@ def _environment(release: str) -> tuple[Path, dict[str, str]]:
         python = real_torch.python_with(release.removeprefix(TORCH))
         return python, real_torch.environment(python, Path("cache"))
     jax, _, version = release.partition(" on Python ")
-    return releases.python_with(jax, python=version or None), releases.cpu_environment(
+    is_bare = release != releases.LIBRARIES_NAME
+    python = (
+        releases.python_with(jax, python=version or None)
+        if is_bare
+        else releases.python_with_libraries()
+    )
+    return python, releases.cpu_environment(
         JAX_COMPILATION_CACHE_DIR="cache", JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS="0"
     )
 

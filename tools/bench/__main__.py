@@ -18,6 +18,7 @@ NATIVE = _named(
     native.module,
     native.constants,
     native.log,
+    native.many_logged_compiles,
     native.growth,
     jobs.many_compiles,
     jobs.large_constants,

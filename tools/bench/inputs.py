@@ -137,3 +137,23 @@ def _kept(name: str, write: Callable[[Path], None]) -> Path:
         write(unfinished)
         unfinished.rename(path)
     return path
+
+
+def logged_compiles(count: int) -> Path:
+    def write(path: Path) -> None:
+        with path.open("w") as log:
+            for number in range(count):
+                lead, seconds = (
+                    f"WARNING:{lookups.TIME}:jax._src.dispatch:207:",
+                    f"0.{number:09} sec",
+                )
+                types = f"(ShapedArray(float32[8,8]), ShapedArray(int32[{number % 500},8]))"
+                log.write(
+                    f"{lead} Finished tracing step for jit in {seconds}\n"
+                    f"{lead} Compiling jit(step) with global shapes and types {types}. "
+                    "Argument mapping: (UnspecifiedValue, UnspecifiedValue).\n"
+                    f"{lead} Finished jaxpr to MLIR module conversion jit(step) in {seconds}\n"
+                    f"{lead} Finished XLA compilation of jit(step) in {seconds}\n"
+                )
+
+    return _kept(f"compiles-{count}.log", write)

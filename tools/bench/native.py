@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from tools._shell import output
 from tools.bench import inputs, lookups, reports
 from tools.bench.measure import (
     WHYMISS,
@@ -14,6 +16,7 @@ from tools.bench.measure import (
     peak_megabytes,
     process,
     ratio,
+    require,
     require_lookups,
 )
 
@@ -44,6 +47,20 @@ def log(runs: int) -> None:
     for megabytes, logger in ((500, "train"), (500, "torch_train"), (50, "JAX.train")):
         file = inputs.log(megabytes, logger)
         _beside(runs, file, 4 * megabytes, *grep, file)
+
+
+def many_logged_compiles(runs: int) -> None:
+    """JAX_LOG_COMPILES logs of 100,000 and 1,000,000 compiles, over 500 shapes"""
+    timings = []
+    for count in (100_000, 1_000_000):
+        command = (WHYMISS, "inspect", "--short", inputs.logged_compiles(count))
+        if f"compiled {count} times" not in output(*command):
+            sys.exit(f"{command[-1]} was not read whole.")
+        timings += best_of(runs, process(*command))
+        peak = peak_megabytes(*command)
+        print(f"  {count:,}: {timings[-1]}, {peak:,.0f} MB")
+        require(peak, 1000, "MB")
+    require(timings[1].processor_ms / timings[0].processor_ms, 13, "times as long")
 
 
 def growth(runs: int) -> None:

@@ -7,15 +7,15 @@ use whymiss_ingest::manifest::Captures;
 use whymiss_model::{Artefacts, Assembly, Budget, LOOKUP_SIZE, Run, RunKind};
 
 use crate::causes;
-use crate::inspect::{self, CatalystDetail};
+use crate::inspect;
 use crate::key::Lowering;
 use crate::read::events::Recording;
 use crate::view::replay;
 
 /// The recordings of one launch's captures, or else of one folder, are one run.
-pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly<CatalystDetail> {
+pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly {
     let captures = Captures::among(artefacts);
-    let mut assembly = Assembly::new(Vec::new());
+    let mut assembly = Assembly::default();
     let mut runs: BTreeMap<String, Vec<_>> = BTreeMap::new();
     let mut origins = BTreeMap::new();
     let mut lowerings = Vec::new();

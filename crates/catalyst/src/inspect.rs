@@ -5,16 +5,13 @@ use std::rc::Rc;
 use whymiss_model::{Content, Detail, Diagnosis, Finding, Inspected, Program};
 use whymiss_report::{Entry, Lookup, Outcome, Section, Source};
 
+use crate::about::CATALYST;
 use crate::causes::{diagnosis, lowering_key_changed};
-use crate::framework::CATALYST;
 use crate::key::{CALLABLE, EventLookup, Lowering, Part};
 use crate::read::events::Answer;
 use crate::view;
 
-#[derive(Clone)]
-pub struct CatalystDetail(EventLookup);
-
-pub fn lookups(lowering: &Rc<Lowering>) -> impl Iterator<Item = Inspected<CatalystDetail>> {
+pub fn lookups(lowering: &Rc<Lowering>) -> impl Iterator<Item = Inspected> {
     (0..lowering.keys.len()).map(|place| {
         let detail = EventLookup {
             lowering: lowering.clone(),
@@ -22,7 +19,7 @@ pub fn lookups(lowering: &Rc<Lowering>) -> impl Iterator<Item = Inspected<Cataly
         };
         Inspected {
             program: program(&detail),
-            ..Inspected::new(&CATALYST, to_report(&detail), CatalystDetail(detail))
+            ..Inspected::new(&CATALYST, to_report(&detail), detail)
         }
     })
 }
@@ -83,19 +80,22 @@ fn program(lookup: &EventLookup) -> Program {
     }
 }
 
-impl Detail for CatalystDetail {
-    fn sections(&self, entry: &str, later: Option<&Self>) -> Vec<Section> {
-        match later {
-            Some(later) => view::entries::between(&self.0, &later.0, entry),
-            None => view::entries::of(&self.0, entry),
+impl Detail for EventLookup {
+    fn sections(&self, entry: &str, later: Option<&dyn Detail>) -> Vec<Section> {
+        match later.and_then(|it| it.of()) {
+            Some(later) => view::entries::between(self, later, entry),
+            None => view::entries::of(self, entry),
         }
     }
 
-    fn explain(&self, later: &Self, differing: &[String]) -> Vec<Finding> {
-        lowering_key_changed::detect([self.0.key(), later.0.key()], differing)
+    fn explain(&self, later: &dyn Detail, differing: &[String]) -> Vec<Finding> {
+        later
+            .of::<Self>()
+            .map(|it| lowering_key_changed::detect([self.key(), it.key()], differing))
+            .unwrap_or_default()
     }
 
-    fn diagnose(&self, later: &Self) -> Option<Diagnosis> {
-        diagnosis::of(&self.0, &later.0)
+    fn diagnose(&self, later: &dyn Detail) -> Option<Diagnosis> {
+        diagnosis::of(self, later.of()?)
     }
 }

@@ -31,9 +31,9 @@ pub enum Command {
         /// Fail if the cache did not serve a compile that it should have
         #[arg(long, group = "conditions")]
         expect_hits: bool,
-        /// Fail if this function was compiled, or lowered again, more than N times
-        #[arg(long, value_name = "NAME=N", value_parser = limit, group = "conditions")]
-        max_compiles: Vec<(String, u64)>,
+        /// Fail if this function, or with no name any, was compiled or lowered more than N times
+        #[arg(long, value_name = "[NAME=]N", value_parser = limit, group = "conditions")]
+        max_compiles: Vec<(Option<String>, usize)>,
     },
     /// Say where a run's time went and why, with each key as a hash tree
     #[command(after_help = "Exits with 0 if anything could be read, and 2 if not.")]
@@ -137,11 +137,15 @@ pub enum SchemaName {
     Topology,
 }
 
-fn limit(text: &str) -> Result<(String, u64), String> {
-    let limit = text
+fn limit(text: &str) -> Result<(Option<String>, usize), String> {
+    let (name, most) = text
         .rsplit_once('=')
-        .and_then(|(name, most)| Some((name.to_owned(), most.parse().ok()?)));
-    limit.ok_or("expected NAME=N, such as train_step=1".into())
+        .map_or((None, text), |(name, most)| (Some(name.to_owned()), most));
+    let most = most.parse().ok().filter(|_| name.as_deref() != Some(""));
+    Ok((
+        name,
+        most.ok_or("expected N or NAME=N, such as train_step=1")?,
+    ))
 }
 
 fn variable_edit(text: &str) -> Result<Edit, String> {

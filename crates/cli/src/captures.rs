@@ -4,10 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use whymiss_report::End;
+use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-const MARKS: &[&str] = &["rank", "worker", "job"];
+const MARKS: &[&str] = &["rank", "worker", "job", "idle"];
 
 /// `None` unless the file is a capture. A cut one has no directory, but begins with its manifest.
 pub fn manifest_of(path: &Path) -> Option<Value> {
@@ -66,11 +68,65 @@ pub fn refuse_unless_capture(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// A capture of a job that compiled nothing. It replaces no file.
-pub fn write_idle(path: &Path, manifest: &Value) -> io::Result<()> {
-    let mut zip = zip::ZipWriter::new(File::create_new(path)?);
-    zip.start_file("manifest.json", SimpleFileOptions::default())?;
-    zip.write_all(manifest.to_string().as_bytes())?;
-    zip.finish()?;
+/// With the files of each capture's other processes, and of any later job that left it in place.
+pub fn with_rest_of_launch(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let rest = |path: &PathBuf| {
+        let own = manifest_of(path)?;
+        let is_wanted = move |it: &Value| {
+            it["run"] == own["run"] || it["started"].as_f64() > own["started"].as_f64()
+        };
+        Some(
+            family_of(path)
+                .into_iter()
+                .filter(move |it| is_wanted(&it.1))
+                .map(|it| it.0),
+        )
+    };
+    whymiss_model::distinct(
+        paths
+            .iter()
+            .cloned()
+            .chain(paths.iter().filter_map(rest).flatten()),
+    )
+    .collect()
+}
+
+/// Adds the job's end to its captures. Where no process has taken the output's name, an empty capture
+/// does; beside an earlier job's, it is `run.idle.zip`.
+pub fn finish(output: &Path, manifest: &Value, end: End) -> io::Result<()> {
+    let own = || {
+        family_of(output)
+            .into_iter()
+            .filter(|it| it.1["launch"] == manifest["launch"])
+    };
+    let empty = match File::create_new(output) {
+        Err(_) if own().next().is_none() => {
+            let path = marked(output, ".idle");
+            refuse_unless_capture(&path).and_then(|()| File::create(path))
+        }
+        taken => taken,
+    };
+    if let Ok(file) = empty {
+        add(ZipWriter::new(file), "manifest.json", manifest)?;
+    }
+    for (path, _) in own() {
+        let file = File::options().read(true).write(true).open(path)?;
+        // A process that has outlived the job is still writing its own.
+        if !matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
+            add(
+                ZipWriter::new_append(file)?,
+                "exit.json",
+                &json!({"job_ended": end}),
+            )?;
+        }
+    }
     Ok(())
+}
+
+fn add(mut zip: ZipWriter<File>, name: &str, content: &Value) -> io::Result<()> {
+    zip.start_file(name, SimpleFileOptions::default())?;
+    zip.write_all(content.to_string().as_bytes())?;
+    let mut file = zip.finish()?;
+    let length = io::Seek::stream_position(&mut file)?;
+    file.set_len(length)
 }

@@ -110,11 +110,13 @@ fn answer([a, b]: [&[PathBuf]; 2], edits: &[Edit], output: &Output) -> io::Resul
         .as_ref()
         .map(|_| workspace.timelines())
         .unwrap_or_default();
+    let compiles = (output.json && edits.is_empty()).then(|| workspace.compiles());
     let mut report = match (edits, &output.show[..]) {
         ([], []) => workspace.into_report(),
         (edits, shown) => detailed_report(&workspace, edits, shown),
     };
     report.problems.splice(0..0, problems);
+    report.compiles = compiles.unwrap_or_default();
     let is_usable = |side| {
         report
             .files

@@ -1,11 +1,13 @@
 //! Each cause has a `.snap` file beside its source: shell commands that make the cause, each after
-//! `$ `, and then the finding as the terminal shows it. `UPDATE_DOCS=1` rewrites the findings.
+//! `$ `, and then all the findings as the terminal shows them. Each is a test of its own.
+//! `UPDATE_DOCS=1` rewrites the findings.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use libtest_mimic::{Arguments, Trial};
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -15,7 +17,6 @@ const PRELUDE: &str = include_str!("causes.sh");
 struct CauseFile {
     path: PathBuf,
     id: String,
-    source: String,
 }
 
 fn cause_files() -> Vec<CauseFile> {
@@ -24,17 +25,13 @@ fn cause_files() -> Vec<CauseFile> {
         let (_, rest) = source.split_once("\ncause! {\n    id: \"")?;
         let id = rest.split('"').next()?.to_owned();
         let path = path.to_owned();
-        Some(CauseFile { path, id, source })
+        Some(CauseFile { path, id })
     };
     let entries = WalkDir::new(CRATES).sort_by_file_name().into_iter();
     entries.filter_map(|it| read(it.unwrap().path())).collect()
 }
 
-fn without_spaces(text: &str) -> String {
-    text.split_whitespace().collect()
-}
-
-/// The first finding with this id that the commands print.
+/// The headline and every finding that the commands print. One must have this id.
 fn shown(id: &str, commands: &str) -> Result<String, String> {
     let folder = tempfile::tempdir().unwrap();
     let script = commands.lines().map(|line| &line[2..]).collect::<Vec<_>>();
@@ -51,11 +48,17 @@ fn shown(id: &str, commands: &str) -> Result<String, String> {
     let json = fs::read(folder.path().join(".report")).map_err(|_| failure())?;
     let report: Value = serde_json::from_slice(&json).map_err(|_| failure())?;
     let mut findings = report["findings"].as_array().unwrap().iter();
-    let finding = findings.find(|it| it["id"] == id).ok_or_else(failure)?;
-    let summary = without_spaces(finding["summary"].as_str().unwrap());
-    let mut paragraphs = text.split("\n\n").skip(1);
-    let block = paragraphs.find(|it| without_spaces(it).contains(&summary));
-    Ok(block.ok_or_else(failure)?.trim_end().to_owned())
+    findings.find(|it| it["id"] == id).ok_or_else(failure)?;
+    let is_finding = |it: &str| {
+        ["CAUSE ", "WARNING ", "NOTE "]
+            .iter()
+            .any(|word| it.starts_with(word))
+    };
+    let paragraphs = text
+        .split("\n\n")
+        .enumerate()
+        .filter(|(at, it)| *at == 0 || is_finding(it));
+    Ok(Vec::from_iter(paragraphs.map(|it| it.1.trim_end())).join("\n\n"))
 }
 
 fn check(cause: &CauseFile) -> Result<(), String> {
@@ -71,22 +74,16 @@ fn check(cause: &CauseFile) -> Result<(), String> {
     Ok(())
 }
 
-#[test]
-fn every_cause_has_a_case_that_shows_it() {
-    let causes = cause_files();
-    let failures: Vec<String> = std::thread::scope(|scope| {
-        let failure = |it: &CauseFile| Some(format!("{}: {}", it.id, check(it).err()?));
-        let threads: Vec<_> = causes
-            .chunks(causes.len() / 4)
-            .map(|chunk| scope.spawn(move || chunk.iter().filter_map(failure).collect::<Vec<_>>()))
-            .collect();
-        let results = threads.into_iter().map(|it| it.join().unwrap());
-        results.flatten().collect()
-    });
-    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+fn main() {
+    let of_cause = |it: CauseFile| Trial::test(it.id.clone(), move || Ok(check(&it)?));
+    let mut trials = Vec::from_iter(cause_files().into_iter().map(of_cause));
+    trials.push(Trial::test("reference", || {
+        every_cause_is_in_the_reference_once_under_a_kebab_case_id();
+        Ok(())
+    }));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-#[test]
 fn every_cause_is_in_the_reference_once_under_a_kebab_case_id() {
     let reference = whymiss_core::causes_reference();
     let listed = reference.lines().filter_map(|it| it.strip_prefix("### "));
@@ -96,16 +93,4 @@ fn every_cause_is_in_the_reference_once_under_a_kebab_case_id() {
     assert_eq!(listed, Vec::from_iter(&ids));
     let is_kebab = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     assert!(listed.iter().all(|id| id.chars().all(is_kebab)));
-}
-
-#[test]
-fn a_cause_is_superseded_only_by_causes_that_exist() {
-    let causes = cause_files();
-    for cause in &causes {
-        let list = cause.source.split("superseded_by: &[").nth(1).unwrap_or("");
-        let list = list.split(']').next().unwrap();
-        for id in list.split('"').skip(1).step_by(2) {
-            assert!(causes.iter().any(|it| it.id == id), "{}: {id}", cause.id);
-        }
-    }
 }

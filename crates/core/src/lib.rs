@@ -9,15 +9,14 @@
 //! assert_eq!(workspace.report().problems[0].file, "empty.log");
 //! ```
 
+mod description;
 mod frameworks;
-mod gate;
 #[cfg(test)]
 mod tests;
 mod workspace;
 
-pub use frameworks::{READABLE_INPUTS, causes_reference};
-pub use gate::{Conditions, Judgement};
-pub use whymiss_explain::{Masking, markdown, shared_answer};
+pub use frameworks::{causes_reference, packages, readable_inputs};
+pub use whymiss_explain::{Conditions, GateResult, Masking, markdown, shared_answer};
 pub use whymiss_ingest::is_clutter;
 pub use whymiss_jax_key::{convert_topology, schemas};
 pub use workspace::Workspace;

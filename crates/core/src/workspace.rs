@@ -5,19 +5,16 @@ use std::io::Read;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
-use whymiss_explain::{File, Masking};
+use whymiss_explain::{Analysis, Conditions, File, GateResult, Masking};
 use whymiss_ingest::{Contents, Harm, Input, Store, Usage};
-use whymiss_model::Detail;
+use whymiss_model::Inspected;
 use whymiss_model::rows::FIRST_ROWS;
 use whymiss_report::{
     Comparison, Control, Edit, FileId, LoadedFile, LookupId, OpenCompile, Overview, Problem,
     Report, Row, Section, Side, Subject, Timeline, Topic,
 };
 
-use crate::frameworks::{AnyDetail, FRAMEWORKS, READERS};
-
-type Analysis = whymiss_explain::Analysis<AnyDetail>;
-type Inspected = whymiss_model::Inspected<AnyDetail>;
+use crate::frameworks::{FRAMEWORKS, READERS};
 
 /// The ids of the lookups that the last what-if made.
 const PREDICTED: [LookupId; 2] = [LookupId(u32::MAX), LookupId(u32::MAX - 1)];
@@ -129,16 +126,21 @@ impl Workspace {
 
     /// The report on a rerun of every lookup with these edits.
     pub fn report_if(&self, edits: &[Edit]) -> Report {
-        self.analysis().report_if(|detail| detail.predict(edits))
+        self.analysis().report_if(edits)
     }
 
     pub fn overview(&self) -> Overview {
         self.analysis().overview()
     }
 
-    /// Holds the last run against conditions. `report` is this workspace's.
-    pub fn judge(&self, conditions: &crate::Conditions, report: &Report) -> crate::Judgement {
-        crate::gate::judge(conditions, report, self.analysis().last_compiles())
+    /// Holds the last run against conditions.
+    pub fn gate(&self, conditions: &Conditions) -> GateResult {
+        self.analysis().gate(conditions)
+    }
+
+    /// What a report leaves out of its `compiles`, since only its JSON needs them.
+    pub fn compiles(&self) -> Vec<whymiss_report::Compile> {
+        self.analysis().listed_compiles().collect()
     }
 
     /// One for each of the last few runs whose compiles are timed.
@@ -230,7 +232,6 @@ impl Workspace {
                 .analysis()
                 .lookup(id)
                 .ok_or_else(|| no_lookup(id))?
-                .detail
                 .predict(edits)?;
             (predicted.lookup.id, predicted.lookup.run) = (new_id, "what if".into());
             Ok(predicted)
@@ -259,7 +260,7 @@ impl Workspace {
 
     /// Repeats the slowest work on the loaded files, and changes nothing. A browser optimises wasm
     /// only after it has run for a while, so a page calls this on a small example while it waits.
-    pub fn rehearse(&self) {
+    pub fn warm_up(&self) {
         let found = self.files.iter().flat_map(|file| &file.contents.found);
         found.for_each(|found| found.artefact.warm_up());
     }
@@ -328,7 +329,7 @@ impl Workspace {
             Topic::Entry { subject, name } => {
                 let detail = &self.lookup(subject.a)?.detail;
                 let later = match subject.b {
-                    Some(id) => Some(&self.lookup(id)?.detail),
+                    Some(id) => Some(&*self.lookup(id)?.detail),
                     None => None,
                 };
                 Some(detail.sections(name, later))

@@ -1,9 +1,12 @@
 //! Compiles: what they cost, and why they happened again.
 
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
 use whymiss_core::{Masking, markdown};
 use whymiss_report::{Finding, Report, Severity, Verdict};
 
-use crate::support::{self, file, files};
+use crate::support::{self, file, files, said};
 
 fn inspect(name: &str) -> Report {
     support::inspect(files(&format!("compiles/{name}")))
@@ -26,36 +29,76 @@ fn compiled(function: &str, types: &str, seconds: f64) -> String {
     )
 }
 
+/// In `expected.json`. Each word may have several spellings, with `|` between them.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Expected {
+    healthy: bool,
+    causes: Option<usize>,
+    lead: Vec<String>,
+    first: Vec<String>,
+    mentions: Vec<String>,
+    never: Vec<String>,
+    reply_has: Vec<String>,
+    reply_lacks: Vec<String>,
+    functions: BTreeMap<String, BTreeMap<String, f64>>,
+}
+
 #[test]
 fn each_log_leads_with_its_cause_and_adds_up() {
-    for (name, expected) in support::json("compiles/expected.json").as_object().unwrap() {
-        let report = inspect(name);
-        let has = |text: String, field: &str| {
-            for word in expected[field].as_array().into_iter().flatten() {
-                let mut spellings = word.as_str().unwrap().split('|');
-                assert!(
-                    spellings.any(|it| text.contains(it)),
-                    "{name} lacks {word}: {text}"
-                );
-            }
-        };
-        has(format!("{:?}", causes(&report).first()), "lead");
-        has(format!("{:?}", report.findings), "mentions");
-        has(markdown(&report, Masking::Masked), "reply_has");
-        if expected["healthy"] == true {
-            assert!(report.is_healthy(), "{name}: {:?}", report.findings);
-        } else if expected["lead"].is_array() {
+    let all: BTreeMap<String, Expected> =
+        serde_json::from_value(support::json("compiles/expected.json")).unwrap();
+    for (name, expected) in all {
+        let report = inspect(&name);
+        let check = |text: String, wanted: &[String], unwanted: &[String]| {
+            let has = |word: &String| {
+                word.split('|')
+                    .any(|it| text.to_lowercase().contains(&it.to_lowercase()))
+            };
             assert_eq!(
-                causes(&report).len() as u64,
-                expected["causes"].as_u64().unwrap_or(1),
+                wanted.iter().find(|it| !has(it)),
+                None,
+                "missing in {name}: {text}"
+            );
+            assert_eq!(
+                unwanted.iter().find(|it| has(it)),
+                None,
+                "said of {name}: {text}"
+            );
+        };
+        check(
+            causes(&report).into_iter().take(1).map(said).collect(),
+            &expected.lead,
+            &[],
+        );
+        check(
+            report.findings.iter().take(1).map(said).collect(),
+            &expected.first,
+            &[],
+        );
+        check(
+            report.findings.iter().map(said).collect(),
+            &expected.mentions,
+            &expected.never,
+        );
+        check(
+            markdown(&report, Masking::Masked),
+            &expected.reply_has,
+            &expected.reply_lacks,
+        );
+        if expected.healthy || !expected.lead.is_empty() {
+            assert_eq!(
+                causes(&report).len(),
+                expected.causes.unwrap_or(usize::from(!expected.healthy)),
                 "{name}"
             );
         }
-        for (function, fields) in expected["functions"].as_object().into_iter().flatten() {
-            let found = report.functions.iter().find(|it| it.name == *function);
-            let found = serde_json::to_value(found).unwrap();
-            for (field, value) in fields.as_object().unwrap() {
-                let [found, value] = [&found[field], value].map(|it| it.as_f64().unwrap());
+        for (function, fields) in expected.functions {
+            let found =
+                serde_json::to_value(report.functions.iter().find(|it| it.name == function))
+                    .unwrap();
+            for (field, value) in fields {
+                let found = found[&field].as_f64().unwrap();
                 assert!(
                     (found - value).abs() <= 0.01 * value,
                     "{name}: {field} is {found}"
@@ -84,7 +127,7 @@ fn causes_come_in_the_order_of_their_seconds() {
         [
             (Severity::Cause, 21.0),
             (Severity::Cause, 8.0),
-            (Severity::Note, 1.0)
+            (Severity::Warning, 1.0)
         ]
     );
 }
@@ -96,16 +139,16 @@ fn runs_and_ranks_are_never_added() {
     assert_eq!(report.verdict, Some(Verdict::Different));
     support::assert_says(&report, "arguments-changed", &["[32,16]", "[33,16]"]);
     assert!(
-        report.headline().contains("spent 10 s"),
+        report.headline.text.contains("spent 10 s"),
         "{}",
-        report.headline()
+        report.headline.text
     );
 
     let ranks: String = (0..3)
         .flat_map(|rank| a.lines().map(move |it| format!("{rank}: {it}\n")))
         .collect();
     let report = support::inspect(file("run.log", ranks));
-    assert!(report.is_healthy());
+    assert!(report.headline.says_all);
     assert_eq!(
         (report.functions.len(), report.functions[0].compiles),
         (1, 1)
@@ -121,7 +164,8 @@ fn a_gradient_of_a_jitted_function_is_no_repeat() {
             "run.log",
             compiled("step", "float32[4]", 3.0) + untraced
         ))
-        .is_healthy()
+        .headline
+        .says_all
     );
 }
 
@@ -185,7 +229,10 @@ fn a_metrics_report_loses_seconds_only_if_its_steps_are_few() {
         lost("[MetricsData; step=10]"),
         Some((Severity::Cause, Some(90.0)))
     );
-    assert_eq!(lost("[MetricsData; step=900]"), None);
+    assert_eq!(
+        lost("[MetricsData; step=900]"),
+        Some((Severity::Note, None))
+    );
     assert_eq!(lost(""), Some((Severity::Warning, None)));
 }
 

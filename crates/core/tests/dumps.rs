@@ -161,7 +161,7 @@ fn versions_are_found_in_every_list() {
         "Name: jax\nVersion: 0.6.0\nRequires: jaxlib",
         "├── jax v0.6.0",
         "| jax | 0.6.0 |",
-        "- JAX version: 0.6.0\n\nIt worked on jax 0.4.30, and flax requires jax==0.5.0.",
+        "- JAX version: 0.6.0\n\nIt worked on jax 0.4.30, and flax requires jax==0.5.0.\nXLA_FLAGS=--xla_a=1",
         "jax: 0.6.0 jaxlib: 0.6.0 numpy: 2.0.2",
     ] {
         let report = inspect(form);

@@ -6,6 +6,7 @@ mod catalyst;
 mod compiles;
 mod cuda;
 mod dumps;
+mod gate;
 mod jax;
 mod logs;
 mod support;

@@ -41,11 +41,7 @@ fn every_format_gives_the_old_type_first() {
         for (scenario, change, advice) in [
             ("shape", "x: f32[4] -> f32[8]", "Pad"),
             ("dtype", "x: f32[4] -> i32[4]", "Convert"),
-            (
-                "weak_type",
-                "lr: f32[]{weak_type=False} -> f32[]{weak_type=True}",
-                "weakly",
-            ),
+            ("weak_type", "lr: f32[] -> weak f32[]", "weakly"),
         ] {
             let finding = retrace(&log(release, scenario));
             assert_eq!(finding.id, "argument-type-changed");
@@ -102,7 +98,7 @@ fn a_changed_structure_is_not_taken_for_a_static_argument() {
 #[test]
 fn a_static_argument_is_named_where_the_release_names_it() {
     let finding = |release| retrace(&log(release, "static_arg"));
-    assert_eq!(changes(&finding("0.6.0")), ["static arguments: 2 -> 3"]);
+    assert_eq!(changes(&finding("0.6.0")), ["a static argument: 2 -> 3"]);
     assert_eq!(changes(&finding("0.9.2")), ["args[1]: 2 -> 3"]);
     assert_eq!(finding("0.9.2").id, "static-argument-changed");
     assert_eq!(finding("0.4.30").id, "tracing-miss-unexplained");
@@ -124,7 +120,7 @@ fn positions_become_the_options_of_the_release() {
     assert!(
         retrace(&log("0.9.2", "config_two"))
             .advice
-            .contains("do not name the option")
+            .contains("does not name the option")
     );
 }
 

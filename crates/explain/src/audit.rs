@@ -1,25 +1,25 @@
 //! What the causes `key-collision` and `repeated-work` share. Both look at every lookup.
 
-use whymiss_model::{Cause, Detail, Diagnosis, Finding, Inspected};
+use whymiss_model::{Cause, Diagnosis, Finding, Inspected};
 
 /// Lookups can serve one another only within one cache: a framework's, or a table of one run.
 type Cache = (&'static str, Option<(usize, (usize, u64))>);
 
 /// A lookup whose key is known.
-pub struct Keyed<'a, D> {
+pub struct Keyed<'a> {
     pub cache: Cache,
     pub key: &'a str,
-    pub inspected: &'a Inspected<D>,
+    pub inspected: &'a Inspected,
 }
 
-pub fn keyed<'a, D>(runs: impl Iterator<Item = &'a [Inspected<D>]>) -> Vec<Keyed<'a, D>> {
+pub fn keyed<'a>(runs: impl Iterator<Item = &'a [Inspected]>) -> Vec<Keyed<'a>> {
     let lookups = runs
         .enumerate()
         .flat_map(|(run, all)| all.iter().map(move |it| (run, it)));
     let keyed = lookups.filter_map(|(run, inspected)| {
         let table = inspected.program.table.map(|table| (run, table));
         let (cache, key) = (
-            (inspected.framework.name, table),
+            (inspected.framework.id, table),
             inspected.lookup.firm_key()?,
         );
         Some(Keyed {
@@ -32,12 +32,8 @@ pub fn keyed<'a, D>(runs: impl Iterator<Item = &'a [Inspected<D>]>) -> Vec<Keyed
 }
 
 /// A finding about two lookups, with their framework's reason and advice if it has any.
-pub fn diagnosed<D: Detail>(
-    cause: &'static Cause,
-    summary: &str,
-    [first, later]: [&Inspected<D>; 2],
-) -> Finding {
-    let finding = match first.detail.diagnose(&later.detail) {
+pub fn diagnosed(cause: &'static Cause, summary: &str, [first, later]: [&Inspected; 2]) -> Finding {
+    let finding = match first.detail.diagnose(&*later.detail) {
         Some(Diagnosis { reason, advice }) => {
             cause.finding(format!("{summary} {reason}")).advice(advice)
         }

@@ -1,8 +1,6 @@
 //! Compares two runs, and each pair of their lookups.
 
-use std::collections::HashSet;
-
-use whymiss_model::{Detail, Extent, Finding, Inspected};
+use whymiss_model::{Extent, Finding, Inspected};
 use whymiss_report::{LookupId, Severity, Verdict};
 
 use crate::causes::{cannot_tell, log_cut_short, same_key, same_key_not_found, unpaired_lookup};
@@ -26,14 +24,14 @@ pub struct Pair {
 }
 
 /// The lookups of one side of a comparison.
-pub struct Compared<'a, D> {
-    pub lookups: Vec<&'a Inspected<D>>,
+pub struct Compared<'a> {
+    pub lookups: Vec<&'a Inspected>,
     /// False if it is known to have made lookups besides these.
     pub is_whole: bool,
     pub extent: Extent,
 }
 
-pub fn compare_runs<D: Detail>(first: &Compared<D>, second: &Compared<D>) -> RunComparison {
+pub fn compare_runs(first: &Compared, second: &Compared) -> RunComparison {
     let (a, b) = (&first.lookups[..], &second.lookups[..]);
     if let Some(finding) = cannot_tell::of_empty_run(a, b) {
         return RunComparison {
@@ -72,14 +70,7 @@ pub fn compare_runs<D: Detail>(first: &Compared<D>, second: &Compared<D>) -> Run
     }
 }
 
-/// Whether two runs look like launches of one program.
-pub fn share_a_module<D>(a: &[&Inspected<D>], b: &[&Inspected<D>]) -> bool {
-    let name = |it: &&Inspected<D>| (it.framework.name, it.lookup.module.clone());
-    let names: HashSet<_> = a.iter().map(name).collect();
-    b.iter().any(|it| names.contains(&name(it)))
-}
-
-pub fn compare<D: Detail>(a: &Inspected<D>, b: &Inspected<D>) -> Pair {
+pub fn compare(a: &Inspected, b: &Inspected) -> Pair {
     let lookups = [&a.lookup, &b.lookup];
     let differing = verdict::differing_entries(&a.lookup, &b.lookup);
     let takes_other_types = a
@@ -91,7 +82,7 @@ pub fn compare<D: Detail>(a: &Inspected<D>, b: &Inspected<D>) -> Pair {
         Verdict::CannotTell if takes_other_types => Verdict::Different,
         verdict => verdict,
     };
-    let mut findings = a.detail.explain(&b.detail, &differing);
+    let mut findings = a.detail.explain(&*b.detail, &differing);
     match verdict {
         // No run can hit what another put in a table of its own.
         Verdict::Same if b.program.table.is_some() => {}

@@ -1,11 +1,9 @@
 //! What each function and each finding cost, and the order that follows from it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
 
-use whymiss_model::{Compiled, Finding, distinct};
-use whymiss_report::{Compile, Function, LookupId, Severity};
-
-use crate::ranks::compiles::grouped;
+use whymiss_model::{Compile, Finding, counts, distinct, grouped, of_slowest_rank};
+use whymiss_report::{Function, Scope, Severity};
 
 /// Below this share of a run's wait, and below `LONG_WAIT`, a finding is no cause.
 const REAL_SHARE: f64 = 0.1;
@@ -13,52 +11,21 @@ const NEGLIGIBLE_SHARE: f64 = 0.02;
 const LONG_WAIT: f64 = 10.0;
 const MAX_FUNCTIONS: usize = 20;
 
-/// The rank that waited longest. The others compile beside it, so their time does not add up.
-pub fn slowest_rank<'a>(compiles: impl Iterator<Item = &'a Compile>) -> Option<u32> {
-    let mut totals: BTreeMap<Option<u32>, f64> = BTreeMap::new();
-    for compile in compiles {
-        *totals.entry(compile.rank).or_default() += compile.phases.total();
-    }
-    totals
-        .into_iter()
-        .rev()
-        .max_by(|a, b| a.1.total_cmp(&b.1))?
-        .0
-}
-
-pub fn of_slowest_rank(compiles: &[Compiled]) -> impl Iterator<Item = (usize, &Compile)> {
-    let rank = slowest_rank(compiles.iter().map(|it| &it.compile));
-    compiles
-        .iter()
-        .map(|it| &it.compile)
-        .enumerate()
-        .filter(move |(_, it)| it.rank == rank)
-}
-
 /// Costliest first.
-pub fn functions(run: &str, compiles: &[Compiled]) -> Vec<Function> {
+pub fn functions(run: &str, compiles: &[Compile]) -> Vec<Function> {
     let function = |alike: Vec<&Compile>| {
-        let count = |is_hit| {
-            alike
-                .iter()
-                .filter(|it| it.is_hit == is_hit)
-                .map(|it| 1 + it.others)
-                .sum()
-        };
+        let [compiles, hits] = counts(alike.iter().copied()).map(|it| it as u64);
         Function {
-            name: alike[0].function.clone(),
+            name: alike[0].function.name.to_string(),
             run: run.to_owned(),
-            compiles: count(false),
-            hits: count(true),
+            compiles,
+            hits,
             phases: alike.iter().map(|it| it.phases).sum(),
-            is_operation: alike.iter().all(|it| it.is_operation),
+            is_operation: alike.iter().all(|it| it.is_operation()),
         }
     };
-    let compiles = of_slowest_rank(compiles).map(|(_, it)| it);
-    let mut functions: Vec<_> = grouped(compiles, |it| &it.function)
-        .into_iter()
-        .map(function)
-        .collect();
+    let alike = grouped(of_slowest_rank(compiles), |it| &it.function.name);
+    let mut functions = Vec::from_iter(alike.into_iter().map(function));
     sort_by_cost(&mut functions);
     functions
 }
@@ -67,119 +34,118 @@ pub fn sort_by_cost(functions: &mut [Function]) {
     functions.sort_by(|a, b| b.phases.total().total_cmp(&a.phases.total()));
 }
 
-/// The seconds that lookups spent in the compiler, and the waits of their runs.
-#[derive(Default)]
-pub struct Costs<'a> {
-    /// Each with the place of its run.
-    lookups: HashMap<LookupId, (usize, &'a Compile)>,
-    runs: Vec<Wait>,
-}
-
+/// How long a run waited.
 #[derive(Clone, Copy)]
-struct Wait {
-    seconds: f64,
-    has_phases: bool,
+pub struct Wait {
+    pub seconds: f64,
+    /// Whether the evidence times more than the compiler.
+    pub has_phases: bool,
 }
 
-impl<'a> Costs<'a> {
-    pub fn add_run(&mut self, compiles: &'a [Compiled]) {
-        for Compiled { compile, .. } in compiles {
-            self.lookups
-                .extend(compile.lookup.map(|id| (id, (self.runs.len(), compile))));
-        }
-        self.runs.push(Wait {
+impl Wait {
+    pub fn of(compiles: &[Compile]) -> Self {
+        Self {
             seconds: of_slowest_rank(compiles)
-                .map(|(_, it)| it.phases.total())
-                .sum(),
-            has_phases: compiles
                 .iter()
-                .any(|it| it.compile.phases.lower_seconds.is_some()),
-        });
-    }
-
-    /// Gives the findings their seconds and the severity that those earn, and sorts them.
-    /// `reruns` are the lookups that an earlier run could have served.
-    pub fn rank(&self, findings: &mut [Finding], reruns: &HashSet<LookupId>) {
-        findings.iter_mut().for_each(|it| self.weigh(it, reruns));
-        let is_real = |it: &Finding| it.severity == Severity::Cause && !it.cause.is_routine;
-        if findings.iter().any(is_real) {
-            let routine = findings
-                .iter_mut()
-                .filter(|it| it.cause.is_routine && it.severity == Severity::Cause);
-            routine.for_each(|it| it.severity = Severity::Warning);
+                .map(|it| it.seconds())
+                .sum(),
+            has_phases: compiles.iter().any(|it| {
+                it.phases
+                    .trace_seconds
+                    .or(it.phases.lower_seconds)
+                    .is_some()
+            }),
         }
-        let order = |it: &Finding| (it.severity, it.next_launch_seconds.is_some());
-        let seconds = |it: &Finding| it.seconds.or(it.next_launch_seconds).unwrap_or(0.0);
-        findings.sort_by(|a, b| {
-            order(a)
-                .cmp(&order(b))
-                .then(seconds(b).total_cmp(&seconds(a)))
-        });
     }
 
-    fn weigh(&self, finding: &mut Finding, reruns: &HashSet<LookupId>) {
-        let ids = || finding.lookups.iter();
-        let Some(last) = ids()
-            .filter_map(|id| self.lookups.get(id))
-            .map(|it| it.0)
-            .max()
-        else {
-            return;
-        };
-        let wait = self.runs[last];
+    /// Gives a finding about these compiles of the run its seconds, and the severity that those earn.
+    /// `is_rerun` tells the compiles that an earlier run could have served.
+    pub fn weigh(
+        self,
+        finding: &mut Finding,
+        compiles: &[&Compile],
+        is_rerun: impl Fn(&Compile) -> bool,
+    ) {
+        let cause = finding.cause;
         if finding.severity == Severity::Cause {
-            finding.functions = self.functions_of(&finding.lookups);
+            finding.functions = functions_of(compiles);
         }
         if finding.seconds.is_none() && finding.severity == Severity::Cause {
-            let is_saved = |id: &&LookupId| !finding.cause.helps_next_launch || reruns.contains(id);
-            let saved = self.seconds_of(ids().filter(is_saved));
-            let later = self.seconds_of(ids()).filter(|_| saved.is_none());
+            let saved = seconds_of(
+                compiles
+                    .iter()
+                    .copied()
+                    .filter(|it| !cause.helps_next_launch || is_rerun(it)),
+            );
+            let later = seconds_of(compiles.iter().copied()).filter(|_| saved.is_none());
             (finding.seconds, finding.next_launch_seconds) = (saved, later);
         }
-        if finding.cause.is_routine && finding.severity == Severity::Warning && wait.has_phases {
+        if cause.is_routine && finding.severity == Severity::Warning && self.has_phases {
             finding.severity = Severity::Note;
         }
         let at_stake = finding.seconds.or(finding.next_launch_seconds);
-        let Some(seconds) = at_stake.filter(|_| wait.seconds > 0.0) else {
+        let Some(seconds) = at_stake.filter(|_| self.seconds > 0.0) else {
             return;
         };
-        let is_expected = finding.cause.is_routine && finding.seconds.is_none() && wait.has_phases;
-        // A fault in the cache's storage is worth a warning, however little it cost this time.
-        let may_be_note = finding.cause.is_routine || !finding.cause.helps_next_launch;
-        finding.severity = finding.severity.max(match seconds / wait.seconds {
+        let is_expected = cause.is_routine && finding.seconds.is_none() && self.has_phases;
+        // A recompile, or a fault in the cache's storage, is worth a warning however little it cost.
+        let may_be_note =
+            cause.is_routine || !(cause.helps_next_launch || finding.scope == Scope::Recompiles);
+        finding.severity = finding.severity.max(match seconds / self.seconds {
             _ if is_expected && seconds < LONG_WAIT => Severity::Note,
             _ if is_expected => Severity::Warning,
             _ if seconds >= LONG_WAIT => Severity::Cause,
-            ..NEGLIGIBLE_SHARE if may_be_note && wait.has_phases => Severity::Note,
-            ..REAL_SHARE if finding.cause.is_routine => Severity::Note,
+            ..NEGLIGIBLE_SHARE if may_be_note && self.has_phases => Severity::Note,
+            ..REAL_SHARE if cause.is_routine => Severity::Note,
             ..REAL_SHARE => Severity::Warning,
             _ => Severity::Cause,
         });
     }
+}
 
-    fn functions_of(&self, ids: &[LookupId]) -> Vec<String> {
-        let mut compiles: Vec<_> = ids
-            .iter()
-            .filter_map(|id| Some(self.lookups.get(id)?.1))
-            .collect();
-        if compiles.iter().any(|it| !it.is_operation) {
-            compiles.retain(|it| !it.is_operation);
-        }
-        compiles.sort_by(|a, b| b.phases.total().total_cmp(&a.phases.total()));
-        distinct(compiles.iter().map(|it| &it.function))
-            .take(MAX_FUNCTIONS)
-            .cloned()
-            .collect()
+/// The one that the reader most needs comes first.
+pub fn rank(findings: &mut [Finding]) {
+    let is_real = |it: &Finding| it.severity == Severity::Cause && !it.cause.is_routine;
+    if findings.iter().any(is_real) {
+        let routine = findings
+            .iter_mut()
+            .filter(|it| it.cause.is_routine && it.severity == Severity::Cause);
+        routine.for_each(|it| it.severity = Severity::Warning);
     }
+    let order = |it: &Finding| {
+        let first = [
+            it.severity == Severity::Cause,
+            it.scope == Scope::Progress,
+            it.severity == Severity::Warning,
+        ];
+        (
+            first.map(|it| !it),
+            it.scope == Scope::EarlierRun,
+            it.next_launch_seconds.is_some(),
+        )
+    };
+    let seconds = |it: &Finding| it.seconds.or(it.next_launch_seconds).unwrap_or(0.0);
+    findings.sort_by(|a, b| {
+        order(a)
+            .cmp(&order(b))
+            .then(seconds(b).total_cmp(&seconds(a)))
+    });
+}
 
-    /// In the run and rank where they took longest.
-    fn seconds_of<'i>(&self, ids: impl Iterator<Item = &'i LookupId>) -> Option<f64> {
-        let mut totals: HashMap<_, f64> = HashMap::new();
-        for (run, compile) in ids.filter_map(|id| self.lookups.get(id)) {
-            if let Some(seconds) = compile.phases.compile_seconds {
-                *totals.entry((run, compile.rank)).or_default() += seconds;
-            }
-        }
-        totals.into_values().reduce(f64::max)
+/// Costliest first. Operations count only if there is nothing else.
+fn functions_of(compiles: &[&Compile]) -> Vec<String> {
+    let has_own = compiles.iter().any(|it| !it.is_operation());
+    let mut named = Vec::from_iter(compiles.iter().filter(|it| !has_own || !it.is_operation()));
+    named.sort_by(|a, b| b.seconds().total_cmp(&a.seconds()));
+    let names = distinct(named.into_iter().map(|it| &it.function.name));
+    names.take(MAX_FUNCTIONS).map(ToString::to_string).collect()
+}
+
+/// On the rank where they took longest.
+fn seconds_of<'a>(compiles: impl Iterator<Item = &'a Compile>) -> Option<f64> {
+    let mut totals: HashMap<_, f64> = HashMap::new();
+    for (rank, seconds) in compiles.filter_map(|it| Some((it.lane(), it.phases.compile_seconds?))) {
+        *totals.entry(rank).or_default() += seconds;
     }
+    totals.into_values().reduce(f64::max)
 }

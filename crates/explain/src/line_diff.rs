@@ -1,11 +1,9 @@
 //! Compares two programs that are given as one statement a line.
 
-use similar::{Algorithm, DiffOp};
+use whymiss_align::{Item, align};
 use whymiss_model::Finding;
 use whymiss_report::{Row, Tone};
 
-/// Aligning is quadratic at worst, so a longer stretch of change is compared place by place.
-const MAX_ALIGNED: usize = 3000;
 const CONTEXT: usize = 3;
 const MAX_CHANGES_NAMED: usize = 3;
 
@@ -27,31 +25,42 @@ impl Statement {
 
 /// The changed statements, with a few of their neighbours. Empty if the texts are equal.
 pub fn rows(a: &[Statement], b: &[Statement]) -> Vec<Row> {
-    let align_by = |part: fn(&Statement) -> &str| {
-        let [a, b] = [a, b].map(|side| side.iter().map(part).collect::<Vec<_>>());
-        similar::group_diff_ops(align(&a, &b), CONTEXT)
+    let is_changed = |(_, tone): &(&str, Tone)| *tone != Tone::Muted;
+    let by_gist = Some(lines(a, b, |it| &it.gist)).filter(|it| it.iter().any(is_changed));
+    let lines = by_gist.unwrap_or_else(|| lines(a, b, |it| &it.text));
+    let is_near = |at: usize| {
+        lines[at.saturating_sub(CONTEXT)..lines.len().min(at + CONTEXT + 1)]
+            .iter()
+            .any(is_changed)
     };
-    let mut groups = align_by(|it| &it.gist);
-    if groups.is_empty() {
-        groups = align_by(|it| &it.text);
+    (0..lines.len())
+        .filter(|&at| is_near(at))
+        .map(|at| Row::new([lines[at].0]).with_tone(lines[at].1))
+        .collect()
+}
+
+fn lines<'a>(
+    a: &'a [Statement],
+    b: &'a [Statement],
+    part: fn(&Statement) -> &str,
+) -> Vec<(&'a str, Tone)> {
+    let items = [a, b].map(|side| {
+        Vec::from_iter(side.iter().map(part).map(|it| Item {
+            kind: it,
+            label: it,
+        }))
+    });
+    let (mut lines, mut next) = (Vec::new(), [0, 0]);
+    for [old, new] in align([&items[0], &items[1]], &|_, _| 0)
+        .pairs()
+        .chain([[a.len(), b.len()]])
+    {
+        lines.extend(a[next[0]..old].iter().map(|it| (&*it.text, Tone::Removed)));
+        lines.extend(b[next[1]..new].iter().map(|it| (&*it.text, Tone::Added)));
+        lines.extend(b.get(new).map(|it| (&*it.text, Tone::Muted)));
+        next = [old + 1, new + 1];
     }
-    let mut rows = Vec::new();
-    let mut add = |statements: &[Statement], tone| {
-        rows.extend(
-            statements
-                .iter()
-                .map(|it| Row::new([&it.text]).with_tone(tone)),
-        );
-    };
-    for op in groups.iter().flatten() {
-        if let DiffOp::Equal { .. } = op {
-            add(&b[op.new_range()], Tone::Muted);
-        } else {
-            add(&a[op.old_range()], Tone::Removed);
-            add(&b[op.new_range()], Tone::Added);
-        }
-    }
-    rows
+    lines
 }
 
 /// Gives a finding the first few changes of a diff, each old line beside its new one.
@@ -72,54 +81,12 @@ fn line(row: Option<&Row>) -> Option<&str> {
     Some(row?.cells.first()?.trim())
 }
 
-fn align(a: &[&str], b: &[&str]) -> Vec<DiffOp> {
-    let same = |(a, b): &(&&str, &&str)| a == b;
-    let start = a.iter().zip(b).take_while(same).count();
-    let ends = a[start..].iter().rev().zip(b[start..].iter().rev());
-    let changed = a.len().max(b.len()) - start - ends.take_while(same).count();
-    if changed <= MAX_ALIGNED {
-        similar::capture_diff_slices(Algorithm::Myers, a, b)
-    } else {
-        place_by_place(a, b)
-    }
-}
-
-fn place_by_place(a: &[&str], b: &[&str]) -> Vec<DiffOp> {
-    let places: Vec<usize> = (0..a.len().max(b.len())).collect();
-    let is_equal = |place: &usize| a.get(*place) == b.get(*place);
-    let stretches = places.chunk_by(|one, next| is_equal(one) == is_equal(next));
-    let op = |stretch: &[usize]| {
-        let (start, end) = (stretch[0], stretch[0] + stretch.len());
-        let [(old_index, old_len), (new_index, new_len)] = [a, b].map(|side| {
-            (
-                start.min(side.len()),
-                end.min(side.len()) - start.min(side.len()),
-            )
-        });
-        if is_equal(&start) {
-            DiffOp::Equal {
-                old_index,
-                new_index,
-                len: old_len,
-            }
-        } else {
-            DiffOp::Replace {
-                old_index,
-                old_len,
-                new_index,
-                new_len,
-            }
-        }
-    };
-    stretches.map(op).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn long_programs_are_compared_place_by_place() {
+    fn only_the_changes_of_a_long_program_are_marked() {
         let program = |length: usize, changed: &[usize]| -> Vec<Statement> {
             let text = |line| format!("{line} {}", changed.contains(&line));
             (0..length).map(text).map(Statement::plain).collect()

@@ -71,27 +71,30 @@ fn fold_alike(findings: Vec<Finding>) -> Vec<Finding> {
         let next = kinds.len();
         places.push(*kinds.entry((finding.cause.id, summary)).or_insert(next));
     }
-    let mut merged = Vec::new();
+    let (mut merged, mut varied) = (Vec::<Finding>::new(), HashSet::new());
     for (finding, place) in findings.into_iter().zip(places) {
         match merged.get_mut(place) {
-            Some(known) => absorb(known, finding),
+            Some(known) => {
+                varied.extend((known.summary != finding.summary).then_some(place));
+                absorb(known, finding);
+            }
             None => merged.push(finding),
         }
     }
+    varied
+        .into_iter()
+        .for_each(|it| merged[it].summary += " Other modules have other changes of this kind.");
     merged
 }
 
 fn absorb(known: &mut Finding, other: Finding) {
-    const ALIKE: &str = " Other modules have other changes of this kind.";
-    if known.summary != other.summary && !known.summary.ends_with(ALIKE) {
-        known.summary += ALIKE;
-    }
     known.seconds = known
         .seconds
         .into_iter()
         .chain(other.seconds)
         .reduce(f64::max);
     known.lookups.extend(other.lookups);
+    known.compiles.extend(other.compiles);
     add_new(&mut known.evidence, other.evidence);
     add_new(&mut known.consequences, other.consequences);
 }
@@ -110,17 +113,19 @@ fn drop_superseded<'a>(
     module_of: &impl Fn(LookupId) -> Option<&'a str>,
 ) {
     let module = |it: &Finding| module_of(*it.lookups.first()?);
-    let present: HashSet<_> = findings
-        .iter()
-        .map(|it| (it.cause.id, module(it)))
-        .collect();
-    findings.retain(|it| {
-        let is_there = |&id: &&'static str| {
-            [module(it), None]
+    let replaced = |it: &Finding| {
+        Vec::from_iter(
+            it.cause
+                .supersedes
                 .iter()
-                .any(|&of| present.contains(&(id, of)))
-        };
-        !it.cause.superseded_by.iter().any(is_there)
+                .map(|other| (other.id, module(it))),
+        )
+    };
+    let replaced: HashSet<_> = findings.iter().flat_map(replaced).collect();
+    findings.retain(|it| {
+        ![module(it), None]
+            .iter()
+            .any(|&of| replaced.contains(&(it.cause.id, of)))
     });
 }
 
@@ -137,6 +142,7 @@ fn fold_long_tails(findings: Vec<Finding>) -> Vec<Finding> {
             let tail = &mut kept[*last];
             tail.seconds = tail.seconds.map(|it| it + finding.seconds.unwrap_or(0.0));
             tail.lookups.extend(finding.lookups);
+            tail.compiles.extend(finding.compiles);
         }
     }
     for (seen, last) in tails.into_values() {
@@ -169,5 +175,5 @@ fn with_modules<'a>(finding: Finding, module_of: &impl Fn(LookupId) -> Option<&'
             format!("{listed} ({})", words::count(many, "lookup")),
         ),
     };
-    finding.program(label, value)
+    finding.subject(label, value)
 }

@@ -7,13 +7,13 @@ use whymiss_model::Inspected;
 /// Past this many leftovers, names are not compared each with each.
 const MAX_NAMES_COMPARED: usize = 200;
 
-pub struct Pairing<'a, D> {
-    pub pairs: Vec<(&'a Inspected<D>, &'a Inspected<D>)>,
-    pub only_a: Vec<&'a Inspected<D>>,
-    pub only_b: Vec<&'a Inspected<D>>,
+pub struct Pairing<'a> {
+    pub pairs: Vec<(&'a Inspected, &'a Inspected)>,
+    pub only_a: Vec<&'a Inspected>,
+    pub only_b: Vec<&'a Inspected>,
 }
 
-pub fn pair<'a, D>(a: &[&'a Inspected<D>], b: &[&'a Inspected<D>]) -> Pairing<'a, D> {
+pub fn pair<'a>(a: &[&'a Inspected], b: &[&'a Inspected]) -> Pairing<'a> {
     let mut pairing = Pairing {
         pairs: Vec::new(),
         only_a: a.to_vec(),
@@ -22,7 +22,7 @@ pub fn pair<'a, D>(a: &[&'a Inspected<D>], b: &[&'a Inspected<D>]) -> Pairing<'a
     pairing.match_by(|it| Some((rank(it), it.lookup.key.clone()?)));
     pairing.match_by(|it| it.lookup.key.clone());
     pairing.forget_repeats();
-    let name = |it: &Inspected<D>| it.lookup.module.clone();
+    let name = |it: &Inspected| it.lookup.module.clone();
     pairing.match_by(|it| Some((rank(it), name(it), it.program.digest.clone()?)));
     pairing.match_by(|it| Some((rank(it), name(it), it.program.signature?)));
     pairing.match_by(|it| Some((rank(it), name(it), it.program.outline?)));
@@ -39,18 +39,18 @@ pub fn pair<'a, D>(a: &[&'a Inspected<D>], b: &[&'a Inspected<D>]) -> Pairing<'a
     pairing
 }
 
-fn rank<D>(inspected: &Inspected<D>) -> u32 {
+fn rank(inspected: &Inspected) -> u32 {
     inspected.lookup.rank.unwrap_or(0)
 }
 
-impl<'a, D> Pairing<'a, D> {
+impl<'a> Pairing<'a> {
     /// Pairs, in order, the leftovers of one framework that agree in `feature`.
-    fn match_by<F: std::hash::Hash + Eq>(&mut self, feature: impl Fn(&Inspected<D>) -> Option<F>) {
+    fn match_by<F: std::hash::Hash + Eq>(&mut self, feature: impl Fn(&Inspected) -> Option<F>) {
         if self.only_a.is_empty() || self.only_b.is_empty() {
             return;
         }
-        let feature = |it: &'a Inspected<D>| Some((it.lookup.framework.as_str(), feature(it)?));
-        let mut waiting: HashMap<_, VecDeque<&Inspected<D>>> = HashMap::new();
+        let feature = |it: &'a Inspected| Some((it.lookup.framework.as_str(), feature(it)?));
+        let mut waiting: HashMap<_, VecDeque<&Inspected>> = HashMap::new();
         for &a in &self.only_a {
             if let Some(feature) = feature(a) {
                 waiting.entry(feature).or_default().push_back(a);
@@ -68,7 +68,7 @@ impl<'a, D> Pairing<'a, D> {
     fn forget_repeats(&mut self) {
         let keys = self.pairs.iter().map(|(a, _)| a.lookup.key.as_deref());
         let shared: HashSet<_> = keys.collect();
-        let is_new = |it: &&Inspected<D>| !shared.contains(&it.lookup.key.as_deref());
+        let is_new = |it: &&Inspected| !shared.contains(&it.lookup.key.as_deref());
         self.only_a.retain(is_new);
         self.only_b.retain(is_new);
     }
@@ -86,7 +86,7 @@ impl<'a, D> Pairing<'a, D> {
         }
     }
 
-    fn accept(&mut self, matches: Vec<(&'a Inspected<D>, &'a Inspected<D>)>) {
+    fn accept(&mut self, matches: Vec<(&'a Inspected, &'a Inspected)>) {
         let ids = matches.iter().flat_map(|(a, b)| [a.lookup.id, b.lookup.id]);
         let taken: HashSet<_> = ids.collect();
         self.only_a.retain(|it| !taken.contains(&it.lookup.id));
@@ -96,7 +96,7 @@ impl<'a, D> Pairing<'a, D> {
 }
 
 /// How much of two names is a common start or end, in percent.
-fn name_similarity<D>(a: &Inspected<D>, b: &Inspected<D>) -> usize {
+fn name_similarity(a: &Inspected, b: &Inspected) -> usize {
     if a.lookup.framework != b.lookup.framework || rank(a) != rank(b) {
         return 0;
     }

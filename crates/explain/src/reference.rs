@@ -19,7 +19,11 @@ pub fn reference(chapters: &[&Chapter]) -> String {
             let kind = format!("{:?}", cause.severity).to_lowercase();
             page += &format!(
                 "\n### {}\n\n**{}** ({kind}). {}\n\n- Fix: {}\n- Affects: {}\n",
-                cause.id, cause.title, cause.explanation, cause.fix, cause.affects
+                cause.id,
+                cause.title,
+                cause.explanation,
+                cause.remedy(),
+                cause.affects
             );
         }
     }

@@ -1,6 +1,6 @@
 //! A report as Markdown for a ticket. Whatever came from the user's files stays text.
 
-use whymiss_report::{Evidence, Finding, Report, Severity};
+use whymiss_report::{Evidence, Finding, Report, Scope, Severity};
 
 use whymiss_model::words;
 
@@ -17,16 +17,15 @@ pub fn markdown(report: &Report, masking: Masking) -> String {
     let writer = Writer {
         masks: Masks::of(report, masking),
     };
-    let mut paragraphs = vec![format!("**{}**", writer.prose(&report.headline()))];
+    let mut paragraphs = vec![format!("**{}**", writer.prose(&report.headline.text))];
     let worst = report
         .findings
         .first()
         .map(|it| it.severity)
-        .filter(|_| !report.is_healthy());
+        .filter(|_| !report.headline.says_all);
     // What puts the answer in doubt may come before the causes.
-    let is_leading = |it: &&Finding| {
-        Some(it.severity) <= worst && (it.severity != Severity::Note || it.id != "time-lost")
-    };
+    let is_leading =
+        |it: &&Finding| Some(it.severity) <= worst || (it.scope == Scope::Doubt && worst.is_some());
     let leading = report
         .findings
         .iter()
@@ -104,10 +103,7 @@ impl Writer {
     }
 
     fn in_brief(&self, findings: &[Finding]) -> Option<String> {
-        let shown = findings
-            .iter()
-            .filter(|it| it.id != "time-lost")
-            .take(MAX_FOLDED);
+        let shown = findings.iter().take(MAX_FOLDED);
         let line = |it: &Finding| match it.severity {
             Severity::Note => format!("- {}", self.prose(&it.summary)),
             _ => format!("- {} {}", self.prose(&it.summary), self.prose(&it.advice)),
@@ -116,7 +112,11 @@ impl Writer {
     }
 
     fn functions(&self, report: &Report) -> Option<String> {
-        let table = whymiss_report::cost_table(&report.last_functions(), MAX_FUNCTIONS);
+        let table = whymiss_report::cost_table(
+            &report.last_functions(),
+            &report.runs.last()?.phases,
+            MAX_FUNCTIONS,
+        );
         let whymiss_report::Layout::Table { columns } = &table.layout else {
             return None;
         };

@@ -22,7 +22,7 @@ pub fn shared_answer(report: &Report, timelines: &[Timeline]) -> SharedAnswer {
         problems.map(|it| masks.apply(&format!("Could not use {}: {}", it.file, it.message)));
     let cut = (left_out > 0).then(|| format!("Left out: {}.", words::count(left_out, "more key")));
     SharedAnswer {
-        headline: masks.apply(&report.headline()),
+        headline: masks.apply(&report.headline.text),
         findings: report
             .findings
             .iter()

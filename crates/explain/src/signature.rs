@@ -1,51 +1,67 @@
-//! The arguments of a compile, beside those of the compile that it repeats.
+//! The signature of a compile, beside that of the earlier compile that is most like it.
 
-use whymiss_model::Compiled;
-use whymiss_report::{Argument, Row, Section, Tone};
+use whymiss_model::{Compile, Leaf, distinct, words};
+use whymiss_report::{ChangeKind, Row, Section, Tone};
 
-pub fn section(compiled: &Compiled, previous: Option<&Compiled>) -> Section {
-    const TITLE: &str = "Arguments";
-    let Some(now) = compiled.arguments.as_deref() else {
-        return Section::remark(TITLE, "The evidence does not show them.");
-    };
-    let Some(before) = previous.and_then(|it| it.arguments.as_deref()) else {
-        let rows = named(now)
-            .into_iter()
-            .map(|(name, text)| Row::new([name, text]));
-        return Section::table(TITLE, &["argument", "this compile"], rows.collect());
-    };
-    let [before, now] = [before, now].map(named);
-    // What changed comes first: a model may have thousands of arguments.
-    let mut rows = whymiss_model::rows::changed(&before, &now);
-    let is_same = rows.is_empty();
-    let known: std::collections::HashSet<_> = before.iter().collect();
-    let same = now.iter().filter(|it| known.contains(it));
-    rows.extend(same.map(|(name, text)| Row::new([name, text, text]).with_tone(Tone::Muted)));
-    let table = Section::table(
-        TITLE,
-        &["argument", "earlier compile", "this compile"],
-        rows,
+const TITLE: &str = "Signature";
+const MAX_ROWS: usize = 150;
+
+pub fn reason(compile: &Compile, earlier: &Compile) -> String {
+    let differences = compile.differences(earlier);
+    let changed = words::list(
+        distinct(
+            differences
+                .iter()
+                .filter(|it| !it.is_inside)
+                .map(|it| &it.path),
+        ),
+        2,
     );
-    if is_same {
-        table.with_note("They are the same as before.")
+    let what = if compile.repeats().is_some() {
+        "Recompile"
     } else {
-        table
+        "Intended"
+    };
+    if changed.is_empty() {
+        what.into()
+    } else {
+        format!("{what}: {changed} changed")
     }
 }
 
-fn named(arguments: &[Argument]) -> Vec<(String, String)> {
-    let named = |(index, it): (usize, &Argument)| {
-        let place = it
-            .sharding
-            .as_ref()
-            .map(|it| format!(" on {it}"))
-            .unwrap_or_default();
-        (
-            it.name
-                .clone()
-                .unwrap_or_else(|| format!("argument {index}")),
-            it.shown() + &place,
-        )
+/// What changed comes first: a model may have thousands of leaves.
+pub fn section(compile: &Compile, earlier: Option<&Compile>) -> Section {
+    let differences = earlier
+        .map(|it| compile.differences(it))
+        .unwrap_or_default();
+    let changed = differences.iter().map(|it| {
+        let change = it.to_report();
+        let [a, b] = [change.a, change.b].map(|it| it.map(|it| it.to_string()));
+        whymiss_model::rows::change(&it.path, [&a, &b])
+    });
+    let leaves = compile.signature.iter().flat_map(|it| &it.leaves);
+    let is_value =
+        |it: &Leaf| it.tier == 0 && it.plain().is_none_or(|it| it.kind != ChangeKind::Structure);
+    let same = leaves
+        .filter(|it| is_value(it) && differences.iter().all(|other| other.path != it.path))
+        .map(|it| {
+            let shown = it.shown(ChangeKind::Shape);
+            match earlier {
+                Some(_) => Row::new([&*it.path, &shown, &shown]).with_tone(Tone::Muted),
+                None => Row::new([&*it.path, &shown]),
+            }
+        });
+    let mut rows = changed.chain(same);
+    let shown = Vec::from_iter(rows.by_ref().take(MAX_ROWS));
+    let columns: &[&str] = if earlier.is_some() {
+        &["leaf", "earlier compile", "this compile"]
+    } else {
+        &["leaf", "this compile"]
     };
-    arguments.iter().enumerate().map(named).collect()
+    match rows.count() {
+        _ if shown.is_empty() => Section::remark(TITLE, "The evidence does not show it."),
+        0 => Section::table(TITLE, columns, shown),
+        more => Section::table(TITLE, columns, shown)
+            .with_note(format!("{} left out.", words::count(more, "more row"))),
+    }
 }

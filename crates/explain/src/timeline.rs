@@ -1,23 +1,25 @@
 //! Lays the compiles of a run out in lanes, with a bounded number of bars.
 
-use whymiss_model::Compiled;
 use whymiss_model::words::{self, duration};
-use whymiss_report::{Bar, Compile, Function, Lane, OpenCompile, Phases, Timeline, cost_table};
+use whymiss_model::{About, Compile, counts, grouped, of_slowest_rank};
+use whymiss_report::{
+    self as report, Bar, Function, Lane, OpenCompile, Phases, Timeline, cost_table,
+};
 
-use crate::ranks::compiles::grouped;
 use crate::{cost, signature};
 
 const MAX_NAMED_LANES: usize = 6;
 const MAX_BARS: f64 = 70.0;
-const MAX_ARGUMENTS: usize = 150;
 /// In a run that is this many times as long as its compiles, they would be too thin to see.
 const MAX_STRETCH: f64 = 6.0;
 
 /// A compile with its place in the run.
 type Placed<'a> = (usize, &'a Compile);
 
-pub fn of(run: &str, compiles: &[Compiled]) -> Timeline {
-    let all: Vec<Placed> = cost::of_slowest_rank(compiles).collect();
+pub fn of(run: &str, compiles: &[Compile], framework: &About) -> Timeline {
+    let placed = |it| (place(compiles, it), it);
+    let all: Vec<Placed> = of_slowest_rank(compiles).into_iter().map(placed).collect();
+    let phases = framework.phases.map(String::from);
     let (starts, note) = starts(&all);
     let start_of = |place| starts[all.partition_point(|it| it.0 < place)];
     let length = all
@@ -40,7 +42,7 @@ pub fn of(run: &str, compiles: &[Compiled]) -> Timeline {
         Lane {
             name,
             summary: summary(&own),
-            bars: bars.iter().map(|it| bar(it, start_of)).collect(),
+            bars: bars.iter().map(|it| bar(it, start_of, framework)).collect(),
         }
     };
     Timeline {
@@ -48,32 +50,42 @@ pub fn of(run: &str, compiles: &[Compiled]) -> Timeline {
         length,
         note: note.map(Into::into),
         lanes: lanes(&all, &functions).into_iter().map(lane).collect(),
-        table: cost_table(&Vec::from_iter(&functions), MAX_NAMED_LANES),
+        table: cost_table(&Vec::from_iter(&functions), &phases, MAX_NAMED_LANES),
+        phases,
     }
 }
 
-pub fn open(compiles: &[Compiled], place: usize) -> Option<OpenCompile> {
-    let compiled = compiles.get(place)?;
-    let all: Vec<Placed> = cost::of_slowest_rank(compiles).collect();
-    let lanes = lanes(&all, &cost::functions("", compiles));
-    let (lane, at) = lanes
-        .iter()
-        .find_map(|(_, own)| Some((own, own.iter().position(|it| it.0 == place)?)))?;
-    let neighbour = |at: Option<usize>| lane.get(at?).map(|(place, it)| (*place, it.lookup));
-    let mut signature = signature::section(
-        compiled,
-        compiled.compile.repeat.as_ref().map(|it| &compiles[it.of]),
-    );
-    if let more @ 1.. = signature.rows.len().saturating_sub(MAX_ARGUMENTS) {
-        signature.rows.truncate(MAX_ARGUMENTS);
-        signature.note = Some(format!("{} left out.", words::count(more, "more argument")));
+fn place(compiles: &[Compile], compile: &Compile) -> usize {
+    (compile.id.0 - compiles[0].id.0) as usize
+}
+
+pub fn open(
+    compiles: &[Compile],
+    index: usize,
+    listed: report::Compile,
+    framework: &About,
+) -> OpenCompile {
+    let compile = &compiles[index];
+    let earlier = compile
+        .earlier
+        .map(|it| &compiles[(it.id.0 - compiles[0].id.0) as usize]);
+    let is_beside = |it: &&Compile| {
+        it.rank == compile.rank
+            && (it.function.name == compile.function.name
+                || (it.is_operation() && compile.is_operation()))
+    };
+    let neighbours = [
+        compiles[..index].iter().rfind(is_beside),
+        compiles[index + 1..].iter().find(is_beside),
+    ];
+    OpenCompile {
+        compile: listed,
+        phases: compile.phases.in_words(framework.phases),
+        reason: earlier.map(|it| signature::reason(compile, it)),
+        signature: signature::section(compile, earlier),
+        neighbours: neighbours
+            .map(|it| it.map(|it| (place(compiles, it), it.lookups.last().copied()))),
     }
-    signature.row_count = signature.rows.len();
-    Some(OpenCompile {
-        compile: compiled.compile.clone(),
-        signature,
-        neighbours: [neighbour(at.checked_sub(1)), neighbour(Some(at + 1))],
-    })
 }
 
 /// From 0, and why they are not the clock's if they are not.
@@ -112,28 +124,29 @@ fn lanes<'a>(all: &[Placed<'a>], functions: &[Function]) -> Vec<(String, Vec<Pla
     let place = |it: &Placed| {
         named
             .iter()
-            .position(|name| *name == it.1.function)
-            .unwrap_or(named.len() + usize::from(it.1.is_operation))
+            .position(|name| *name == &*it.1.function.name)
+            .unwrap_or(named.len() + usize::from(it.1.is_operation()))
     };
     let mut lanes = grouped(all.iter().copied(), place);
     lanes.sort_by_key(|it| place(&it[0]));
     let name = |own: &[Placed]| match own[0].1 {
-        first if own.iter().all(|it| it.1.function == first.function) => first.function.clone(),
-        first if first.is_operation => "small operations".into(),
+        first
+            if own
+                .iter()
+                .all(|it| it.1.function.name == first.function.name) =>
+        {
+            first.function.name.to_string()
+        }
+        first if first.is_operation() => "small operations".into(),
         _ => "other functions".into(),
     };
     lanes.into_iter().map(|own| (name(&own), own)).collect()
 }
 
 fn summary(own: &[Placed]) -> String {
-    let count = |is_hit| {
-        own.iter()
-            .filter(|it| it.1.is_hit == is_hit)
-            .map(|it| 1 + it.1.others as usize)
-            .sum::<usize>()
-    };
-    let counts = [(count(false), "compile"), (count(true), "hit")]
+    let counts = counts(own.iter().map(|it| it.1))
         .into_iter()
+        .zip(["compile", "hit"])
         .filter(|it| it.0 > 0);
     let seconds = duration(own.iter().map(|it| it.1.phases.total()).sum());
     counts
@@ -143,35 +156,32 @@ fn summary(own: &[Placed]) -> String {
         .join(", ")
 }
 
-fn bar(own: &[Placed], start_of: impl Fn(usize) -> f64) -> Bar {
+fn bar(own: &[Placed], start_of: impl Fn(usize) -> f64, framework: &About) -> Bar {
     let ((first, compile), (last, final_one)) = (own[0], own[own.len() - 1]);
     let phases: Phases = own.iter().map(|it| it.1.phases).sum();
-    let repeat = own.iter().find_map(|it| it.1.repeat.as_ref());
-    let parts = phases
-        .each()
-        .into_iter()
-        .zip(Phases::NAMES)
-        .filter_map(|(it, name)| Some(format!("{name} {}", duration(it?))));
+    let is_repeat = own.iter().any(|it| it.1.repeats().is_some());
     let others = if own.len() > 1 {
         format!(" and {} more", own.len() - 1)
     } else {
         String::new()
     };
-    let why = repeat
-        .map(|it| format!(". Repeat: {}", it.reason))
-        .unwrap_or_default();
+    let why = if is_repeat {
+        ". A needless recompile"
+    } else {
+        ""
+    };
     Bar {
         first,
         last,
-        lookup: compile.lookup,
+        lookup: compile.lookups.last().copied(),
         start: start_of(first),
         end: start_of(last) + final_one.phases.total(),
         seconds: phases.each().map(|it| it.unwrap_or(0.0)),
-        is_repeat: repeat.is_some(),
+        is_repeat,
         label: format!(
             "{}{others}: {}{why}",
-            compile.function,
-            parts.collect::<Vec<_>>().join(", ")
+            compile.function.name,
+            phases.in_words(framework.phases)
         ),
     }
 }

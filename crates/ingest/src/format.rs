@@ -11,9 +11,9 @@ use crate::text::LineReader;
 /// All that whymiss can read.
 pub struct Readers {
     /// The first format that matches a file is used.
-    pub formats: &'static [Formats],
+    pub formats: Vec<&'static Formats>,
     /// The same in words, for telling a user whose file is none of them.
-    pub descriptions: &'static [&'static str],
+    pub descriptions: Vec<&'static str>,
 }
 
 impl Readers {

@@ -51,6 +51,7 @@ pub fn recognise(readers: &Readers, store: &mut Store, text: &[u8]) -> Option<Re
             }
         }) {
             Ok(value) => {
+                let value = in_lower_case(value);
                 let format = formats(readers).find(|format| (format.matches)(&value))?;
                 let recognition = (format.read)(&value);
                 Some(recognition.map_err(|fault| format!("invalid {}: {fault}", format.name)))
@@ -77,6 +78,22 @@ pub fn fault_at(path: &str, fault: impl ToString) -> String {
 
 fn formats(readers: &Readers) -> impl Iterator<Item = &'static JsonFormat> {
     readers.formats.iter().flat_map(|it| it.json)
+}
+
+/// People type `JAX`. No format tells its fields, or the names among their values, apart by case.
+/// Apple's platform alone is named in capitals.
+fn in_lower_case(value: Value) -> Value {
+    const NAMED: [&str; 4] = ["framework", "platform", "compression", "ignore_callbacks"];
+    let Value::Object(fields) = value else {
+        return value;
+    };
+    let lowered = |(key, value): (String, Value)| match (key.to_lowercase(), value) {
+        (key, Value::String(name)) if NAMED.contains(&&*key) && name != "METAL" => {
+            (key, name.to_lowercase().into())
+        }
+        other => other,
+    };
+    fields.into_iter().map(lowered).collect()
 }
 
 /// Whether broken JSON begins like one of our formats. A log may have a whole value first.

@@ -1,6 +1,7 @@
 //! From bytes to artefacts, with the formats that it is handed. A file's name is only a hint.
 
 mod archive;
+pub mod compile_record;
 pub mod compression;
 mod contents;
 pub mod failure;

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use whymiss_model::{Artefact, Artefacts, Found, Located, paths};
+use whymiss_report::End;
 
 use crate::format::{Formats, JsonFormat};
-use crate::json;
+use crate::{compile_record, json};
 
 const NEWEST_FORMAT: u32 = 2;
 /// A capture has its records at most this far below its manifest, as in `lookups/000000`.
@@ -15,7 +16,13 @@ const MAX_DEPTH: usize = 2;
 
 pub const FORMATS: Formats = Formats {
     binary: &[],
-    json: &[FORMAT, SAME_AS],
+    json: &[
+        FORMAT,
+        SAME_AS,
+        END,
+        compile_record::START,
+        compile_record::END,
+    ],
     text: &[],
 };
 
@@ -42,6 +49,19 @@ const SAME_AS: JsonFormat = JsonFormat {
     matches: |value| value["same_as"].is_object(),
     read: |value| Ok(Rc::new(json::parse::<SameAs>(value)?)),
 };
+
+const END: JsonFormat = JsonFormat {
+    name: "end of a job",
+    known_keys: &["job_ended"],
+    matches: |value| value["job_ended"].is_string(),
+    read: |value| Ok(Rc::new(json::parse::<JobEnd>(value)?)),
+};
+
+/// As the process saw it, or as `whymiss run` did.
+#[derive(Deserialize)]
+struct JobEnd {
+    job_ended: End,
+}
 
 /// For each file that a folder of a capture leaves out, the earlier folder that has its bytes.
 #[derive(Deserialize)]
@@ -70,7 +90,7 @@ pub fn restore_equal_files(found: &mut Vec<Found>) {
     found.extend(restored);
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 pub struct Manifest {
     format: u32,
     /// Shared by the processes of one launch, as far as they can tell.
@@ -78,15 +98,45 @@ pub struct Manifest {
     pub run: String,
     /// In seconds since 1970. Older captures lack it.
     pub started: Option<f64>,
+    /// Equal for the files that one process wrote for two outputs. Older captures lack it.
+    pub writer: Option<String>,
+    /// Whether the job's end is added to it, so that without one the job was killed.
+    #[serde(default)]
+    awaits_end: bool,
+    pub stand_in_cache: Option<String>,
 }
 
 /// The folders of the captures among some artefacts.
-pub struct Captures(HashMap<String, Rc<Manifest>>);
+pub struct Captures(HashMap<String, Rc<Manifest>>, HashMap<String, End>);
 
 impl Captures {
     pub fn among(artefacts: &Artefacts) -> Self {
         let by_folder = |it: Located<Manifest>| (it.folder().to_owned(), it.artefact);
-        Self(artefacts.of::<Manifest>().map(by_folder).collect())
+        let mut ends = HashMap::new();
+        for it in artefacts.of::<JobEnd>() {
+            // `whymiss run` knows the exit status that the process did not.
+            let weight = |end: &End| (*end != End::Unknown, *end);
+            let known = ends.entry(it.folder().to_owned()).or_insert(it.job_ended);
+            *known = std::cmp::max_by_key(*known, it.job_ended, weight);
+        }
+        Self(artefacts.of::<Manifest>().map(by_folder).collect(), ends)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&str, &Manifest)> {
+        self.0.iter().map(|(root, it)| (&**root, &**it))
+    }
+
+    /// The worst of all the captures with one of these run ids. One that was cut may have lost its own.
+    pub fn end_of(&self, runs: &[&str], are_whole: bool) -> End {
+        let end = |(root, it): (&str, &Manifest)| {
+            let unseen = (it.awaits_end && are_whole).then_some(End::Killed);
+            self.1
+                .get(root)
+                .copied()
+                .or(unseen)
+                .filter(|_| runs.contains(&&*it.run))
+        };
+        self.all().filter_map(end).max().unwrap_or_default()
     }
 
     /// The capture that a folder is, or is a part of.
@@ -113,5 +163,11 @@ impl Artefact for Manifest {
 impl Artefact for SameAs {
     fn description(&self) -> String {
         SAME_AS.name.into()
+    }
+}
+
+impl Artefact for JobEnd {
+    fn description(&self) -> String {
+        END.name.into()
     }
 }

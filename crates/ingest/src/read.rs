@@ -107,7 +107,7 @@ impl Ingest<'_> {
                 ingest.recognise(path, unpacked)
             })
         } else {
-            self.text(path, Input::from_reader(text::decoded(input)?, None))
+            self.text(path, Input::from_reader(text::decoded(input), None))
         }
     }
 

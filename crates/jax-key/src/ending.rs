@@ -1,11 +1,9 @@
 //! How a lookup ended, whether a log or a capture says so.
 
-use std::rc::Rc;
-
-use crate::call::Call;
 use serde::Deserialize;
 use whymiss_ingest::failure::Failure;
 use whymiss_ingest::failure::Failure::*;
+use whymiss_model::CacheUse;
 use whymiss_report::Outcome;
 
 #[derive(Clone, Default, Deserialize)]
@@ -15,8 +13,11 @@ pub struct Ending {
     /// Such as the text of an exception.
     pub detail: Option<String>,
     pub compile_seconds: Option<f64>,
-    /// Older captures lack it.
-    pub call: Option<Rc<Call>>,
+    /// Why the job's own cache would not have had the entry, where `--twice` lent it one.
+    pub lent: Option<Reason>,
+    /// The cache directory that a log shows open.
+    #[serde(skip)]
+    pub directory: Option<String>,
 }
 
 /// Each has a cause that describes it. The names are those of a capture's `outcome.json`.
@@ -70,6 +71,20 @@ impl Ending {
                 (None, Outcome::WriteFailed) => Reason::WriteFailed,
             },
         )
+    }
+
+    pub fn cache_use(&self) -> Option<CacheUse> {
+        use Reason::*;
+        Some(match self.why() {
+            None if self.outcome == Outcome::Unknown => return None,
+            None | Some(Written) if self.lent.is_some() => CacheUse::Lent,
+            Some(TooQuick | TooSmall) => CacheUse::Declined,
+            Some(
+                NoDirectory | DirectoryTooLate | CannotOpen | CacheDisabled | PlatformUnsupported
+                | NotConsulted,
+            ) => CacheUse::Absent,
+            _ => CacheUse::Present,
+        })
     }
 
     pub fn error(&self) -> &str {

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use whymiss_model::Extent;
-use whymiss_model::Located;
+use whymiss_model::{Compile, Extent, Located};
 use whymiss_release::Version;
+use whymiss_report::CompileId;
 use whymiss_xla_proto::CompileOptions;
 
 use crate::files::config::Config;
@@ -20,6 +20,9 @@ pub struct Launch {
     /// The file or folder that tells of it.
     pub origin: String,
     pub extent: Extent,
+    pub compiles: Vec<Compile>,
+    /// Whether the evidence says under which transformations each function was compiled.
+    pub has_forms: bool,
     pub lookups: Vec<Inputs>,
 }
 
@@ -30,8 +33,23 @@ impl Launch {
             name: origin.into(),
             origin: origin.into(),
             extent: Extent::default(),
+            compiles: Vec::new(),
+            has_forms: false,
             lookups,
         }
+    }
+
+    pub fn add_compile(&mut self, compile: Compile) -> &mut Compile {
+        let place = self.compiles.len();
+        self.compiles.push(Compile {
+            id: CompileId(place as u32),
+            ..compile
+        });
+        &mut self.compiles[place]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.compiles.is_empty() && self.lookups.is_empty()
     }
 }
 
@@ -43,6 +61,8 @@ pub struct Inputs {
     pub config: Option<Rc<Config>>,
     pub topology: Option<Rc<Topology>>,
     pub record: Recorded,
+    /// The one in its launch that made it, as first read.
+    pub compile: Option<Rc<Compile>>,
     pub recovered: Option<Rc<Recovered>>,
     pub logged_options: LoggedOptions,
 }

@@ -3,7 +3,6 @@
 //! The `files` of a lookup are its `inputs`. Those become `parts` under a release's `rules`, the
 //! parts become the bytes of each entry (`ingredients`), and the `chain` hashes those.
 
-pub mod call;
 pub mod chain;
 pub mod compression;
 mod convert;

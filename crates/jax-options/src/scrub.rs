@@ -45,7 +45,7 @@ fn with_observed_presence(options: &CompileOptions, schema: &Schema) -> Schema {
         return *schema;
     }
     Schema::of(if options.has(schema, "xla_cpu_enable_fast_min_max") {
-        change.last
+        change.last.unwrap_or(change.first)
     } else {
         change.first
     })

@@ -1,5 +1,6 @@
 //! What JAX does to a module before hashing it, and how two modules differ.
 
+mod census;
 mod diff;
 mod error;
 mod facts;

@@ -83,6 +83,15 @@ pub(crate) fn innermost_library<'m>(location: Attribute<'m>) -> Option<&'m str> 
         .filter(|it| !is_users(it))
 }
 
+/// Each as `file:line`, the innermost first.
+pub(crate) fn users_frames(location: Attribute<'_>) -> Vec<String> {
+    frames(location)
+        .filter_map(|(name, line)| {
+            Some(format!("{}:{line}", path(name).filter(|it| is_users(it))?))
+        })
+        .collect()
+}
+
 /// The innermost frame in which two tracebacks differ: its depth, and each side's `file:line`.
 pub(crate) fn first_moved_frame(
     locations: [Attribute<'_>; 2],

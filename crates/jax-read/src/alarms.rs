@@ -1,14 +1,32 @@
-//! XLA's alarms about slow work, and JAX's `no_tracing` error. Each takes several lines.
+//! Warnings about slow compiles, and errors about forbidden ones. XLA's take several lines.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
+use whymiss_ingest::text::grammar::{Grammar, Phrase};
 use whymiss_ingest::text::{Line, LineReader, Next, Reading};
 use whymiss_model::{Artefact, words};
 
-const SLOW_COMPILE: &str = "Very slow compile";
-const FOLDING: &str = "Constant folding an instruction is taking > ";
-const TOOK: &str = "The operation took ";
-const RETRACING: &str = "re-tracing function ";
+#[derive(Clone, Copy)]
+enum Kind {
+    Took,
+    SlowCompile,
+    Folding,
+    Retracing,
+    Constants,
+    Forbidden,
+}
+
+#[rustfmt::skip]
+static GRAMMAR: LazyLock<Grammar<Phrase<Kind>>> = LazyLock::new(|| Grammar::new(&[
+    (Kind::Took, "[The operation took ]{time}"),
+    (Kind::SlowCompile, "[Very slow compile]"),
+    (Kind::Folding, "[Constant folding an] instruction is taking >"),
+    (Kind::Retracing, "[re-tracing function ]{function} for `jit`"),
+    (Kind::Constants, "A large amount of [constants were captured] during lowering ({size} total)"),
+    (Kind::Forbidden, "compilation [occurred but was forbidden]"),
+]));
+
 /// An alarm's text follows its time within this many lines.
 const MAX_LINES_BETWEEN: u8 = 5;
 
@@ -20,6 +38,9 @@ pub struct Alarms {
     pub foldings: Vec<Alarm>,
     /// The functions, each as "step at train.py:7".
     pub forbidden_traces: Vec<String>,
+    pub has_forbidden_compile: bool,
+    /// The size of the constants that a function closed over, such as "6.71GB".
+    pub captured_size: Option<String>,
 }
 
 pub struct Alarm {
@@ -50,39 +71,51 @@ pub struct AlarmReader {
 
 impl LineReader for AlarmReader {
     fn triggers(&self) -> &'static [&'static str] {
-        &[SLOW_COMPILE, "Constant folding an", TOOK, RETRACING]
+        &GRAMMAR.triggers
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        let after = |marker| line.text.split_once(marker).map(|(_, rest)| rest);
         self.lines_left = self.lines_left.saturating_sub(1);
-        if let Some(time) = after(TOOK) {
-            (self.took, self.lines_left) = (seconds(time), MAX_LINES_BETWEEN);
-        } else if line.text.contains(SLOW_COMPILE) {
-            let module = after("[Compiling module ").and_then(|it| it.split([']', ' ']).next());
-            add(
-                &mut self.alarms.slow_compiles,
-                module.unwrap_or("a module"),
-                self.took.take(),
-                line.rank,
-            );
-        } else if line.text.contains(FOLDING) {
-            (self.awaits_instruction, self.lines_left) = (true, MAX_LINES_BETWEEN);
-        } else if self.awaits_instruction && line.text.contains(" = ") {
-            self.awaits_instruction = false;
-            add(
-                &mut self.alarms.foldings,
-                line.text.trim(),
-                self.took.take(),
-                line.rank,
-            );
-        } else if let Some((function, _)) =
-            after(RETRACING).and_then(|it| it.split_once(" for `jit`"))
-            && !function.contains('{')
-        {
-            self.alarms
+        match GRAMMAR.read(line.text) {
+            Some((Kind::Took, [time])) => {
+                (self.took, self.lines_left) = (seconds(&time), MAX_LINES_BETWEEN)
+            }
+            Some((Kind::SlowCompile, _)) => {
+                let module = line
+                    .text
+                    .split_once("[Compiling module ")
+                    .and_then(|it| it.1.split([']', ' ']).next());
+                add(
+                    &mut self.alarms.slow_compiles,
+                    module.unwrap_or("a module"),
+                    self.took.take(),
+                    line.rank,
+                );
+            }
+            Some((Kind::Folding, _)) => {
+                (self.awaits_instruction, self.lines_left) = (true, MAX_LINES_BETWEEN)
+            }
+            // A traceback quotes the lines of source that these two come from.
+            Some((Kind::Retracing, [function])) if !function.contains('{') => self
+                .alarms
                 .forbidden_traces
-                .push(words::shorten(function, 300));
+                .push(words::shorten(function.trim(), 300)),
+            Some((Kind::Constants, [size])) if !size.contains('{') => {
+                self.alarms.captured_size = Some(words::shorten(size.trim(), 20))
+            }
+            Some((Kind::Forbidden, _)) => self.alarms.has_forbidden_compile = true,
+            _ if self.awaits_instruction
+                && (line.text.contains(" = ") || line.text.contains("(displaying")) =>
+            {
+                self.awaits_instruction = false;
+                add(
+                    &mut self.alarms.foldings,
+                    line.text.trim(),
+                    self.took.take(),
+                    line.rank,
+                );
+            }
+            _ => {}
         }
         if self.lines_left > 0 {
             return Next::Line;
@@ -95,12 +128,12 @@ impl LineReader for AlarmReader {
     }
 
     fn kept(&self) -> usize {
-        let Alarms {
-            slow_compiles,
-            foldings,
-            forbidden_traces,
-        } = &self.alarms;
-        slow_compiles.len() + foldings.len() + forbidden_traces.len()
+        let it = &self.alarms;
+        it.slow_compiles.len()
+            + it.foldings.len()
+            + it.forbidden_traces.len()
+            + it.captured_size.iter().len()
+            + usize::from(it.has_forbidden_compile)
     }
 
     fn finish(mut self: Box<Self>) -> Reading {
@@ -131,5 +164,6 @@ fn add(alarms: &mut Vec<Alarm>, subject: &str, seconds: Option<f64>, rank: Optio
 
 /// Such as `5m24.4s`.
 fn seconds(text: &str) -> Option<f64> {
-    whymiss_ingest::text::clock::duration(text.split_whitespace().next()?)
+    let parts = whymiss_ingest::text::clock::duration_parts(text.split_whitespace().next()?)?;
+    Some(parts.iter().map(|(count, unit)| count * unit).sum())
 }

@@ -1,10 +1,8 @@
-//! Decides which files belong to one lookup, and which lookups to one launch.
+//! Decides which files belong to one lookup.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use whymiss_ingest::manifest::Captures;
-use whymiss_jax_key::ending::Ending;
 use whymiss_jax_key::entry::Content;
 use whymiss_jax_key::files::config::Config;
 use whymiss_jax_key::files::module::Module;
@@ -18,6 +16,8 @@ use whymiss_model::{Artefact, Artefacts, Located};
 use whymiss_report::Problem;
 
 use crate::by_folder::{FilesByFolder, Folder};
+use crate::by_launch;
+use crate::outcome_file::OutcomeFile;
 
 pub fn launches(artefacts: &Artefacts, problems: &mut Vec<Problem>) -> Vec<Launch> {
     let mut files = Files::new(artefacts, problems);
@@ -37,7 +37,7 @@ pub fn launches(artefacts: &Artefacts, problems: &mut Vec<Problem>) -> Vec<Launc
     for topology in artefacts.of::<Topology>() {
         lookups.extend(files.lookup_around(&topology));
     }
-    join_ranks(group_by_launch(lookups, &Captures::among(artefacts)))
+    by_launch::group(lookups, artefacts, &files.endings)
 }
 
 struct Files<'a> {
@@ -46,7 +46,7 @@ struct Files<'a> {
     options: FilesByFolder<OptionsFile>,
     configs: FilesByFolder<Config>,
     topologies: FilesByFolder<Topology>,
-    endings: FilesByFolder<Ending>,
+    endings: FilesByFolder<OutcomeFile>,
     hashed: FilesByFolder<HashedBytes>,
     /// The paths of the files that some lookup has, or that were found ambiguous.
     taken: HashSet<Rc<str>>,
@@ -73,7 +73,7 @@ impl<'a> Files<'a> {
         let folder = file.folder();
         let mut record = Recorded::clone(file);
         if let Some(ending) = self.endings.within(folder).first() {
-            record.ending = Ending::clone(ending);
+            record.ending = ending.ending.clone();
         }
         for bytes in self.hashed.within(&format!("{folder}/hashed")) {
             let number = bytes.file_name().split('-').next();
@@ -181,60 +181,4 @@ impl Chooser<'_> {
         )));
         None
     }
-}
-
-fn group_by_launch(lookups: Vec<(String, Inputs)>, captures: &Captures) -> Vec<Launch> {
-    let mut launches: Vec<Launch> = Vec::new();
-    let mut places = HashMap::new();
-    for (folder, inputs) in lookups {
-        let capture = captures
-            .around(&folder)
-            .filter(|_| inputs.record.has_digests());
-        let origin = capture.map_or(folder.as_str(), |(root, _)| root).to_owned();
-        let run = capture
-            .map(|(_, it)| it.run.clone())
-            .filter(|run| !run.is_empty());
-        let place = *places
-            .entry(run.unwrap_or(origin.clone()))
-            .or_insert(launches.len());
-        if place == launches.len() {
-            launches.push(Launch::new(&origin, Vec::new()));
-        }
-        launches[place].lookups.push(inputs);
-    }
-    launches
-}
-
-/// Hosts that were started one by one share no run id, but their ranks fit together.
-fn join_ranks(launches: Vec<Launch>) -> Vec<Launch> {
-    let mut joined: Vec<(Launch, BTreeSet<u32>)> = Vec::new();
-    // The places of the launches, by their number of processes.
-    let mut by_size: HashMap<u32, Vec<usize>> = HashMap::new();
-    for launch in launches {
-        let ranks: BTreeSet<u32> = launch
-            .lookups
-            .iter()
-            .filter_map(|it| it.record.rank)
-            .collect();
-        let sizes = launch
-            .lookups
-            .iter()
-            .filter_map(|it| it.record.process_count);
-        let Some(size) = sizes.max().filter(|&size| size > 1) else {
-            joined.push((launch, ranks));
-            continue;
-        };
-        let places = by_size.entry(size).or_default();
-        match places.iter().find(|&&at| joined[at].1.is_disjoint(&ranks)) {
-            Some(&at) => {
-                joined[at].0.lookups.extend(launch.lookups);
-                joined[at].1.extend(ranks);
-            }
-            None => {
-                places.push(joined.len());
-                joined.push((launch, ranks));
-            }
-        }
-    }
-    joined.into_iter().map(|(launch, _)| launch).collect()
 }

@@ -2,10 +2,13 @@
 
 pub mod alarms;
 mod by_folder;
+mod by_launch;
 pub mod dumps;
 pub mod folder;
+pub mod functions;
 pub mod grouping;
 pub mod logs;
+mod outcome_file;
 pub mod script;
 pub mod script_fault;
 pub mod text_ir;
@@ -34,7 +37,7 @@ pub const FORMATS: Formats = Formats {
     ],
     json: &[
         files::record::LOOKUP,
-        files::record::OUTCOME,
+        outcome_file::FORMAT,
         files::config::FORMAT,
         files::topology::FORMAT,
     ],

@@ -132,10 +132,15 @@ fn variable_set(code: &str) -> Option<&str> {
 }
 
 fn disables_jit(code: &str) -> bool {
-    let is_block =
-        code.starts_with("with ") && code.contains("disable_jit(") && !code.contains("False");
+    let is_block = code.starts_with("with ")
+        && code.contains("disable_jit(")
+        && code.ends_with(':')
+        && !code.contains("False");
     is_block
-        || (code.contains("config.update(")
+        || (code
+            .trim_start_matches("jax.")
+            .starts_with("config.update(")
+            && code.ends_with(')')
             && code.contains("jax_disable_jit")
             && code.contains("True"))
 }

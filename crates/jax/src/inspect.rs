@@ -1,6 +1,7 @@
 //! From inputs to inspected lookups. Those that differ only in what JAX recorded share the work.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use whymiss_explain::causes::cannot_predict;
@@ -11,13 +12,16 @@ use whymiss_jax_key::lookup::JaxLookup;
 use whymiss_jax_key::parts::Parts;
 use whymiss_jax_key::{flag_reasons, ingredients, what_if};
 use whymiss_jax_program::PointerKind;
-use whymiss_model::{Budget, Content, Finding, Inspected, Program, Run, RunKind};
-use whymiss_report::{Edit, Flag, Lookup, Problem, Source};
+use whymiss_model::{
+    Budget, Content, Detail, Diagnosis, Finding, Inspected, Program, Run, RunKind,
+};
+use whymiss_report::{Control, Edit, Flag, Lookup, LookupId, Problem, Row, Section, Source};
 
-use crate::causes;
+use crate::about::JAX;
 use crate::causes::evidence::{edit_has_no_effect, inputs_missing};
-use crate::detail::JaxDetail;
-use crate::framework::JAX;
+use crate::causes::forecasts::partitioner_not_in_key;
+use crate::causes::program::arguments_changed;
+use crate::{causes, view};
 
 /// About what a flag takes in a report, beside its texts.
 const SIZE_OF_A_FLAG: usize = 160;
@@ -25,11 +29,7 @@ const SIZE_OF_A_FLAG: usize = 160;
 const MAX_BASES: usize = 256;
 
 /// The runs of one side.
-pub fn all(
-    launches: Vec<Launch>,
-    budget: &mut Budget,
-    problems: &mut Vec<Problem>,
-) -> Vec<Run<JaxDetail>> {
+pub fn all(launches: Vec<Launch>, budget: &mut Budget, problems: &mut Vec<Problem>) -> Vec<Run> {
     let (mut bases, mut lists_flags) = (HashMap::new(), true);
     let mut inspect = |inputs: Inputs, origin: &str| {
         if bases.len() > MAX_BASES {
@@ -58,12 +58,20 @@ pub fn all(
         inspected
     };
     let run = |launch: Launch| {
+        let mut compiles = launch.compiles;
+        for (inputs, id) in launch.lookups.iter().zip(0..) {
+            inputs
+                .compile
+                .iter()
+                .for_each(|it| compiles[it.id.0 as usize].lookups.push(LookupId(id)));
+        }
         let lookups = launch
             .lookups
             .into_iter()
             .map(|it| inspect(it, &launch.origin))
             .collect();
         Run {
+            compiles,
             name: launch.name,
             extent: launch.extent,
             ..Run::new(&launch.origin, RunKind::Launch, lookups)
@@ -72,12 +80,56 @@ pub fn all(
     launches.into_iter().map(run).collect()
 }
 
-pub fn one(inputs: Inputs) -> Inspected<JaxDetail> {
+pub fn lookup_of(inspected: &Inspected) -> Option<&JaxLookup> {
+    Some(&inspected.detail.of::<Hashed>()?.0)
+}
+
+/// Unlike an entry of a folder, or a text, it has the inputs of a key.
+struct Hashed(JaxLookup);
+
+impl Detail for Hashed {
+    fn sections(&self, name: &str, later: Option<&dyn Detail>) -> Vec<Section> {
+        match later.and_then(|it| it.of::<Self>()) {
+            Some(later) => view::entries::between(&self.0, &later.0, name),
+            None => view::entries::of(&self.0, name),
+        }
+    }
+
+    fn explain(&self, later: &dyn Detail, differing: &[String]) -> Vec<Finding> {
+        later
+            .of::<Self>()
+            .map(|it| causes::pair::explain(&self.0, &it.0, differing))
+            .unwrap_or_default()
+    }
+
+    fn diagnose(&self, later: &dyn Detail) -> Option<Diagnosis> {
+        (self.0.chain.key == later.of::<Self>()?.0.chain.key)
+            .then(partitioner_not_in_key::diagnosis)
+    }
+
+    fn printed_rows(&self, name: &str, range: Range<usize>) -> Option<Vec<Row>> {
+        view::program::rows(Some(&self.0).filter(|_| name == entry::COMPUTATION)?, range)
+    }
+
+    fn hashed_bytes(&self, name: &str) -> Option<Rc<Vec<u8>>> {
+        self.0.hashed_bytes(name)
+    }
+
+    fn controls(&self) -> Vec<Control> {
+        what_if::controls(&self.0)
+    }
+
+    fn predict(&self, edits: &[Edit]) -> Option<Result<Inspected, Problem>> {
+        Some(predict(&self.0, edits))
+    }
+}
+
+pub fn one(inputs: Inputs) -> Inspected {
     with_parts(Parts::of(&inputs), inputs)
 }
 
 /// The lookup that a rerun with these edits would make.
-pub fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Inspected<JaxDetail>, Problem> {
+fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Inspected, Problem> {
     let prediction = what_if::predict(original, edits)?;
     let mut rerun = with_parts(prediction.parts, prediction.inputs);
     let Inspected {
@@ -85,14 +137,14 @@ pub fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Inspected<JaxDeta
     } = &mut rerun;
     lookup.verification = None;
     lookup.key_source = lookup.key_source.max(Source::Predicted);
-    findings.retain(|it| it.cause.id != inputs_missing::CAUSE.id);
+    findings.retain(|it| *it.cause != inputs_missing::CAUSE);
     let (idle, release) = (prediction.idle_edits.iter(), original.parts.rules.release);
     findings.extend(idle.map(|it| edit_has_no_effect::finding(it, release)));
     findings.extend(cannot_predict::of_missing_bytes(lookup));
     Ok(rerun)
 }
 
-fn with_parts(parts: Parts, inputs: Inputs) -> Inspected<JaxDetail> {
+fn with_parts(parts: Parts, inputs: Inputs) -> Inspected {
     let basis = Basis::new(parts, &inputs.record);
     let mut inspected = basis.inspect(inputs);
     inspected.lookup.flags = basis.flags;
@@ -168,7 +220,7 @@ impl Basis {
     }
 
     /// Without its flags, which may be most of a lookup.
-    fn inspect(&self, inputs: Inputs) -> Inspected<JaxDetail> {
+    fn inspect(&self, inputs: Inputs) -> Inspected {
         let detail = JaxLookup::new(inputs, self.parts.clone(), &self.ingredients);
         let (record, chain) = (&detail.inputs.record, &detail.chain);
         let lookup = Lookup {
@@ -185,7 +237,7 @@ impl Basis {
             missing: detail.inputs.missing(),
             ..Lookup::default()
         };
-        let mut findings = Vec::from_iter(causes::endings::detect(&detail));
+        let mut findings = causes::endings::find(&detail);
         findings.extend(causes::evidence::detect(&detail));
         findings.extend_from_slice(&self.forecasts);
         findings.shrink_to_fit();
@@ -193,27 +245,9 @@ impl Basis {
         Inspected {
             findings,
             program: program(&detail),
-            ..Inspected::new(&JAX, lookup, JaxDetail::Lookup(Rc::new(detail)))
+            ..Inspected::new(&JAX, lookup, Hashed(detail))
         }
     }
-}
-
-/// A log lists the arguments that the module has. A capture also has those that went unused.
-pub fn logged_types(lookup: &JaxLookup) -> Option<Vec<&str>> {
-    let call = lookup
-        .inputs
-        .record
-        .ending
-        .call
-        .as_ref()
-        .filter(|it| it.logged.is_some())?;
-    Some(
-        call.arguments
-            .as_ref()?
-            .iter()
-            .map(|it| &*it.value_type)
-            .collect(),
-    )
 }
 
 fn program(lookup: &JaxLookup) -> Program {
@@ -229,7 +263,8 @@ fn program(lookup: &JaxLookup) -> Program {
     Program {
         digest: lookup.digest(entry::COMPUTATION).map(str::to_owned),
         outline,
-        signature: logged_types(lookup).map(Program::outline_of),
+        signature: arguments_changed::logged(lookup)
+            .map(|it| Program::outline_of(it.arrays().map(|it| (&it.dtype, &it.shape)))),
         table: None,
         content: (!addresses.is_empty()).then(|| Content {
             notation: "partitioner addresses",

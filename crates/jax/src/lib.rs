@@ -1,16 +1,54 @@
-//! JAX's persistent compilation cache: from what was read to runs, causes and views.
+//! JAX: from what was read to runs, causes and views.
 
+mod about;
 mod assemble;
 mod case;
 mod causes;
 mod compiles;
-mod detail;
-mod framework;
 mod inspect;
 mod prelude;
 mod view;
 
-pub use assemble::assemble;
-pub use causes::CHAPTERS;
-pub use detail::JaxDetail;
-pub use inspect::predict;
+use std::collections::HashSet;
+
+use whymiss_explain::Framework;
+use whymiss_ingest::Formats;
+use whymiss_model::recompiles::{Reason, Recompiles};
+use whymiss_model::{About, Artefacts, Assembly, Budget, Chapter, Finding, Signature};
+
+pub struct Jax;
+
+impl Framework for Jax {
+    fn about(&self) -> &'static About {
+        &about::JAX
+    }
+
+    fn formats(&self) -> &'static [Formats] {
+        &[
+            whymiss_jax_read::LOG_FORMATS,
+            whymiss_environment::FORMATS,
+            whymiss_jax_read::FORMATS,
+        ]
+    }
+
+    fn chapters(&self) -> &'static [&'static Chapter] {
+        causes::CHAPTERS
+    }
+
+    fn assemble(
+        &self,
+        artefacts: &Artefacts,
+        foreign: &HashSet<String>,
+        budget: &mut Budget,
+    ) -> Assembly {
+        assemble::assemble(artefacts, foreign, budget)
+    }
+
+    fn reasons(&self, recompiles: &Recompiles) -> Vec<Reason> {
+        causes::tracing::reasons(recompiles)
+    }
+
+    fn compare_calls(&self, signatures: [&Signature; 2]) -> Option<Finding> {
+        causes::program::arguments_changed::of_calls(signatures)
+    }
+}

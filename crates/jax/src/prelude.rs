@@ -10,5 +10,5 @@ pub use whymiss_model::ValueChange;
 pub use whymiss_model::prelude::*;
 pub use whymiss_xla_proto::FieldChange;
 
+pub use crate::about::CAPTURE_COMMAND;
 pub use crate::case::Case;
-pub use crate::framework::CAPTURE_COMMAND;

@@ -46,7 +46,7 @@ limits! {
         "One JSON document, or the configuration of one Mosaic kernel.";
     LINE_LENGTH "line length" = 4 * MIB, "bytes",
         "One line of text.";
-    KEPT_LINES "kept lines" = 128 * MIB, "bytes",
+    KEPT_LINES "kept lines" = 384 * MIB, "bytes",
         "The lines of one text file that say something new, of each kind. Later ones are left out.";
     LOOKUPS_SIZE "lookups size" = 320 * MIB, "bytes",
         "The lookups of run A, or of run B: about 5 KiB each (8 KiB for PyTorch/XLA), and their flags. Later ones are left out, or list no flags.";
@@ -94,20 +94,6 @@ limits! {
         "The flags of one variable in a config, or its added prefixes.";
     FLAGS_LENGTH "flags length" = 131_072, "bytes",
         "A value of XLA_FLAGS whose effect on the compile options is worked out.";
-}
-
-macro_rules! replaced {
-    ($($constant:ident $name:literal = $most:expr, $unit:literal;)*) => {$(
-        #[deprecated = "LOOKUPS_SIZE applies instead"]
-        pub const $constant: Limit = Limit { name: $name, most: $most, unit: $unit, applies_to: "" };
-    )*};
-}
-
-replaced! {
-    LOOKUPS "lookups" = 50_000, "lookups";
-    LOGGED_LOOKUPS "logged lookups" = 30_000, "lookups";
-    GRAPHS_SIZE "graphs size" = 256 * MIB, "bytes";
-    CATALYST_LOOKUPS "Catalyst lookups" = 50_000, "lookups";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -117,3 +117,12 @@ impl<T> std::ops::Deref for Located<T> {
         &self.artefact
     }
 }
+
+/// A text that speaks of compiling, such as a script or a question.
+pub struct Description;
+
+impl Artefact for Description {
+    fn description(&self) -> String {
+        "script or description".into()
+    }
+}

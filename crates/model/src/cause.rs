@@ -1,6 +1,8 @@
 //! What a cause is. Each has a file of its own, and `docs/causes.md` is made from those.
 
-use whymiss_report::Severity;
+use whymiss_report::{Scope, Severity};
+
+use crate::{Remedy, Step};
 
 pub struct Cause {
     /// Other programs rely on it, so it is never renamed.
@@ -9,18 +11,38 @@ pub struct Cause {
     pub title: &'static str,
     pub explanation: &'static str,
     /// Settings are written `NAME=value` and commands in backticks, for `./dev advice` to apply.
-    /// See [`advice_for`](crate::advice_for) for advice that holds for some releases only.
     pub fix: &'static str,
+    /// What is added to the fix for some releases only.
+    pub steps: &'static [Step],
+    /// The variables that the fix sets, for a what-if to try.
+    pub edits: &'static [[&'static str; 2]],
+    pub scope: Scope,
     /// The releases that it affects.
     pub affects: &'static str,
-    /// Ids of causes that say the same with more evidence, and so replace this one in a report.
-    pub superseded_by: &'static [&'static str],
+    /// The causes that say the same with less evidence, and that this one replaces in a report.
+    pub supersedes: &'static [&'static Cause],
     /// Whether its findings are merged even if their summaries differ, as each module's will.
     pub is_one_finding: bool,
     /// Whether it is true of many lookups in a healthy run, and so is no cause beside another.
     pub is_routine: bool,
     /// Whether its fix only gets an entry written, and so saves nothing in a first launch.
     pub helps_next_launch: bool,
+}
+
+impl Cause {
+    pub fn remedy(&self) -> Remedy {
+        Remedy {
+            text: self.fix.into(),
+            steps: self.steps.into(),
+            edits: self.edits,
+        }
+    }
+}
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
 }
 
 /// The causes in one folder.
@@ -43,30 +65,14 @@ macro_rules! cause {
                 explanation: $explanation,
                 fix: $fix,
                 affects: "all",
-                superseded_by: &[],
+                steps: &[],
+                edits: &[],
+                scope: $crate::prelude::Scope::Run,
+                supersedes: &[],
                 is_one_finding: false,
                 is_routine: false,
                 helps_next_launch: false,
             }
         };
-    };
-}
-
-/// Declares `CHAPTER`, and a function `detect` that calls the `detect` of each listed module in
-/// order. The `others` have detectors with other inputs, which are called by name.
-#[macro_export]
-macro_rules! chapter {
-    (title: $title:literal,
-     $(detect($input:ty): [$($detected:ident),* $(,)?],)?
-     $(others: [$($other:ident),* $(,)?],)?) => {
-        pub static CHAPTER: $crate::Chapter = $crate::Chapter {
-            title: $title,
-            causes: &[$($(&$detected::CAUSE,)*)? $($(&$other::CAUSE,)*)?],
-        };
-        $(pub fn detect(input: $input) -> Vec<$crate::Finding> {
-            let mut findings = Vec::new();
-            $(findings.extend($detected::detect(input));)*
-            findings
-        })?
     };
 }

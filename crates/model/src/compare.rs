@@ -59,3 +59,20 @@ pub fn interned<T: Eq + Hash + ?Sized>(known: &mut HashSet<Rc<T>>, value: Rc<T>)
         value
     })
 }
+
+/// In the order in which each group first appears.
+pub fn grouped<T, K: Hash + Eq>(
+    items: impl IntoIterator<Item = T>,
+    mut key: impl FnMut(&T) -> K,
+) -> Vec<Vec<T>> {
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    let mut places = HashMap::new();
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert(groups.len());
+        match groups.get_mut(place) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}

@@ -1,7 +1,15 @@
 //! When a run began, and how much of it the inputs show.
 
+use whymiss_report::End;
+
 #[derive(Clone, Debug, Default)]
 pub struct Extent {
+    pub end: End,
+    pub is_captured: bool,
+    /// The captures that it was read from besides its origin, by their folders.
+    pub other_captures: Vec<String>,
+    /// Equal for the two launches of one `--twice`, which share no cache with any other.
+    pub stand_in_cache: Option<String>,
     pub start: Option<Start>,
     /// True for a log with no line that shows the process starting.
     pub may_lack_start: bool,
@@ -30,5 +38,11 @@ impl Start {
         starts
             .into_iter()
             .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+    }
+}
+
+impl Extent {
+    pub fn has_ended_early(&self) -> bool {
+        self.end >= End::Failed
     }
 }

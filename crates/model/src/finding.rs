@@ -1,11 +1,11 @@
 //! A cause with its evidence, and how a detector builds one.
 
-use std::borrow::Cow;
+use whymiss_report::{
+    self as report, CompileId, Evidence, EvidenceKind, LookupId, Scope, Severity,
+};
 
-use whymiss_report::{self as report, Evidence, EvidenceKind, LookupId, Severity};
-
-use crate::cause::Cause;
 use crate::words::shorten;
+use crate::{Cause, Compile, Remedy};
 
 /// A finding names the cause; the long form of a value is in the entry's sections.
 const MAX_VALUE_LENGTH: usize = 200;
@@ -16,9 +16,10 @@ const MAX_SUMMARY_LENGTH: usize = 400;
 pub struct Finding {
     pub cause: &'static Cause,
     pub severity: Severity,
+    pub scope: Scope,
     pub summary: String,
-    pub advice: Cow<'static, str>,
-    /// Left `None`, it becomes the compile time of `lookups`.
+    pub remedy: Remedy,
+    /// Left `None`, it becomes the time that the compiler took for `compiles`.
     pub seconds: Option<f64>,
     pub next_launch_seconds: Option<f64>,
     pub evidence: Vec<Evidence>,
@@ -27,6 +28,8 @@ pub struct Finding {
     pub entry: Option<String>,
     pub functions: Vec<String>,
     pub lookups: Vec<LookupId>,
+    /// Those of `lookups` are added to these.
+    pub compiles: Vec<CompileId>,
 }
 
 macro_rules! evidence_methods {
@@ -42,7 +45,7 @@ macro_rules! evidence_methods {
 
 evidence_methods!(
     Setting setting, Field field, Program program, Version version, Place place, Key key,
-    Message message, Fact fact
+    Message message, Fact fact, Subject subject
 );
 
 impl Cause {
@@ -51,7 +54,9 @@ impl Cause {
             cause: self,
             severity: self.severity,
             summary: shorten(summary.as_ref(), MAX_SUMMARY_LENGTH),
-            advice: self.fix.into(),
+            scope: self.scope,
+            remedy: self.remedy(),
+            compiles: Vec::new(),
             seconds: None,
             next_launch_seconds: None,
             evidence: Vec::new(),
@@ -83,8 +88,8 @@ impl Finding {
     }
 
     /// Replaces the cause's fix with one that fits this case.
-    pub fn advice(mut self, advice: impl Into<Cow<'static, str>>) -> Self {
-        self.advice = advice.into();
+    pub fn advice(mut self, remedy: impl Into<Remedy>) -> Self {
+        self.remedy = remedy.into();
         self
     }
 
@@ -116,16 +121,14 @@ impl Finding {
         self
     }
 
-    /// For a finding about a pair among several: names its two sides in place of "first" and "second".
+    pub fn of_compiles<'a>(mut self, compiles: impl IntoIterator<Item = &'a Compile>) -> Self {
+        self.compiles = compiles.into_iter().map(|it| it.id).collect();
+        self
+    }
+
+    /// For a finding about a pair among several: says which its first and its second are.
     pub fn between(mut self, [a, b]: [&str; 2]) -> Self {
-        let named = (self.summary.replace("the first run", a))
-            .replace("the second run", b)
-            .replace("both runs", &format!("{a} and {b}"));
-        self.summary = if named == self.summary {
-            format!("From {a} to {b}: {named}")
-        } else {
-            named
-        };
+        self.summary = format!("From {a} to {b}: {}", self.summary);
         self
     }
 
@@ -134,7 +137,10 @@ impl Finding {
             id: self.cause.id.to_owned(),
             severity: self.severity,
             summary: self.summary.clone(),
-            advice: self.advice.to_string(),
+            scope: self.scope,
+            advice: self.remedy.to_string(),
+            edits: self.remedy.edits(),
+            compiles: self.compiles.clone(),
             seconds: self.seconds,
             next_launch_seconds: self.next_launch_seconds,
             evidence: self.evidence.clone(),

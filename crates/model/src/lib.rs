@@ -1,34 +1,44 @@
-//! What a framework gives the rest of whymiss: artefacts, runs of lookups, and findings.
+//! What a framework gives the rest of whymiss: artefacts, runs of compiles and lookups, and findings.
 
-mod advice;
 mod artefact;
 mod budget;
 mod cause;
 mod compare;
+mod compile;
+mod difference;
 mod extent;
 mod finding;
 pub mod paths;
 pub mod private;
+pub mod recompiles;
+mod remedy;
 pub mod rows;
 mod run;
+mod signature;
 pub mod words;
 
-pub use advice::advice_for;
-pub use artefact::{Artefact, Artefacts, Fingerprint, Found, Located};
+pub use artefact::{Artefact, Artefacts, Description, Fingerprint, Found, Located};
 pub use budget::{Budget, LISTED_KEY_SIZE, LOOKUP_SIZE};
 pub use cause::{Cause, Chapter};
-pub use compare::{ValueChange, agreed, digests_agree, distinct, interned};
+pub use compare::{ValueChange, agreed, digests_agree, distinct, grouped, interned};
+pub use compile::{
+    CacheUse, Compile, Earlier, Function, LibraryCall, Manner, Owner, counts, of_slowest_rank,
+};
+pub use difference::{Difference, aligned};
 pub use extent::{Clock, Extent, Start};
 pub use finding::Finding;
+pub use remedy::{Remedy, Step};
 pub use run::{
-    Assembly, Compiled, Content, Detail, Diagnosis, Exhibit, Framework, Inspected, Program, Run,
-    RunKind,
+    About, Assembly, Content, Detail, Diagnosis, Exhibit, Inspected, Program, Run, RunKind,
 };
+pub use signature::{Array, Leaf, Plain, Signature, Value};
+pub use whymiss_chapter::chapter;
 pub use whymiss_report::{Evidence, EvidenceKind};
 
 /// What nearly every cause needs.
 pub mod prelude {
-    pub use whymiss_report::{Outcome, Severity};
+    pub use whymiss_release::since;
+    pub use whymiss_report::{Outcome, Scope, Severity};
 
-    pub use crate::{Cause, Finding, cause, chapter, words};
+    pub use crate::{Cause, Finding, Remedy, Step, cause, chapter, words};
 }

@@ -127,7 +127,8 @@ pub fn spot(text: &str, is_code: impl Fn(&str) -> bool) -> Vec<Spot> {
         let by_looks = || context.by_looks(word).filter(|_| !is_code(word));
         let kind = context.by_place(word).or_else(by_looks);
         found.extend(kind.map(|kind| Spot {
-            context: end.saturating_sub(previous.len())..range.end,
+            // The quote after a word may be what gives it away.
+            context: end.saturating_sub(previous.len())..text.len().min(range.end + 1),
             range: range.clone(),
             kind,
         }));

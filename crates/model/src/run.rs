@@ -1,27 +1,40 @@
-//! Runs and their lookups. `D` is the [`Detail`] that a framework keeps with each lookup.
+//! Runs, with their compiles and lookups.
 
+use std::any::Any;
 use std::hash::{DefaultHasher, Hash, Hasher};
-
+use std::ops::Range;
 use std::rc::Rc;
 
-use whymiss_report::{Argument, Compile, Lookup, Problem, Section};
+use whymiss_report::{Control, Edit, Lookup, Problem, Row, Section};
 
-use crate::Extent;
-use crate::finding::Finding;
+use crate::{Compile, Extent, Finding, Remedy};
 
-pub struct Framework {
+/// What every layer may know of a framework.
+pub struct About {
     /// As in [`Lookup::framework`].
+    pub id: &'static str,
+    /// As its makers write it.
     pub name: &'static str,
+    /// The one that a job imports.
+    pub package: &'static str,
+    /// What whymiss reads of it, for telling a user whose input held nothing.
+    pub inputs: &'static [&'static str],
+    pub phases: [&'static str; 4],
+    /// False if its keys are Python objects.
+    pub is_hashed: bool,
     /// Collects enough evidence to explain a lookup.
     pub capture_command: &'static str,
+    /// How to make its persistent cache store every compile.
+    pub advice_to_store_all: &'static str,
     /// What to tell ranks whose keys or outcomes differ, if they do not share one cache.
     pub advice_for_ranks: Option<&'static str>,
 }
 
 /// What one framework made of one side's artefacts.
-pub struct Assembly<D> {
-    pub runs: Vec<Run<D>>,
-    /// Those that are about no single lookup.
+#[derive(Default)]
+pub struct Assembly {
+    pub runs: Vec<Run>,
+    /// Those that are about no single run.
     pub findings: Vec<Finding>,
     pub problems: Vec<Problem>,
     /// Why lookups may be missing.
@@ -29,55 +42,76 @@ pub struct Assembly<D> {
     pub exhibits: Vec<Exhibit>,
 }
 
-/// One launch of a program, with the lookups of all its ranks.
-pub struct Run<D> {
+/// One launch of a program, with all its ranks.
+pub struct Run {
     pub name: String,
     pub kind: RunKind,
     /// The file or folder that it was read from. Launches with one origin are always compared.
     pub origin: String,
     pub extent: Extent,
-    pub lookups: Vec<Inspected<D>>,
-    /// In order. The id of a compile's lookup is its place in `lookups`.
-    pub compiles: Vec<Compiled>,
-    /// Those about several of its lookups, whose ids are as in `compiles`.
+    /// Those of one process are in order. The ids in them, and in `findings`, are places in this run.
+    pub compiles: Vec<Compile>,
+    pub lookups: Vec<Inspected>,
     pub findings: Vec<Finding>,
-}
-
-/// A compile with the arguments of its call, where those are known.
-#[derive(Clone, Default)]
-pub struct Compiled {
-    pub compile: Compile,
-    pub arguments: Option<Rc<[Argument]>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunKind {
     Launch,
+    /// A few compiles that a warning tells of, from a launch of which no more is known.
+    Excerpt,
     /// The contents of a cache folder, which many launches may have filled.
     Store,
 }
 
 /// A lookup with all that is known about it.
-pub struct Inspected<D> {
-    pub framework: &'static Framework,
+pub struct Inspected {
+    pub framework: &'static About,
     /// Its `id` and `run` are filled in after assembly.
     pub lookup: Lookup,
     pub program: Program,
     /// What can be said of it alone.
     pub findings: Vec<Finding>,
-    pub detail: D,
+    pub detail: Rc<dyn Detail>,
 }
 
-/// What a framework can work out about its own lookups, when asked.
-pub trait Detail: Clone {
+/// What a framework can work out about its own lookups, when asked. Only those of one framework are
+/// ever paired.
+pub trait Detail: Any {
     /// What an entry holds, or how it changed from this lookup to `later`.
-    fn sections(&self, entry: &str, later: Option<&Self>) -> Vec<Section>;
+    fn sections(&self, entry: &str, later: Option<&dyn Detail>) -> Vec<Section>;
 
     /// Why the keys of a pair differ in these entries, or what equal keys hide.
-    fn explain(&self, later: &Self, differing: &[String]) -> Vec<Finding>;
+    fn explain(&self, later: &dyn Detail, differing: &[String]) -> Vec<Finding>;
 
     /// Why `later` has this lookup's key but another program, or its program but another key.
-    fn diagnose(&self, later: &Self) -> Option<Diagnosis>;
+    fn diagnose(&self, _later: &dyn Detail) -> Option<Diagnosis> {
+        None
+    }
+
+    /// Rows of a section that counts more rows than it holds.
+    fn printed_rows(&self, _entry: &str, _: Range<usize>) -> Option<Vec<Row>> {
+        None
+    }
+
+    fn hashed_bytes(&self, _entry: &str) -> Option<Rc<Vec<u8>>> {
+        None
+    }
+
+    fn controls(&self) -> Vec<Control> {
+        Vec::new()
+    }
+
+    /// The lookup that a rerun with these edits would make. `None` if it has no settings.
+    fn predict(&self, _: &[Edit]) -> Option<Result<Inspected, Problem>> {
+        None
+    }
+}
+
+impl dyn Detail {
+    pub fn of<T: Detail>(&self) -> Option<&T> {
+        (self as &dyn Any).downcast_ref()
+    }
 }
 
 /// What a lookup asked its cache for.
@@ -109,7 +143,7 @@ pub struct Content {
 /// A sentence to add to a finding of the audit, and the fix that goes with it.
 pub struct Diagnosis {
     pub reason: &'static str,
-    pub advice: &'static str,
+    pub advice: Remedy,
 }
 
 /// Tables about the inputs as a whole, made when they are looked at.
@@ -126,18 +160,8 @@ impl Program {
     }
 }
 
-impl<D> Assembly<D> {
-    pub fn new(runs: Vec<Run<D>>) -> Self {
-        Self {
-            runs,
-            findings: Vec::new(),
-            problems: Vec::new(),
-            losses: Vec::new(),
-            exhibits: Vec::new(),
-        }
-    }
-
-    pub fn lookups(&self) -> impl Iterator<Item = &Inspected<D>> {
+impl Assembly {
+    pub fn lookups(&self) -> impl Iterator<Item = &Inspected> {
         self.runs.iter().flat_map(|run| &run.lookups)
     }
 
@@ -145,30 +169,11 @@ impl<D> Assembly<D> {
         let (title, sections) = (title.to_owned(), Box::new(sections));
         self.exhibits.push(Exhibit { title, sections });
     }
-
-    pub fn map<E>(self, wrap: fn(D) -> E) -> Assembly<E> {
-        let run = |run: Run<D>| Run {
-            lookups: run.lookups.into_iter().map(|it| it.map(wrap)).collect(),
-            name: run.name,
-            kind: run.kind,
-            origin: run.origin,
-            extent: run.extent,
-            compiles: run.compiles,
-            findings: run.findings,
-        };
-        Assembly {
-            runs: self.runs.into_iter().map(run).collect(),
-            findings: self.findings,
-            problems: self.problems,
-            losses: self.losses,
-            exhibits: self.exhibits,
-        }
-    }
 }
 
-impl<D> Run<D> {
+impl Run {
     /// One that is named after its origin.
-    pub fn new(origin: &str, kind: RunKind, lookups: Vec<Inspected<D>>) -> Self {
+    pub fn new(origin: &str, kind: RunKind, lookups: Vec<Inspected>) -> Self {
         let (name, origin) = (origin.to_owned(), origin.to_owned());
         Self {
             name,
@@ -180,25 +185,22 @@ impl<D> Run<D> {
             lookups,
         }
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.lookups.is_empty() && self.compiles.is_empty()
+    }
 }
 
-impl<D> Inspected<D> {
-    pub fn new(framework: &'static Framework, mut lookup: Lookup, detail: D) -> Self {
-        lookup.framework = framework.name.to_owned();
+impl Inspected {
+    pub fn new(framework: &'static About, mut lookup: Lookup, detail: impl Detail) -> Self {
+        (lookup.framework, lookup.framework_name) = (framework.id.into(), framework.name.into());
+        lookup.is_hashed = framework.is_hashed;
         Self {
             framework,
             lookup,
             program: Program::default(),
             findings: Vec::new(),
-            detail,
-        }
-    }
-
-    pub fn map<E>(self, wrap: fn(D) -> E) -> Inspected<E> {
-        Inspected {
-            program: self.program,
-            findings: self.findings,
-            ..Inspected::new(self.framework, self.lookup, wrap(self.detail))
+            detail: Rc::new(detail),
         }
     }
 
@@ -206,5 +208,15 @@ impl<D> Inspected<D> {
     pub fn own_findings(&self) -> impl Iterator<Item = Finding> {
         let findings = self.findings.iter().cloned();
         findings.map(|finding| finding.about([self.lookup.id]))
+    }
+
+    pub fn predict(&self, edits: &[Edit]) -> Result<Self, Problem> {
+        self.detail.predict(edits).unwrap_or_else(|| {
+            let message = "this lookup has no setting whose effect can be predicted".into();
+            Err(Problem {
+                file: "what-if".into(),
+                message,
+            })
+        })
     }
 }

@@ -3,7 +3,7 @@
 //! These are the differences that the generated tables cannot find in a wheel. No other code
 //! compares release numbers: add a row here, and ask whether it `contains` the release.
 
-use crate::Release;
+use crate::{Span, since};
 
 // How JAX builds its compile options. These are releases of jax.
 
@@ -61,32 +61,6 @@ pub const TOPOLOGY_DESCRIPTION: Span = since(0, 11, 2);
 
 /// The standard library has `compression.zstd`.
 pub const PYTHON_HAS_ZSTD: Span = since(3, 14, 0);
-
-/// The releases from `first` to `last`, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span {
-    pub first: Release,
-    /// Higher than any real release, if the behaviour has not ended.
-    pub last: Release,
-}
-
-impl Span {
-    pub fn contains(self, release: Release) -> bool {
-        (self.first..=self.last).contains(&release)
-    }
-
-    const fn up_to(self, major: u16, minor: u16, patch: u16) -> Self {
-        let last = Release::new(major, minor, patch);
-        Self { last, ..self }
-    }
-}
-
-const fn since(major: u16, minor: u16, patch: u16) -> Span {
-    Span {
-        first: Release::new(major, minor, patch),
-        last: Release([u16::MAX; 4]),
-    }
-}
 
 #[cfg(test)]
 mod tests {

@@ -1,6 +1,9 @@
 //! Release numbers of Python packages, and how a table's releases cover them.
 
 pub mod jax;
+mod span;
+
+pub use span::{Span, since};
 
 use std::fmt;
 use std::str::FromStr;

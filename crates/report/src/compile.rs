@@ -1,3 +1,5 @@
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::LookupId;
@@ -27,49 +29,99 @@ pub struct Phases {
     pub read_seconds: Option<f64>,
 }
 
-/// One passage from a call to an executable.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A compile's place in [`Report::compiles`](crate::Report).
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct CompileId(pub u32);
+
+/// One launch of a program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub name: String,
+    pub end: End,
+    /// What its framework calls the phases, in the order of [`Phases::each`].
+    pub phases: [String; 4],
+}
+
+/// Worst last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum End {
+    Finished,
+    /// A log does not say, nor does an older capture.
+    #[default]
+    Unknown,
+    Failed,
+    Killed,
+}
+
+/// All that happens between a call and its executable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Compile {
-    pub function: String,
+    pub id: CompileId,
+    pub run: Rc<str>,
     pub rank: Option<u32>,
-    pub lookup: Option<LookupId>,
+    pub function: Rc<str>,
+    /// The user's own line, as `file:line`.
+    pub called_at: Option<Rc<str>>,
     /// In seconds, on a clock of the run's own.
     pub start: Option<f64>,
     pub phases: Phases,
-    pub is_hit: bool,
-    pub is_operation: bool,
-    /// How many other compiles it stands for, where the evidence gives only their sum.
-    pub others: u64,
-    /// The user's own line, as `file:line`.
-    pub called_at: Option<String>,
-    pub repeat: Option<Repeat>,
+    pub result: CompileResult,
+    pub lookups: Vec<LookupId>,
+    /// The earlier compile that should have served, if this is a needless recompile.
+    pub repeats: Option<CompileId>,
+    pub changes: Vec<Change>,
+    /// The same compile in the run that this one is compared with.
+    pub partner: Option<CompileId>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CompileResult {
+    #[default]
+    Compiled,
+    /// By the persistent cache.
+    Served,
+    Failed,
+    /// The evidence ends first.
+    Unfinished,
+    /// The framework met its limit on recompiles, and ran the function uncompiled.
+    GaveUp,
+}
+
+/// One leaf of a signature that differs. A side that lacks the leaf has `None`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Repeat {
-    /// The place in its run of the earlier compile that is most like it.
-    pub of: usize,
-    /// The title of the cause.
-    pub reason: String,
+pub struct Change {
+    pub path: Rc<str>,
+    pub kind: ChangeKind,
+    pub a: Option<Rc<str>>,
+    pub b: Option<Rc<str>>,
 }
 
-/// One array among the arguments of a call, or one static argument.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Argument {
-    /// Such as `state['step']`. A log gives none.
-    pub name: Option<String>,
-    /// Such as `float32[8,17]`. Empty for a static argument.
-    #[serde(rename = "type")]
-    pub value_type: String,
-    pub is_weak: bool,
-    /// `None` unless it is committed to devices.
-    pub sharding: Option<String>,
-    /// That of a static argument, as Python prints it.
-    pub value: Option<String>,
-    pub hash: Option<String>,
-    /// Whether a static argument has no `__eq__` of its own.
-    pub by_identity: bool,
+/// In the order in which they are told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChangeKind {
+    /// The compiled function is another object.
+    Function,
+    Shape,
+    Dtype,
+    /// A value that is compared by equality.
+    Static,
+    /// An object that is compared by identity.
+    Object,
+    /// A container, its keys or its length.
+    Structure,
+    WeakType,
+    Placement,
+    /// An option or a context manager.
+    Context,
+    /// A switch such as that between training and evaluation.
+    Mode,
+    /// What the framework said in words that whymiss does not know.
+    Other,
 }
 
 impl Phases {
@@ -83,6 +135,13 @@ impl Phases {
             self.compile_seconds,
             self.read_seconds,
         ]
+    }
+
+    /// Such as "tracing 0.20 s, compiling 3.1 s".
+    pub fn in_words(self, names: [&str; 4]) -> String {
+        let timed = self.each().into_iter().zip(names);
+        let parts = timed.filter_map(|(it, name)| Some(format!("{name} {}", duration(it?))));
+        parts.collect::<Vec<_>>().join(", ")
     }
 
     pub fn total(self) -> f64 {
@@ -104,28 +163,6 @@ impl std::iter::Sum for Phases {
                 read_seconds: add(a.read_seconds, b.read_seconds),
             }
         })
-    }
-}
-
-impl Argument {
-    /// Such as `f32[8,17]`, `weak f32[]`, or a static value.
-    pub fn shown(&self) -> String {
-        const SHORT: [(&str, &str); 5] = [
-            ("bfloat", "bf"),
-            ("float", "f"),
-            ("uint", "u"),
-            ("int", "i"),
-            ("complex", "c"),
-        ];
-        let short = SHORT.iter().find_map(|(long, short)| {
-            Some(format!("{short}{}", self.value_type.strip_prefix(long)?))
-        });
-        let value_type = short.unwrap_or_else(|| self.value_type.clone());
-        match &self.value {
-            Some(value) => value.clone(),
-            None if self.is_weak => format!("weak {value_type}"),
-            None => value_type,
-        }
     }
 }
 

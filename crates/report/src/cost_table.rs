@@ -2,7 +2,7 @@ use crate::{Function, Phases, Row, Section, Tone, duration};
 
 /// The functions of one run as a table. Operations outside `jit` share a row, as do all the
 /// functions after the first `most`.
-pub fn cost_table(functions: &[&Function], most: usize) -> Section {
+pub fn cost_table(functions: &[&Function], phases: &[String; 4], most: usize) -> Section {
     let (operations, own): (Vec<&Function>, Vec<_>) =
         functions.iter().partition(|it| it.is_operation);
     let (named, others) = own.split_at(own.len().min(most));
@@ -19,7 +19,7 @@ pub fn cost_table(functions: &[&Function], most: usize) -> Section {
     }
     let columns = [
         &["function", "compiles", "hits"][..],
-        &Phases::NAMES,
+        &phases.each_ref().map(String::as_str),
         &["in all"],
     ]
     .concat();

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::LookupId;
+use crate::{CompileId, Edit, LookupId};
 
 /// A cause, with its evidence and its remedy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -8,8 +8,13 @@ pub struct Finding {
     /// Stable, in kebab-case, and listed in `docs/causes.md`.
     pub id: String,
     pub severity: Severity,
+    #[serde(default)]
+    pub scope: Scope,
     pub summary: String,
     pub advice: String,
+    /// The settings that the advice makes, where a what-if can show their effect.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
     /// What the remedy would have saved in this run, where the evidence has times.
     #[serde(default)]
     pub seconds: Option<f64>,
@@ -33,29 +38,34 @@ pub struct Finding {
     /// The lookups that it concerns; of a pair, the second.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lookups: Vec<LookupId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub compiles: Vec<CompileId>,
+}
+
+/// What a finding speaks of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    #[default]
+    Run,
+    /// Compiles of one function within a run. Its two values are before and after.
+    Recompiles,
+    /// Two runs. Its two values are those of A and B.
+    Comparison,
+    /// What has become better since an earlier run.
+    Progress,
+    /// What only an earlier run had.
+    EarlierRun,
+    /// How much of the run the inputs show.
+    Doubt,
 }
 
 impl Finding {
-    /// The variables that its advice sets, if it is about a part of the key.
-    pub fn edits(&self) -> Vec<crate::Edit> {
-        let words = self
-            .advice
-            .split(' ')
-            .filter(|it| it.starts_with("JAX_") && self.entry.is_some());
-        let edit = |word: &str| {
-            let (name, value) = word.trim_end_matches(['.', ',', ';']).split_once('=')?;
-            Some(crate::Edit {
-                setting: crate::Setting::Variable(name.into()),
-                value: Some(value.into()),
-            })
-        };
-        words.filter_map(edit).collect()
-    }
-
     /// Such as "20 s lost".
     pub fn cost(&self) -> Option<String> {
         let lost = self
             .seconds
+            .filter(|&it| it >= 0.005)
             .map(|it| format!("{} lost", crate::duration(it)));
         lost.or_else(|| {
             Some(format!(
@@ -129,6 +139,8 @@ pub enum EvidenceKind {
     Key,
     /// A line that the framework printed, such as an error.
     Message,
+    /// The modules, the run or the ranks that the finding is about.
+    Subject,
     /// A count, a time or a sentence of whymiss's own.
     Fact,
 }

@@ -5,7 +5,6 @@
 mod compile;
 mod cost_table;
 mod finding;
-mod headline;
 mod lookup;
 mod overview;
 mod problems;
@@ -15,9 +14,11 @@ mod shared_html;
 mod timeline;
 mod what_if;
 
-pub use compile::{Argument, Compile, Function, Phases, Repeat, duration};
+pub use compile::{
+    Change, ChangeKind, Compile, CompileId, CompileResult, End, Function, Phases, Run, duration,
+};
 pub use cost_table::cost_table;
-pub use finding::{Evidence, EvidenceKind, Finding, Severity};
+pub use finding::{Evidence, EvidenceKind, Finding, Scope, Severity};
 pub use lookup::{Entry, Flag, Lookup, LookupId, Outcome, Source, Verification};
 pub use overview::{Comparison, Group, LookupRow, Overview, Subject};
 pub use problems::fold_problems;
@@ -39,6 +40,13 @@ pub struct Report {
     pub format: u32,
     /// Present when runs were compared.
     pub verdict: Option<Verdict>,
+    #[serde(default)]
+    pub headline: Headline,
+    /// In the order in which they ran.
+    #[serde(default)]
+    pub runs: Vec<Run>,
+    #[serde(default)]
+    pub compiles: Vec<Compile>,
     pub lookups: Vec<Lookup>,
     pub pairs: Vec<Pair>,
     /// One for each cause, however many lookups share it. The one that is most needed is first.
@@ -49,6 +57,41 @@ pub struct Report {
     pub problems: Vec<Problem>,
     pub files: Vec<LoadedFile>,
     pub exhibits: Vec<Exhibit>,
+}
+
+/// The answer in a sentence or two.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Headline {
+    /// The verdict, the wait and the outcomes.
+    pub text: String,
+    /// The same of the last run alone.
+    pub of_last_run: String,
+    /// Whether one run shows all its phases and nothing is wrong, so that the text says it all.
+    pub says_all: bool,
+}
+
+impl Report {
+    /// Those of the last run that has any, costliest first.
+    pub fn last_functions(&self) -> Vec<&Function> {
+        let of_run =
+            |run: &Run| Vec::from_iter(self.functions.iter().filter(|it| it.run == run.name));
+        self.runs
+            .iter()
+            .rev()
+            .map(of_run)
+            .find(|it| !it.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// Whether the evidence times more than the compiler.
+    pub fn has_phases(&self) -> bool {
+        self.functions.iter().any(|it| {
+            it.phases
+                .trace_seconds
+                .or(it.phases.lower_seconds)
+                .is_some()
+        })
+    }
 }
 
 /// Tables about the inputs as a whole, such as the keys of all ranks.

@@ -12,8 +12,14 @@ pub struct LookupId(pub u32);
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lookup {
     pub id: LookupId,
-    /// `jax`, `torch_xla` or `catalyst`.
+    /// Such as `torch_xla`.
     pub framework: String,
+    /// As its makers write it.
+    #[serde(default)]
+    pub framework_name: String,
+    /// Whether its key is hashed from bytes and settings, and is no Python object.
+    #[serde(default)]
+    pub is_hashed: bool,
     /// The framework's version, as it reports it.
     pub release: Option<String>,
     /// The name of the launch that made this lookup.
@@ -117,26 +123,11 @@ pub struct Flag {
 }
 
 impl Lookup {
-    /// The framework's name as its makers write it.
-    pub fn framework_name(&self) -> &str {
-        match self.framework.as_str() {
-            "jax" => "JAX",
-            "torch_xla" => "PyTorch/XLA",
-            "catalyst" => "Catalyst",
-            other => other,
-        }
-    }
-
     pub fn entry(&self, name: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.name == name)
     }
 
-    /// Whether its key is hashed from bytes and settings. Catalyst compares Python objects.
-    pub fn is_hashed(&self) -> bool {
-        self.framework != "catalyst"
-    }
-
-    /// Whether anything is known of its key. A log of compiles alone shows nothing.
+    /// Whether anything is known of its key.
     pub fn has_tree(&self) -> bool {
         self.key.is_some() || self.shows_entries() || !self.flags.is_empty()
     }
@@ -153,12 +144,6 @@ impl Lookup {
         self.key.as_deref().filter(|_| self.key_source.is_firm())
     }
 
-    /// How long it spent compiling, if that is known and the cache did not serve it.
-    pub fn seconds_lost(&self) -> Option<f64> {
-        let has_compiled = !matches!(self.outcome, Outcome::Hit | Outcome::Unknown);
-        self.compile_seconds.filter(|_| has_compiled)
-    }
-
     /// The first digits of the key's digest.
     pub fn short_key(&self) -> Option<String> {
         let digest = self.key.as_ref()?.rsplit('-').next()?;
@@ -167,7 +152,7 @@ impl Lookup {
 
     /// The verification as a phrase, such as "verified against JAX".
     pub fn verification_label(&self) -> Option<String> {
-        let framework = self.framework_name();
+        let framework = &self.framework_name;
         Some(match self.verification? {
             Verification::Verified => format!("verified against {framework}"),
             Verification::Partial => format!("relies on what {framework} recorded"),

@@ -9,8 +9,7 @@ pub struct Overview {
     pub files: Vec<LoadedFile>,
     pub problems: Vec<Problem>,
     pub findings: Vec<Finding>,
-    /// As [`Report::wait`](crate::Report::wait).
-    #[serde(default)]
+    /// The [headline](crate::Headline) of the last run, if that has compiles.
     pub wait: Option<String>,
     #[serde(default)]
     pub timelines: Vec<crate::Timeline>,

@@ -10,6 +10,8 @@ pub struct Timeline {
     pub length: f64,
     /// Why the bars lie end to end, if they are not placed by the clock.
     pub note: Option<String>,
+    /// As its framework calls them.
+    pub phases: [String; 4],
     /// Costliest first.
     pub lanes: Vec<Lane>,
     pub table: Section,
@@ -43,6 +45,10 @@ pub struct Bar {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OpenCompile {
     pub compile: Compile,
+    /// Such as "tracing 0.20 s, compiling 3.1 s".
+    pub phases: String,
+    /// Why it is not the function's only compile, if it is not the first.
+    pub reason: Option<String>,
     /// Its arguments, beside those of the compile that it repeats.
     pub signature: Section,
     /// The places and lookups of the compiles before and after it in its lane.

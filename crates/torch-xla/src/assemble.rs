@@ -10,7 +10,7 @@ use whymiss_report::Outcome;
 
 use crate::causes::alone::{self, empty_entry, load_failed};
 use crate::causes::hazards::map_order;
-use crate::inspect::{self, TorchDetail, inspect};
+use crate::inspect::{self, inspect};
 use crate::key::computation::{Computation, Use};
 use crate::key::context::Context;
 use crate::key::graph::{self, Graph};
@@ -34,8 +34,8 @@ struct Folder {
     graph_size: usize,
 }
 
-pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly<TorchDetail> {
-    let mut assembly = Assembly::new(Vec::new());
+pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly {
+    let mut assembly = Assembly::default();
     // Each process of a launch writes a capture of its own.
     let mut captured = HashMap::new();
 
@@ -97,7 +97,7 @@ impl Folder {
         }
     }
 
-    fn launch(&self, launch: &Launch, budget: &mut Budget) -> Run<TorchDetail> {
+    fn launch(&self, launch: &Launch, budget: &mut Budget) -> Run {
         let mut lookups = Vec::new();
         for (rank, process) in &launch.processes {
             if !budget.admits(self.computations.len() * COMPUTATION_SIZE, &launch.path) {
@@ -122,7 +122,7 @@ impl Folder {
     }
 
     /// The entries that no launch looked up. A file's name gives a key and no more.
-    fn store(&self, looked_up: &HashSet<u128>, budget: &mut Budget) -> Run<TorchDetail> {
+    fn store(&self, looked_up: &HashSet<u128>, budget: &mut Budget) -> Run {
         let shared = Rc::new(Shared::new(Context::new(None, &[]), None));
         let keys = self.group.cache.iter().flat_map(|cache| cache.keys());
         let keys = keys.filter(|key| !looked_up.contains(key));
@@ -134,12 +134,7 @@ impl Folder {
         self.run(&self.path, RunKind::Store, lookups.collect())
     }
 
-    fn run(
-        &self,
-        name: &str,
-        kind: RunKind,
-        lookups: Vec<Inspected<TorchDetail>>,
-    ) -> Run<TorchDetail> {
+    fn run(&self, name: &str, kind: RunKind, lookups: Vec<Inspected>) -> Run {
         let name = if name.is_empty() { "PyTorch/XLA" } else { name };
         Run {
             name: name.to_owned(),
@@ -147,12 +142,7 @@ impl Folder {
         }
     }
 
-    fn lookups(
-        &self,
-        rank: Option<u32>,
-        process: &Process,
-        graphs: Vec<Graph>,
-    ) -> Vec<Inspected<TorchDetail>> {
+    fn lookups(&self, rank: Option<u32>, process: &Process, graphs: Vec<Graph>) -> Vec<Inspected> {
         let mut context = self.context.clone();
         context.is_spmd |= process.logs.iter().any(|log| log.is_spmd);
         let lone = process

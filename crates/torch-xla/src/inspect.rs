@@ -5,15 +5,12 @@ use std::rc::Rc;
 use whymiss_model::{Content, Detail, Diagnosis, Inspected, Program};
 use whymiss_report::{Control, Edit, Lookup, Problem, Section, Source, Verification};
 
-use crate::framework::TORCH_XLA;
+use crate::about::TORCH_XLA;
 use crate::key::{tree, what_if};
 use crate::prelude::*;
 use crate::{causes, mixer, view};
 
-#[derive(Clone)]
-pub struct TorchDetail(Rc<GraphLookup>);
-
-pub fn inspect(detail: GraphLookup, findings: Vec<Finding>) -> Inspected<TorchDetail> {
+pub fn inspect(detail: GraphLookup, findings: Vec<Finding>) -> Inspected {
     let reaches_key = detail.tail().is_some() && detail.key_source == Source::Logged;
     let (entries, missing, flags) = (
         tree::entries(&detail),
@@ -33,7 +30,7 @@ pub fn inspect(detail: GraphLookup, findings: Vec<Finding>) -> Inspected<TorchDe
     inspected
 }
 
-pub fn without_tree(detail: GraphLookup) -> Inspected<TorchDetail> {
+pub fn without_tree(detail: GraphLookup) -> Inspected {
     let graph = &detail.graph;
     let lookup = Lookup {
         release: detail.context().version.as_ref().map(ToString::to_string),
@@ -64,44 +61,42 @@ pub fn without_tree(detail: GraphLookup) -> Inspected<TorchDetail> {
     };
     Inspected {
         program,
-        ..Inspected::new(&TORCH_XLA, lookup, TorchDetail(Rc::new(detail)))
+        ..Inspected::new(&TORCH_XLA, lookup, detail)
     }
 }
 
-impl TorchDetail {
-    pub(crate) fn graph(&self) -> &crate::key::graph::Graph {
-        &self.0.graph
-    }
-
-    pub fn hashed_bytes(&self, name: &str) -> Option<Rc<Vec<u8>>> {
-        self.0.hashed_bytes(name)
-    }
-
-    pub fn controls(&self) -> Vec<Control> {
-        let variables = self.0.variables();
-        variables.map_or_else(Vec::new, |it| what_if::controls(it, self.0.context()))
-    }
-
-    pub fn predict(&self, edits: &[Edit]) -> Result<Inspected<Self>, Problem> {
-        let rerun = what_if::predict(&self.0, edits)?;
-        let hazards = causes::hazards::of_context(rerun.context());
-        Ok(inspect(rerun, hazards))
-    }
-}
-
-impl Detail for TorchDetail {
-    fn sections(&self, entry: &str, later: Option<&Self>) -> Vec<Section> {
-        match later {
-            Some(later) => view::between(&self.0, &later.0, entry),
-            None => view::of(&self.0, entry),
+impl Detail for GraphLookup {
+    fn sections(&self, entry: &str, later: Option<&dyn Detail>) -> Vec<Section> {
+        match later.and_then(|it| it.of()) {
+            Some(later) => view::between(self, later, entry),
+            None => view::of(self, entry),
         }
     }
 
-    fn explain(&self, later: &Self, _: &[String]) -> Vec<Finding> {
-        causes::pair::explain([&self.0, &later.0])
+    fn explain(&self, later: &dyn Detail, _: &[String]) -> Vec<Finding> {
+        later
+            .of()
+            .map(|later| causes::pair::explain([self, later]))
+            .unwrap_or_default()
     }
 
-    fn diagnose(&self, later: &Self) -> Option<Diagnosis> {
-        causes::pair::diagnose([&self.0, &later.0])
+    fn diagnose(&self, later: &dyn Detail) -> Option<Diagnosis> {
+        causes::pair::diagnose([self, later.of()?])
+    }
+
+    fn hashed_bytes(&self, name: &str) -> Option<Rc<Vec<u8>>> {
+        GraphLookup::hashed_bytes(self, name)
+    }
+
+    fn controls(&self) -> Vec<Control> {
+        self.variables()
+            .map_or_else(Vec::new, |it| what_if::controls(it, self.context()))
+    }
+
+    fn predict(&self, edits: &[Edit]) -> Option<Result<Inspected, Problem>> {
+        Some(what_if::predict(self, edits).map(|rerun| {
+            let hazards = causes::hazards::of_context(rerun.context());
+            inspect(rerun, hazards)
+        }))
     }
 }

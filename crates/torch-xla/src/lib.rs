@@ -3,10 +3,10 @@
 //! `read` makes artefacts and groups them into processes, `key` joins those into graphs and solves
 //! for the parts that are never printed, and `causes` and `view` explain the result.
 
+mod about;
 mod assemble;
 mod causes;
 mod compiles;
-mod framework;
 mod inspect;
 mod key;
 mod mixer;
@@ -15,14 +15,48 @@ mod read;
 mod releases;
 mod view;
 
-pub use assemble::assemble;
-pub use causes::CHAPTERS;
-pub use inspect::TorchDetail;
-pub use read::grouping::folders;
+use std::collections::HashSet;
 
 use read::{config, dump, listing, log, proto};
+use whymiss_explain::Framework;
+use whymiss_ingest::Formats;
+use whymiss_model::recompiles::{Reason, Recompiles};
+use whymiss_model::{About, Artefacts, Assembly, Budget, Chapter};
 
-pub const FORMATS: whymiss_ingest::Formats = whymiss_ingest::Formats {
+pub struct TorchXla;
+
+impl Framework for TorchXla {
+    fn about(&self) -> &'static About {
+        &about::TORCH_XLA
+    }
+
+    fn formats(&self) -> &'static [Formats] {
+        &[FORMATS]
+    }
+
+    fn chapters(&self) -> &'static [&'static Chapter] {
+        causes::CHAPTERS
+    }
+
+    fn assemble(
+        &self,
+        artefacts: &Artefacts,
+        _: &HashSet<String>,
+        budget: &mut Budget,
+    ) -> Assembly {
+        assemble::assemble(artefacts, budget)
+    }
+
+    fn folders(&self, artefacts: &Artefacts) -> HashSet<String> {
+        read::grouping::folders(artefacts)
+    }
+
+    fn reasons(&self, recompiles: &Recompiles) -> Vec<Reason> {
+        Vec::from_iter(causes::alone::graph_keeps_changing::detect(recompiles))
+    }
+}
+
+const FORMATS: Formats = Formats {
     binary: &[listing::ENTRY_FORMAT, proto::FORMAT],
     json: &[config::FORMAT],
     text: &[

@@ -2,7 +2,7 @@
 
 pub use whymiss_model::prelude::*;
 
-pub use crate::framework::CAPTURE_COMMAND;
+pub use crate::about::CAPTURE_COMMAND;
 pub use crate::key::entry;
 pub use crate::key::lookup::GraphLookup;
 pub use crate::key::variables::{self, FLAG_VARIABLES, Variables};

@@ -23,6 +23,9 @@ impl Inputs {
     }
 
     pub fn report(&mut self) -> Result<JsValue, JsValue> {
-        to_js(&self.0.report())
+        to_js(&whymiss_report::Report {
+            compiles: self.0.compiles(),
+            ..self.0.report()
+        })
     }
 }

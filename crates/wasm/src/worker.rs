@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use js_sys::{Array, ArrayBuffer, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
-use whymiss_core::{Masking, READABLE_INPUTS, Workspace, shared_answer};
+use whymiss_core::{Masking, Workspace, readable_inputs, shared_answer};
 use whymiss_protocol::{NewFile, Notice, Request};
 use whymiss_report::{FileId, Overview};
 
@@ -71,7 +71,7 @@ impl PageWorker {
             Request::SharedAnswer => {
                 to_js(&shared_answer(&workspace.report(), &workspace.timelines()))
             }
-            Request::ReadableInputs => to_js(&READABLE_INPUTS),
+            Request::ReadableInputs => to_js(&readable_inputs()),
             Request::WarmUp => {
                 self.warm_up();
                 Ok(JsValue::NULL)
@@ -117,7 +117,7 @@ impl PageWorker {
             // The first write to each page of memory is slow, and wasm never gives a page back.
             std::hint::black_box(vec![1u8; WARM_UP_MEMORY]);
         }
-        (0..READS_PER_WARM_UP).for_each(|_| self.workspace.rehearse());
+        (0..READS_PER_WARM_UP).for_each(|_| self.workspace.warm_up());
     }
 
     fn overview(&mut self) -> Overview {

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
+from unittest import mock
 
 import jax
 import numpy as np
@@ -19,7 +20,7 @@ def failure(work, **conditions):
     try:
         with whymiss.watch(**conditions):
             work()
-    except AssertionError as error:
+    except (AssertionError, RuntimeError) as error:
         return str(error)
     return ""
 
@@ -29,7 +30,14 @@ text = failure(lambda: [step(np.ones(n)) for n in (3, 4)], max_compiles={"train_
 assert "train_step compiled twice" in text and "tokens: f32[3] → f32[4]" in text, text
 assert failure(lambda: step(np.ones(3)), max_compiles={"train_step": 0}) == ""
 assert "tokens: f32[5]" in failure(lambda: step(np.ones(5)), max_compiles={"train_step": 0})
-assert "No function is called typo" in failure(lambda: None, max_compiles={"typo": 1})
+assert "No function named `typo`" in failure(lambda: None, max_compiles={"typo": 1})
+assert failure(lambda: step(np.ones(3)), max_compiles=0) == ""
+assert "limit is 0" in failure(lambda: step(np.ones(15)), max_compiles=0)
+assert "limit is 0" in failure(lambda: step(np.ones(16)), max_compiles={step: 0})
+with mock.patch("whymiss._capture.Archive.add", side_effect=OSError(28, "No space left")):
+    assert "block.zip" in failure(lambda: step(np.ones(17)), max_compiles=9)
+with mock.patch("whymiss._capture.CompileWriter.start", side_effect=KeyError):
+    assert "Cannot tell" in failure(lambda: step(np.ones(18)), max_compiles=9)
 assert "no cache directory" in failure(lambda: step(np.ones(6)), expect_hits=True)
 
 with whymiss.watch() as seen, ThreadPoolExecutor() as pool:

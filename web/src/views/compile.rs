@@ -1,7 +1,7 @@
 //! The compile that a bar opens: why it happened, where it was called, and its arguments.
 
 use whymiss_protocol::Request;
-use whymiss_report::{Layout, OpenCompile, Phases, duration};
+use whymiss_report::{CompileResult, Layout, OpenCompile};
 use yew::prelude::*;
 
 use super::rows;
@@ -27,16 +27,14 @@ pub fn OpenedCompile(
     let answer = use_query::<Option<OpenCompile>>(Some(Request::Compile { timeline, index }));
     let Some(Some(OpenCompile {
         compile,
+        phases,
+        reason,
         signature,
         neighbours,
     })) = value(&answer)
     else {
         return html! { <div>{failure(&answer)}</div> };
     };
-    let phases = compile.phases.each().into_iter().zip(Phases::NAMES);
-    let phases: Vec<_> = phases
-        .filter_map(|(it, name)| Some(format!("{name} {}", duration(it?))))
-        .collect();
     let steps = neighbours
         .iter()
         .zip(["Previous", "Next"])
@@ -52,13 +50,13 @@ pub fn OpenedCompile(
     html! {
         <div class="compile" role="region" aria-label="The open compile">
             <div class="bar">
-                <h3><code>{&compile.function}</code></h3>
-                if let Some(repeat) = &compile.repeat { {badge("bad", &format!("Repeat: {}", repeat.reason))} }
-                if compile.is_hit { {badge("good", "Cache hit")} }
-                <span class="phases">{phases.join(" · ")}</span>
+                <h3><code>{&*compile.function}</code></h3>
+                if let Some(reason) = reason { {badge(if compile.repeats.is_some() { "bad" } else { "" }, reason)} }
+                if compile.result == CompileResult::Served { {badge("good", "Cache hit")} }
+                <span class="phases">{phases}</span>
                 <div class="actions">{for steps}</div>
             </div>
-            if let Some(place) = &compile.called_at { <p class="note">{"Called at "}<code>{place}</code></p> }
+            if let Some(place) = &compile.called_at { <p class="note">{"Called at "}<code>{&**place}</code></p> }
             if let Layout::Table { columns } = &signature.layout {
                 if !signature.rows.is_empty() { <div>{rows::table(signature, columns)}</div> }
                 {signature.note.as_deref().map(note)}

@@ -29,7 +29,7 @@ pub fn Detail(
     }: &DetailProps,
 ) -> Html {
     let send = use_sender();
-    let is_hashed = shown.comparison.a.is_hashed();
+    let is_hashed = shown.comparison.a.is_hashed;
     let open = route.tab.filter(|_| is_hashed).unwrap_or_default();
     let flags = shown
         .lookups()

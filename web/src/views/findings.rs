@@ -73,7 +73,7 @@ fn entry_route(finding: &Finding, props: &FindingsProps) -> Option<Route> {
 }
 
 fn body(finding: &Finding, entry_route: Option<Route>, can_try: bool, send: &Sender) -> Html {
-    let edits = finding.edits();
+    let edits = finding.edits.clone();
     let try_fix = entry_route
         .clone()
         .filter(|_| can_try && !edits.is_empty())
@@ -97,8 +97,7 @@ fn body(finding: &Finding, entry_route: Option<Route>, can_try: bool, send: &Sen
         html! { <button class="link" {onclick}>{"Open "}{finding.entry.clone()}</button> }
     });
     // A change within one run is not one from run A to run B.
-    let is_repeat = finding.evidence.iter().any(|it| it.label == "called at")
-        || (finding.entry.is_none() && finding.seconds.is_some());
+    let is_repeat = finding.scope == whymiss_report::Scope::Recompiles;
     let names = if is_repeat { ["−", "+"] } else { ["A", "B"] };
     let advice = if finding.severity == Severity::Cause {
         "Fix"

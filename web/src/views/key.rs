@@ -23,8 +23,8 @@ pub fn heading(shown: &NamedComparison) -> Html {
 
 fn release(lookup: &Lookup) -> String {
     match &lookup.release {
-        Some(release) => format!("{} {release}", lookup.framework_name()),
-        None => lookup.framework_name().to_owned(),
+        Some(release) => format!("{} {release}", lookup.framework_name),
+        None => lookup.framework_name.to_owned(),
     }
 }
 

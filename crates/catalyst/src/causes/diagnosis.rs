@@ -9,7 +9,10 @@ pub fn of(first: &EventLookup, later: &EventLookup) -> Option<Diagnosis> {
         true => why_collision(first, later),
         false => why_repeated(first, later)?,
     };
-    Some(Diagnosis { reason, advice })
+    Some(Diagnosis {
+        reason,
+        advice: advice.into(),
+    })
 }
 
 fn is_under_grad(lookup: &EventLookup) -> bool {

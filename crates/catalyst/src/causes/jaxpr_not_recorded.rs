@@ -1,6 +1,6 @@
 use whymiss_model::prelude::*;
 
-use crate::framework::CAPTURE_COMMAND;
+use crate::about::CAPTURE_COMMAND;
 use crate::read::events::Recording;
 
 cause! {

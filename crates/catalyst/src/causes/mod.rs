@@ -5,12 +5,8 @@ pub mod diagnosis;
 pub mod jaxpr_not_recorded;
 pub mod lowering_key_changed;
 
-use whymiss_model::chapter;
+use whymiss_model::{Finding, chapter};
 
 use crate::read::events::Recording;
 
-chapter! {
-    title: "Catalyst",
-    detect(&Recording): [catalyst_release_not_covered, jaxpr_not_recorded],
-    others: [lowering_key_changed],
-}
+chapter!("Catalyst"; &Recording => Finding);

@@ -10,7 +10,7 @@ use whymiss_ingest::{JsonFormat, json};
 use whymiss_model::{Artefact, words};
 use whymiss_release::Version;
 
-use crate::framework::FRAMEWORK;
+use crate::about::FRAMEWORK;
 
 pub const FORMAT: JsonFormat = JsonFormat {
     name: "list of Catalyst lookups",

@@ -6,7 +6,9 @@ mod sections;
 pub mod short;
 mod tree;
 
-use whymiss_report::{Finding, Lookup, Report, Severity, Verdict, cost_table, fold_problems};
+use whymiss_report::{
+    Finding, Lookup, Report, Run, Scope, Severity, Verdict, cost_table, fold_problems,
+};
 
 use self::page::{BOLD, DIM, Page, RED};
 pub use self::page::{inert, inert_lines};
@@ -19,8 +21,10 @@ const MAX_LINES: usize = 40;
 /// The text has colour codes, for `anstream` to remove where they are not wanted.
 pub fn report(report: &Report, whole: bool) -> String {
     let mut page = Page::default();
-    page.styled(BOLD, &report.headline()).end();
-    if whole || !report.is_healthy() {
+    if let Some(headline) = short::headline(report) {
+        page.styled(BOLD, headline).end();
+    }
+    if whole || !report.headline.says_all {
         details(&mut page, report, whole);
     }
     problems(&mut page, report);
@@ -34,7 +38,7 @@ fn details(page: &mut Page, report: &Report, whole: bool) {
         .any(|it| it.severity == Severity::Cause);
     // Beside a cause, a note would not change the reader's next step.
     let is_shown = |it: &&Finding| {
-        whole || it.severity != Severity::Note || !(has_cause || it.id == "time-lost")
+        whole || it.severity != Severity::Note || !has_cause || it.scope == Scope::Progress
     };
     for finding in report.findings.iter().filter(is_shown) {
         findings::finding(page.gap(), finding);
@@ -73,15 +77,10 @@ fn details(page: &mut Page, report: &Report, whole: bool) {
 
 /// A table for each run that has times.
 fn functions(page: &mut Page, report: &Report, most: usize) {
-    let runs: Vec<&str> = whymiss_model::distinct(
-        report
-            .lookups
-            .iter()
-            .map(|it| &*it.run)
-            .chain(report.functions.iter().map(|it| &*it.run)),
-    )
-    .collect();
-    for run in &runs[runs
+    let runs = &report.runs;
+    for Run {
+        name: run, phases, ..
+    } in &runs[runs
         .len()
         .saturating_sub(if most == usize::MAX { most } else { 2 })..]
     {
@@ -91,7 +90,7 @@ fn functions(page: &mut Page, report: &Report, most: usize) {
             .filter(|it| it.run == *run)
             .collect();
         if functions.iter().any(|it| it.phases.total() > 0.0) {
-            let table = cost_table(&functions, most);
+            let table = cost_table(&functions, phases, most);
             let title = if runs.len() > 1 {
                 format!("{} in {run}", table.title)
             } else {

@@ -1,30 +1,54 @@
 //! The short answer: the wait, and each cause with the user's line and the fix.
 
 use whymiss_model::words;
-use whymiss_report::{Finding, Report, Severity};
+use whymiss_report::{EvidenceKind, Finding, Report, Scope, Severity};
 
 use super::findings::evidence;
 use super::page::{BOLD, Page};
 
 const MAX_FINDINGS: usize = 3;
-const MAX_EVIDENCE: usize = 3;
+const MAX_EVIDENCE: usize = 7;
 
 pub fn answer(report: &Report) -> String {
-    text(&[report.headline()], &leading(report))
+    text(
+        &Vec::from_iter(progress(report).chain(headline(report)).cloned()),
+        &leading(report),
+    )
 }
 
-/// The causes in the last run or, with none, what puts the answer in doubt.
-pub fn leading(report: &Report) -> Vec<&Finding> {
-    let all = report
+/// `None` if it is the first finding's own summary.
+pub fn headline(report: &Report) -> Option<&String> {
+    Some(&report.headline.text).filter(|&it| {
+        report
+            .findings
+            .first()
+            .is_none_or(|first| first.summary != *it)
+    })
+}
+
+/// What is fixed since the run before.
+pub fn progress(report: &Report) -> impl Iterator<Item = &String> {
+    report
         .findings
         .iter()
-        .filter(|it| report.is_about_last_run(it));
-    let worst = all
-        .clone()
+        .filter(|it| it.scope == Scope::Progress)
+        .map(|it| &it.summary)
+}
+
+/// The causes in the last run or, with none, its warnings. With them, every recompile and every doubt.
+pub fn leading(report: &Report) -> Vec<&Finding> {
+    let worst = report
+        .findings
+        .iter()
         .map(|it| it.severity)
         .min()
         .filter(|&it| it != Severity::Note);
-    all.filter(|it| Some(it.severity) == worst || it.id == "evidence-incomplete")
+    report
+        .findings
+        .iter()
+        .filter(|it| {
+            Some(it.severity) == worst || matches!(it.scope, Scope::Doubt | Scope::Recompiles)
+        })
         .collect()
 }
 
@@ -59,11 +83,10 @@ fn brief(page: &mut Page, finding: &Finding, here: &str) {
         page.unbroken(BOLD, &format!("({cost})"), 0);
     }
     page.end();
-    let is_needed = |label: &str| !["module", "modules", "only in"].contains(&label);
     let mut items: Vec<_> = finding
         .evidence
         .iter()
-        .filter(|it| is_needed(&it.label))
+        .filter(|it| it.kind != Some(EvidenceKind::Subject))
         .cloned()
         .collect();
     // The user's line comes last, and must not be the one that is left out.

@@ -20,7 +20,7 @@ pub fn subject(page: &mut Page, subject: &Subject) {
 }
 
 fn heading(page: &mut Page, lookup: &Lookup) {
-    let framework = lookup.framework_name();
+    let framework = &lookup.framework_name;
     let facts = [
         Some(match &lookup.release {
             Some(release) => format!("{framework} {release}"),

@@ -13,6 +13,9 @@ use super::rank::Rank;
 pub const FOLDER: &str = ".whymiss";
 const KEPT_LAUNCHES: usize = 16;
 const KEPT_BYTES: u64 = 256 << 20;
+/// A miss takes two launches to show, and its cure two more.
+const COMPARED_LAUNCHES: usize = 3;
+const COMPARED_BYTES: u64 = 16 << 20;
 /// A rank that starts this much later than the first, which has ended since, is of another launch.
 const JOINING_MILLISECONDS: u64 = 60_000;
 
@@ -45,14 +48,29 @@ impl History {
         })
     }
 
-    /// The newest launch of this command that has a file of this name among its set-up.
-    pub fn latest_with(&self, name: &str) -> Option<Launch> {
-        let _guard = self.guard().ok()?;
-        let mut launches = self.launches().into_iter().map(|it| it.1);
-        let is_wanted = |it: &PathBuf| {
-            note(it, "command") == self.command && it.join(SETUP).join(name).exists()
+    /// The last few launches of this command that this rank saw to their end, oldest first.
+    pub fn latest(&self) -> Vec<Launch> {
+        let (_guard, mut bytes) = (self.guard(), 0);
+        let launches = self.launches().into_iter().map(|it| it.1);
+        let own =
+            launches.filter(|it| note(it, "command") == self.command && self.end_mark(it).exists());
+        let fits = |(newer, folder): &(usize, PathBuf)| {
+            bytes += size_of(folder);
+            *newer == 0 || (*newer < COMPARED_LAUNCHES && bytes < COMPARED_BYTES)
         };
-        Launch::hold(launches.find(is_wanted)?).ok()
+        let mut latest = Vec::from_iter(
+            own.enumerate()
+                .take_while(fits)
+                .flat_map(|it| Launch::hold(it.1)),
+        );
+        latest.reverse();
+        latest
+    }
+
+    pub fn end_mark(&self, folder: &Path) -> PathBuf {
+        folder
+            .join(SETUP)
+            .join(format!("ended{}", Rank::mark(self.rank.as_ref())))
     }
 
     /// A new folder, or the one that the other ranks of this launch have begun.
@@ -111,11 +129,7 @@ impl History {
     fn prune_locked(&self) {
         let mut bytes = 0;
         for (newer, (_, folder)) in self.launches().iter().enumerate() {
-            let files = WalkDir::new(folder).into_iter().flatten();
-            bytes += files
-                .flat_map(|it| it.metadata())
-                .map(|it| it.len())
-                .sum::<u64>();
+            bytes += size_of(folder);
             if newer > 0 && (newer >= KEPT_LAUNCHES || bytes > KEPT_BYTES) && !is_in_use(folder) {
                 fs::remove_dir_all(folder).ok();
             }
@@ -163,6 +177,15 @@ impl Launch {
         _lock.lock_shared().ok();
         Ok(Self { folder, _lock })
     }
+}
+
+fn size_of(folder: &Path) -> u64 {
+    WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .flat_map(|it| it.metadata())
+        .map(|it| it.len())
+        .sum()
 }
 
 fn is_in_use(folder: &Path) -> bool {

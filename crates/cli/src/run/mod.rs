@@ -1,6 +1,5 @@
-//! `whymiss run`: launches a job under capture, and answers from this launch and the one before.
+//! `whymiss run`: launches a job under capture, and answers from this launch and those before it.
 
-mod answer;
 mod history;
 #[cfg_attr(not(unix), path = "process_without_signals.rs")]
 mod process;
@@ -49,7 +48,7 @@ pub fn run(job: &Job) -> io::Result<u8> {
         let mut command = python::command(&words);
         recorder.iter().for_each(|it| it.apply(&mut command));
         let status = supervisor.run(&mut command)?;
-        recorder.iter().for_each(|it| it.finish_launch());
+        recorder.iter().for_each(|it| it.finish_launch(status));
         Ok(status)
     };
     let mut status = launch(&mut recorder);

@@ -8,8 +8,8 @@ use std::process::{Command, Stdio};
 /// Set by `python -m whymiss`.
 const CHOSEN_PYTHON: &str = "WHYMISS_PYTHON";
 const NAMES: [&str; 2] = ["python", "python3"];
-const HAS_FRAMEWORK: &str =
-    "import sys, importlib.util as u; sys.exit(not any(map(u.find_spec, ['jax', 'torch'])))";
+const HAS_PACKAGE: &str =
+    "import sys, importlib.util as u; sys.exit(not any(map(u.find_spec, sys.argv[1:])))";
 
 /// The program, and then its arguments.
 pub fn resolve(words: &[OsString]) -> Vec<OsString> {
@@ -70,7 +70,8 @@ fn python() -> PathBuf {
 
 fn has_framework(python: &Path) -> bool {
     let probe = Command::new(python)
-        .args(["-c", HAS_FRAMEWORK])
+        .args(["-c", HAS_PACKAGE])
+        .args(whymiss_core::packages())
         .stdin(Stdio::null())
         .output();
     probe.is_ok_and(|it| it.status.success())

@@ -1,29 +1,33 @@
 //! The launches of one `whymiss run`: where each is recorded, and which it is compared with.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::{fs, io};
 
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
+use whymiss_report::{End, Scope, Severity};
 
+use super::SETUP;
 use super::history::{self, History, Launch};
 use super::rank::Rank;
 use super::startup::Startup;
-use super::{SETUP, answer};
 use crate::arguments::Job;
 use crate::captures;
 use crate::html::Page;
 use crate::load::Loader;
-use crate::print::inert_lines;
+use crate::print::{inert_lines, short};
+
+const NOT_RECORDED: &str = "no Python process was recorded. That needs Python 3.9 or later, without -E, -I or -S, \
+    and with the PYTHONPATH that whymiss sets: a script may add to that, but not replace it.";
 
 pub struct Recorder<'a> {
     job: &'a Job,
     rank: Option<Rank>,
     history: History,
-    earlier: Option<Launch>,
-    known_causes: Vec<answer::KnownCause>,
+    /// Oldest first.
+    earlier: Vec<Launch>,
     launch: Launch,
     startup: Startup,
     /// For `--twice`.
@@ -51,16 +55,12 @@ impl<'a> Recorder<'a> {
 
     fn start_in(root: &Path, job: &'a Job, rank: Option<Rank>) -> io::Result<Self> {
         // A launch without IR is never compared with one that has it, which could then be passed on.
-        let command = hex::encode(Sha256::digest(format!("{:?} {}", job.words, job.no_ir)));
+        let command = hex::encode(Sha256::digest(format!(
+            "{:?}",
+            (&job.words, job.no_ir, job.twice)
+        )));
         let history = History::open(root, &label(job), &command, rank.as_ref())?;
-        let latest = history.latest_with(&causes_name(rank.as_ref()));
-        let causes = latest
-            .iter()
-            .flat_map(|it| fs::read(it.folder.join(SETUP).join(causes_name(rank.as_ref()))));
-        let known_causes = causes
-            .flat_map(|it| serde_json::from_slice(&it))
-            .next()
-            .unwrap_or_default();
+        let earlier = history.latest();
         let launch = history.begin()?;
         let setup = std::path::absolute(launch.folder.join(SETUP))?;
         Ok(Self {
@@ -69,12 +69,11 @@ impl<'a> Recorder<'a> {
                 .twice
                 .then(|| TempDir::with_prefix_in("caches-", setup))
                 .transpose()?,
-            earlier: latest.filter(|_| !job.twice),
+            earlier,
             scratch: None,
             job,
             rank,
             history,
-            known_causes,
             launch,
         })
     }
@@ -82,7 +81,8 @@ impl<'a> Recorder<'a> {
     pub fn launch_again(mut self) -> io::Result<Self> {
         let launch = self.history.begin()?;
         self.startup = Startup::prepare(&launch.folder)?;
-        self.earlier = Some(std::mem::replace(&mut self.launch, launch));
+        self.earlier
+            .push(std::mem::replace(&mut self.launch, launch));
         Ok(self)
     }
 
@@ -90,67 +90,74 @@ impl<'a> Recorder<'a> {
         let caches = self.caches.as_ref().map(TempDir::path);
         self.startup
             .apply(command, self.job, self.job.output.as_deref(), caches);
-        if let Some(caches) = caches {
-            command.envs([
-                ("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0"),
-                ("JAX_PERSISTENT_CACHE_MIN_ENTRY_SIZE_BYTES", "-1"),
-                // XLA would write these into a directory that the job itself names.
-                ("JAX_PERSISTENT_CACHE_ENABLE_XLA_CACHES", "none"),
-            ]);
-            command
-                .env("JAX_COMPILATION_CACHE_DIR", caches)
-                .env("XLA_PERSISTENT_CACHE_PATH", caches.join("torch"));
-        }
     }
 
-    /// Where no process has taken the plain name of an output, an empty capture does.
-    pub fn finish_launch(&self) {
+    pub fn finish_launch(&self, status: ExitStatus) {
+        let end = match status.code() {
+            Some(0) => End::Finished,
+            // A shell exits so for a command that a signal ended.
+            None | Some(130 | 137 | 143) => End::Killed,
+            Some(_) => End::Failed,
+        };
+        let manifest = json!({
+            "format": 2,
+            "tool": "whymiss_capture",
+            "run": self.startup.run,
+            "ir": !self.job.no_ir,
+            "started": self.startup.started,
+            "launch": self.startup.id,
+        });
         for output in [&self.launch.folder.join("run.zip")]
             .into_iter()
             .chain(&self.job.output)
         {
-            let path = captures::marked(output, &Rank::mark(self.rank.as_ref()));
-            let manifest = json!({
-                "format": 2,
-                "tool": "whymiss_capture",
-                "run": self.startup.run,
-                "ir": !self.job.no_ir,
-                "started": self.startup.started,
-                "launch": self.startup.id,
-            });
-            captures::write_idle(&path, &manifest).ok();
+            captures::finish(
+                &captures::marked(output, &Rank::mark(self.rank.as_ref())),
+                &manifest,
+                end,
+            )
+            .ok();
         }
+        fs::write(self.history.end_mark(&self.launch.folder), "").ok();
     }
 
     pub fn answer(mut self, page: Option<Page>) -> io::Result<String> {
         self.caches = None;
         self.history.prune();
-        let later = self.files_of(&self.launch);
-        let alone = Loader::of(&later, &[]).workspace.into_report();
-        if alone.lookups.is_empty() {
-            return Err(io::Error::other(self.why_empty(&alone.problems)));
+        if !self.startup.has_python_started() {
+            return Err(io::Error::other(NOT_RECORDED));
         }
+        let files = Vec::from_iter(
+            self.earlier
+                .iter()
+                .chain([&self.launch])
+                .flat_map(|it| self.files_of(it)),
+        );
         let Loader {
             workspace, sources, ..
-        } = match &self.earlier {
-            Some(earlier) => Loader::of(&self.files_of(earlier), &later),
-            None => Loader::of(&later, &[]),
-        };
+        } = Loader::of(&files, &[]);
         let timelines = page
             .as_ref()
             .map(|_| workspace.timelines())
             .unwrap_or_default();
         let report = workspace.into_report();
-        let (mut text, causes) = answer::of(&report, &alone, &self.known_causes);
-        let path = self
-            .launch
-            .folder
-            .join(SETUP)
-            .join(causes_name(self.rank.as_ref()));
-        fs::write(path, serde_json::to_vec(&causes)?).ok();
-        if !causes.is_empty() && self.scratch.is_none() {
+        let mut findings = short::leading(&report);
+        // An edit between two launches is no surprise to whoever made it.
+        findings.retain(|it| it.severity == Severity::Cause || it.scope != Scope::Comparison);
+        let lead = short::progress(&report)
+            .chain([&report.headline.of_last_run])
+            .map(|it| format!("whymiss: {it}"));
+        let mut text = short::text(&Vec::from_iter(lead), &findings);
+        if let Some(first) = findings
+            .first()
+            .filter(|it| it.severity == Severity::Cause && self.scratch.is_none())
+        {
             let later = self.launch.folder.display();
-            text += &match &self.earlier {
+            text += &match self
+                .earlier
+                .last()
+                .filter(|_| first.scope == Scope::Comparison)
+            {
                 Some(earlier) => format!(
                     "\nDetails: whymiss diff {} {later}\n",
                     earlier.folder.display()
@@ -182,20 +189,6 @@ impl<'a> Recorder<'a> {
             None => vec![launch.folder.clone()],
         }
     }
-
-    fn why_empty(&self, problems: &[whymiss_report::Problem]) -> String {
-        match problems.first() {
-            Some(it) => format!("{}: {}", it.file, it.message),
-            None if self.startup.has_python_started() => "the job compiled nothing.".into(),
-            None => "no Python process was recorded. That needs Python 3.9 or later, without -E, -I or -S, \
-                and with the PYTHONPATH that whymiss sets: a script may add to that, but not replace it."
-                .into(),
-        }
-    }
-}
-
-fn causes_name(rank: Option<&Rank>) -> String {
-    format!("causes{}.json", Rank::mark(rank))
 }
 
 /// The script's name, or else the command's.

@@ -26,9 +26,11 @@ fn lookups_past_the_budget_are_left_out_and_their_file_is_named() {
         let artefacts = Artefacts::new(read(Usage::default(), name, bytes).found);
         let mut budget = Budget::default();
         budget.spend(LOOKUPS_SIZE.most as usize - 9000).unwrap();
-        let counts = FRAMEWORKS
-            .iter()
-            .map(|assemble| assemble(&artefacts, &mut budget).lookups().count());
+        let counts = FRAMEWORKS.iter().map(|it| {
+            it.assemble(&artefacts, &Default::default(), &mut budget)
+                .lookups()
+                .count()
+        });
         assert_eq!(counts.sum::<usize>(), 1, "{name}");
         assert_eq!(budget.refusal.unwrap().file, name);
     }

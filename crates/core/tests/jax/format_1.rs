@@ -45,7 +45,13 @@ fn assert_kept(released: &Value, now: &Value, path: &str, is_prose: bool) {
 fn the_report_keeps_every_field() {
     let report = support::diff(files("format-1/a.zip"), files("format-1/b.zip"));
     let now = serde_json::to_value(report).unwrap();
-    assert_kept(&support::json("format-1/report.json"), &now, "", false);
+    let mut released = support::json("format-1/report.json");
+    // Notes come and go with the wording of the headline.
+    released["findings"]
+        .as_array_mut()
+        .unwrap()
+        .retain(|it| it["severity"] != "note");
+    assert_kept(&released, &now, "", false);
 }
 
 #[test]
@@ -65,10 +71,35 @@ fn a_stored_config_and_topology_give_the_key_that_jax_computed() {
         inputs.push((path, support::bytes(&format!("format-1/{name}"))));
     }
     let report = support::inspect(inputs);
-    let captured = support::inspect(files("format-1/a.zip")).lookups.remove(0);
+    let members = support::unzipped("format-1/a.zip");
+    let (_, record) = members
+        .iter()
+        .find(|it| it.0.ends_with("0/lookup.json"))
+        .unwrap();
+    let record: Value = serde_json::from_slice(record).unwrap();
     let lookup = only_lookup(&report);
     assert_eq!(
-        (&lookup.key, lookup.key_source),
-        (&captured.key, Source::Recomputed)
+        (lookup.key.as_deref(), lookup.key_source),
+        (record["key"].as_str(), Source::Recomputed)
     );
+}
+
+#[test]
+fn a_capture_that_has_its_calls_among_its_lookups_keeps_their_names_and_times() {
+    let report = support::inspect(files("format-1/with-calls.zip"));
+    support::assert_says(
+        &report,
+        "argument-type-changed",
+        &[
+            "step compiled 3 times",
+            "tokens: f32[17,8] → f32[23,8] → f32[29,8]",
+            "ends.py:18",
+        ],
+    );
+    assert!(
+        report.functions[0].phases.each()[..3]
+            .iter()
+            .all(Option::is_some)
+    );
+    assert_eq!(report.runs[0].end, whymiss_report::End::Unknown);
 }

@@ -4,33 +4,23 @@ use whymiss_core::{causes_reference, schemas};
 
 use crate::support::{assert_fresh, repository};
 
-/// Adds to each cause the trials that `./dev advice` makes of it.
+/// A trial that `./dev advice` has seen pass.
+#[derive(serde::Deserialize)]
+struct Tried {
+    cause: String,
+    release: String,
+    about: Option<String>,
+    code: Option<String>,
+    cure: Option<String>,
+}
+
 #[test]
 fn the_causes_page_is_the_catalogue_with_its_trials() {
-    let table = std::fs::read_to_string(repository("tests/advice/trials.toml")).unwrap();
-    let mut trials: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for row in table.split("\n[[").skip(1) {
-        let field = |name: &str| {
-            let mut lines = row.lines();
-            lines.find_map(|line| {
-                line.strip_prefix(name)?
-                    .strip_prefix(" = \"")?
-                    .strip_suffix('"')
-            })
-        };
-        let release = match field("release") {
-            Some(torch) if torch.starts_with("torch") => torch.to_owned(),
-            Some(jax) => format!("JAX {jax}"),
-            None => "the newest JAX".to_owned(),
-        };
-        let about = field("about")
-            .map(|it| format!(" ({it})"))
-            .unwrap_or_default();
-        let (id, _) = row.split_once("]]").unwrap();
-        trials
-            .entry(id)
-            .or_default()
-            .push(format!("on {release}{about}"));
+    let text = std::fs::read_to_string(repository("tests/advice/tried.json")).unwrap();
+    let mut trials: BTreeMap<String, Vec<Tried>> = BTreeMap::new();
+    for (_, value) in serde_json::from_str::<serde_json::Map<_, _>>(&text).unwrap() {
+        let tried: Tried = serde_json::from_value(value).unwrap();
+        trials.entry(tried.cause.clone()).or_default().push(tried);
     }
     let reference = causes_reference();
     let mut page = String::new();
@@ -48,11 +38,33 @@ fn the_causes_page_is_the_catalogue_with_its_trials() {
         id = line.strip_prefix("### ").unwrap_or(id);
         page += &format!("{line}\n");
         if line.starts_with("- Affects: ") {
-            let tried = trials.remove(id).map_or("no".into(), |it| it.join("; "));
-            page += &format!("- Tried: {tried}\n");
+            let tried = trials.remove(id).unwrap_or_default();
+            let each = tried.iter().map(|it| {
+                format!(
+                    "on {}{}",
+                    it.release,
+                    it.about
+                        .as_ref()
+                        .map(|it| format!(" ({it})"))
+                        .unwrap_or_default()
+                )
+            });
+            page += &format!(
+                "- Tried: {}\n",
+                each.reduce(|a, b| format!("{a}; {b}"))
+                    .unwrap_or("no".into())
+            );
+            if let Some((code, cure)) = tried
+                .iter()
+                .find_map(|it| it.code.as_ref().zip(it.cure.as_ref()))
+            {
+                page += &format!(
+                    "\nThis makes it:\n\n```python\n{code}```\n\nThis cures it:\n\n```python\n{cure}```\n"
+                );
+            }
         }
     }
-    assert!(trials.is_empty(), "trials of no cause: {trials:?}");
+    assert!(trials.is_empty(), "trials of no cause: {:?}", trials.keys());
     assert_fresh("docs/causes.md", &page);
 }
 

@@ -91,5 +91,5 @@ fn with_no_lookup_at_all_the_advice_names_no_missing_command() {
     let mut idle = unpacked("cold");
     idle.retain(|(name, _)| name == "manifest.json");
     let finding = &diff(idle.clone(), idle).findings[0];
-    assert!(finding.command.is_none() && finding.advice.starts_with("Load a capture"));
+    assert!(finding.command.is_none() && finding.advice.contains("load a capture"));
 }

@@ -40,6 +40,6 @@ fn rows_past_the_first_are_those_of_the_whole_listing() {
 fn rehearsing_and_moving_the_lookups_change_no_report() {
     let workspace = workspace(input(CASE), input("pairs/constant/b"));
     let report = workspace.report();
-    workspace.rehearse();
+    workspace.warm_up();
     assert_eq!(workspace.into_report(), report);
 }

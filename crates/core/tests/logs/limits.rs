@@ -19,7 +19,10 @@ fn assert_only_problem(report: &Report, file: &str, limit: &str) {
     assert_eq!(problem.file, file);
     let words = format!("over the \"{limit}\" limit");
     assert!(problem.message.contains(&words), "{}", problem.message);
-    let is_incomplete = report.headline().starts_with("The evidence is incomplete.");
+    let is_incomplete = report
+        .headline
+        .text
+        .starts_with("The evidence is incomplete.");
     assert_eq!(is_incomplete, problem.message.contains("left out"));
 }
 

@@ -5,7 +5,10 @@ use super::*;
 /// Each lookup's outcome, with the id of the finding that gives its reason.
 fn endings(report: &Report) -> Vec<(Outcome, &str)> {
     let reason = |id| {
-        let mut own = report.findings.iter().filter(|it| it.lookups.contains(&id));
+        let mut own = report
+            .findings
+            .iter()
+            .filter(|it| it.lookups.contains(&id) && it.scope != whymiss_report::Scope::Recompiles);
         own.next().map_or("", |it| it.id.as_str())
     };
     report

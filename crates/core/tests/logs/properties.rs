@@ -148,7 +148,7 @@ fn of_three_runs_each_change_names_its_run() {
         "cannot-tell",
         &[
             "From mon/run.log to tue/run.log",
-            "From tue/run.log to wed/run.log",
+            "cannot-tell The keys differ",
         ],
     );
 }
@@ -157,9 +157,13 @@ fn of_three_runs_each_change_names_its_run() {
 fn two_runs_in_one_paste_are_compared_as_two_files() {
     let run = |function, digit| missed("0: ", function, digit) + &missed("1: ", function, digit);
     let [a, b] = [run("step", 'a'), run("step_v2", 'b')];
-    let pasted = inspect(format!(
+    let mut pasted = inspect(format!(
         "First run:\n```\n{a}```\nOn the second run:\n```\n{b}```\n"
     ));
+    support::assert_says(&pasted, "several-runs-in-one-file", &["2 runs"]);
+    pasted
+        .findings
+        .retain(|it| it.id != "several-runs-in-one-file");
     assert_eq!(
         (pasted.pairs.len(), gist(&pasted)),
         (2, gist(&diff(&a, &b)))

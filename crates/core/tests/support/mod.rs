@@ -120,19 +120,15 @@ pub fn finding<'a>(report: &'a Report, id: &str) -> &'a Finding {
     found.unwrap_or_else(|| panic!("no {id} among {:?}", ids(report)))
 }
 
-/// Leaves out the note on compile time, which any log with a miss gets.
 pub fn ids(report: &Report) -> Vec<&str> {
-    let all = report.findings.iter().map(|it| it.id.as_str());
-    all.filter(|&id| id != "time-lost").collect()
+    report.findings.iter().map(|it| it.id.as_str()).collect()
 }
 
 /// The finding with this id says all of these, in its summary or its evidence.
 #[track_caller]
 pub fn assert_says(report: &Report, id: &str, words: &[&str]) {
     let alike = report.findings.iter().filter(|it| it.id == id);
-    let said: String = alike
-        .map(|it| format!("{} {:?}", it.summary, it.evidence))
-        .collect();
+    let said: String = alike.map(said).collect();
     for word in words {
         assert!(
             said.contains(word),
@@ -179,4 +175,28 @@ pub fn causes(report: &Report) -> Vec<&str> {
         .iter()
         .filter(|it| it.severity == Severity::Cause);
     causes.map(|it| it.id.as_str()).collect()
+}
+
+/// All of a finding that a reader sees.
+pub fn said(it: &Finding) -> String {
+    let evidence = it.evidence.iter().map(|it| {
+        format!(
+            "{}: {} {}\n",
+            it.label,
+            it.values(),
+            it.at.as_deref().unwrap_or_default()
+        )
+    });
+    let rest = it
+        .consequences
+        .iter()
+        .chain([&it.advice])
+        .chain(&it.command)
+        .map(|it| format!("{it}\n"));
+    format!(
+        "{} {}\n{}",
+        it.id,
+        it.summary,
+        String::from_iter(evidence.chain(rest))
+    )
 }

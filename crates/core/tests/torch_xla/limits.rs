@@ -44,7 +44,12 @@ fn assert_cut_at(report: &Report, file: &str) {
     };
     assert_eq!(problem.file, file);
     assert!(problem.message.contains("lookups size"), "{problem:?}");
-    assert!(report.headline().starts_with("The evidence is incomplete."));
+    assert!(
+        report
+            .headline
+            .text
+            .starts_with("The evidence is incomplete.")
+    );
 }
 
 #[test]

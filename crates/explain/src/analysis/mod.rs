@@ -1,28 +1,32 @@
 //! From artefacts to runs, pairs and findings.
 
+mod captures;
+mod findings;
+mod gate;
+mod headline;
 mod order;
 mod reruns;
 mod views;
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use whymiss_ingest::{Contents, Harm};
-use whymiss_model::agreed;
 use whymiss_model::{
-    Artefacts, Assembly, Budget, Compiled, Detail, Exhibit, Extent, Finding, Found, Inspected, Run,
-    RunKind, distinct, paths,
+    Artefacts, Assembly, Budget, Compile, Description, Exhibit, Extent, Finding, Found, Inspected,
+    Run, RunKind, distinct, paths,
 };
-use whymiss_report::{LoadedFile, LookupId, Problem, Severity, Side, Verdict};
+use whymiss_report::{CompileId, LoadedFile, LookupId, Problem, Scope, Severity, Side, Verdict};
 
-use crate::audit;
-use crate::causes::{evidence_incomplete, key_collision, repeated_work, same_log_twice, time_lost};
+pub use self::gate::{Conditions, GateResult};
+use crate::causes::{
+    compiled_in_each_process, key_collision, nothing_recorded, rank_stops_early, repeated_work,
+    same_log_twice,
+};
 use crate::compare::Pair;
-use crate::merge::merge;
 use crate::ranks::compare_ranks;
-
-/// How one framework makes runs of the artefacts of one side.
-pub type Assemble<D> = fn(&Artefacts, &mut Budget) -> Assembly<D>;
+use crate::{Framework, audit, recompiles};
 
 pub struct File {
     pub loaded: LoadedFile,
@@ -32,43 +36,42 @@ pub struct File {
 }
 
 /// Everything that follows from the loaded files.
-pub struct Analysis<D> {
+#[derive(Default)]
+pub struct Analysis {
     files: Vec<LoadedFile>,
-    /// Indexed by id.
-    lookups: Vec<Inspected<D>>,
     runs: Vec<PlacedRun>,
+    /// These two are indexed by id.
+    compiles: Vec<Compile>,
+    lookups: Vec<Inspected>,
     pairs: Vec<Pair>,
+    /// For each compile, the same one in the run that its own is compared with.
+    partners: Vec<Option<CompileId>>,
     verdict: Option<Verdict>,
     findings: Vec<Finding>,
     problems: Vec<Problem>,
-    /// By side: the problems because of which lookups may be missing.
+    /// By side: the problems because of which compiles may be missing.
     losses: [Vec<Problem>; 2],
     exhibits: Vec<Exhibit>,
 }
 
 struct PlacedRun {
+    framework: &'static dyn Framework,
     side: Side,
     kind: RunKind,
-    name: String,
+    name: Rc<str>,
     origin: String,
     extent: Extent,
+    compiles: Range<usize>,
     lookups: Range<usize>,
-    compiles: Vec<Compiled>,
+    /// The place of the run that it is compared with.
+    follows: Option<usize>,
+    /// Whether a later launch of the same program is loaded.
+    is_earlier: bool,
 }
 
-impl<D: Detail> Analysis<D> {
-    pub fn of(files: &[File], frameworks: &[Assemble<D>]) -> Self {
-        let mut analysis = Self {
-            files: Vec::new(),
-            lookups: Vec::new(),
-            runs: Vec::new(),
-            pairs: Vec::new(),
-            verdict: None,
-            findings: Vec::new(),
-            problems: Vec::new(),
-            losses: Default::default(),
-            exhibits: Vec::new(),
-        };
+impl Analysis {
+    pub fn of(files: &[File], frameworks: &[&'static dyn Framework]) -> Self {
+        let mut analysis = Self::default();
         // A file of which nothing is used does not make a second run.
         let is_usable = |side| {
             files
@@ -79,70 +82,106 @@ impl<D: Detail> Analysis<D> {
         let mut is_ordered = true;
         let found = [Side::A, Side::B].map(|side| {
             let of_side: Vec<_> = files.iter().filter(|f| f.loaded.side == side).collect();
-            analysis.list_files(side, &of_side);
-            let mut found: Vec<Found> = of_side
-                .iter()
-                .flat_map(|file| file.contents.found.clone())
-                .collect();
-            whymiss_ingest::manifest::restore_equal_files(&mut found);
-            analysis.findings.extend(same_log_twice::detect(&mut found));
+            let found = analysis.take_files(side, &of_side);
             let (artefacts, mut budget) = (Artefacts::new(found.clone()), Budget::default());
-            for assemble in frameworks {
-                let mut assembly = assemble(&artefacts, &mut budget);
-                is_ordered &= order::sort_launches(&mut assembly.runs, &of_side, &artefacts);
+            let foreign = |own: usize| {
+                let others = frameworks.iter().enumerate().filter(|it| it.0 != own);
+                others.flat_map(|it| it.1.folders(&artefacts)).collect()
+            };
+            let assemble = |(place, it): (usize, &&dyn Framework)| {
+                it.assemble(&artefacts, &foreign(place), &mut budget)
+            };
+            let mut assemblies = Vec::from_iter(frameworks.iter().enumerate().map(assemble));
+            analysis.problems.extend(budget.refusal.clone());
+            let losses = &mut analysis.losses[side as usize];
+            losses.extend(
+                assemblies
+                    .iter()
+                    .flat_map(|it| it.losses.clone())
+                    .chain(budget.refusal),
+            );
+            captures::complete(&mut assemblies, &artefacts, losses.is_empty());
+            for (&framework, mut assembly) in frameworks.iter().zip(assemblies) {
+                is_ordered &= order::sort_launches(&mut assembly.runs, &of_side);
                 analysis.add(
+                    framework,
                     side,
                     assembly,
                     has_two_sides.then_some(["A", "B"][side as usize]),
                 );
             }
-            analysis.problems.extend(budget.refusal.clone());
-            analysis.losses[side as usize].extend(budget.refusal);
             found
         });
         analysis.problems = distinct(analysis.problems).collect();
-        if has_two_sides {
-            analysis.compare_sides(same_log_twice::of_sides(&found));
-        } else {
-            analysis.compare_reruns(is_ordered);
+        analysis.partners = vec![None; analysis.compiles.len()];
+        match has_two_sides {
+            true => analysis.compare_sides(same_log_twice::of_sides(&found)),
+            false => analysis.compare_reruns(is_ordered),
         }
         analysis.audit();
         analysis.gather_findings();
+        let has_answer = !analysis.compiles.is_empty()
+            || analysis
+                .lookups
+                .iter()
+                .any(|it| it.lookup.key.is_some() || it.program.digest.is_some())
+            || analysis.findings.iter().any(|it| {
+                it.severity == Severity::Cause
+                    || it.command.is_some()
+                    || it.scope == Scope::Recompiles
+            });
+        if !has_answer
+            && found.iter().any(|it| {
+                Artefacts::new(it.clone())
+                    .of::<Description>()
+                    .next()
+                    .is_some()
+            })
+        {
+            let place = analysis
+                .findings
+                .partition_point(|it| it.severity < Severity::Note);
+            analysis.findings.insert(place, nothing_recorded::finding());
+        }
         analysis
     }
 
-    pub fn lookup(&self, id: LookupId) -> Option<&Inspected<D>> {
+    pub fn lookup(&self, id: LookupId) -> Option<&Inspected> {
         self.lookups.get(id.0 as usize)
     }
 
-    fn add(&mut self, side: Side, assembly: Assembly<D>, letter: Option<&str>) {
-        for mut run in assembly.runs {
-            run.name = match letter {
-                Some(letter) if !run.name.is_empty() => format!("{letter}: {}", run.name),
-                _ if run.name.is_empty() => letter.unwrap_or("A").to_owned(),
-                _ => run.name,
-            };
-            self.place(side, run);
-        }
-        self.losses[side as usize].extend(assembly.losses);
-        self.findings.extend(assembly.findings);
-
-        self.problems.extend(assembly.problems);
-        for mut exhibit in assembly.exhibits {
-            if let Some(letter) = letter {
-                exhibit.title = format!("{} ({letter})", exhibit.title);
-            }
-            self.exhibits.push(exhibit);
-        }
+    fn compiles_of(&self, run: &PlacedRun) -> &[Compile] {
+        &self.compiles[run.compiles.clone()]
     }
 
-    fn list_files(&mut self, side: Side, files: &[&File]) {
-        let found = files.iter().flat_map(|file| &file.contents.found);
-        let keys = found.filter(|it| it.artefact.settles_key());
+    /// The one that the answer is about: the last launch, or else the last of whatever there is.
+    fn last_run(&self) -> Option<&PlacedRun> {
+        self.runs.iter().max_by_key(|it| {
+            (
+                it.side,
+                it.kind == RunKind::Launch,
+                !it.compiles.is_empty() || it.lookups.is_empty(),
+            )
+        })
+    }
+
+    /// Lists them with their problems, and gives what they hold, with no launch twice.
+    fn take_files(&mut self, side: Side, files: &[&File]) -> Vec<Found> {
+        let (mut found, copies) = same_log_twice::without_copies(files, &mut self.findings);
+        whymiss_ingest::manifest::restore_equal_files(&mut found);
+        let keys = found.iter().filter(|it| it.artefact.settles_key());
         let settled: HashSet<&str> = keys.map(|it| paths::folder(&it.path)).collect();
         for file in files {
             self.files.push(file.loaded.clone());
-            for (problem, harm) in &file.contents.problems {
+            let is_of_copy = |it: &Problem| {
+                paths::upwards(&it.file).any(|it| copies.contains(&(file.loaded.id, it.into())))
+            };
+            for (problem, harm) in file
+                .contents
+                .problems
+                .iter()
+                .filter(|it| !is_of_copy(&it.0))
+            {
                 self.problems.push(problem.clone());
                 let is_loss = match harm {
                     Harm::None => false,
@@ -152,46 +191,99 @@ impl<D: Detail> Analysis<D> {
                 self.losses[side as usize].extend(is_loss.then(|| problem.clone()));
             }
         }
+        found
     }
 
-    fn place(&mut self, side: Side, mut run: Run<D>) {
-        let start = self.lookups.len();
-        let ids = run
-            .compiles
-            .iter_mut()
-            .filter_map(|it| it.compile.lookup.as_mut());
-        ids.for_each(|id| id.0 += start as u32);
-        for mut inspected in run.lookups {
-            inspected.lookup.id = LookupId(self.lookups.len() as u32);
-            inspected.lookup.run.clone_from(&run.name);
-            self.lookups.push(inspected);
+    fn add(
+        &mut self,
+        framework: &'static dyn Framework,
+        side: Side,
+        assembly: Assembly,
+        letter: Option<&str>,
+    ) {
+        for mut run in assembly.runs {
+            run.name = match letter {
+                Some(letter) if !run.name.is_empty() => format!("{letter}: {}", run.name),
+                _ if run.name.is_empty() => letter.unwrap_or("A").to_owned(),
+                _ => run.name,
+            };
+            self.place(framework, side, run);
         }
-        for mut finding in run.findings {
-            finding
-                .lookups
-                .iter_mut()
-                .for_each(|id| id.0 += start as u32);
-            self.findings.push(finding);
-        }
-        if run.kind == RunKind::Launch {
-            let launch = &self.lookups[start..];
-            self.findings.extend(time_lost::detect(launch));
-            if let Some((findings, matrix)) = compare_ranks(launch, &run.extent) {
-                self.findings.extend(findings);
-                self.exhibits.push(matrix);
+        self.findings.extend(assembly.findings);
+        self.problems.extend(assembly.problems);
+        for mut exhibit in assembly.exhibits {
+            if let Some(letter) = letter {
+                exhibit.title = format!("{} ({letter})", exhibit.title);
             }
+            self.exhibits.push(exhibit);
         }
-        if self.lookups.len() > start || !run.compiles.is_empty() {
-            self.runs.push(PlacedRun {
-                side,
-                kind: run.kind,
-                name: run.name,
-                origin: run.origin,
-                extent: run.extent,
-                compiles: run.compiles,
-                lookups: start..self.lookups.len(),
-            });
+    }
+
+    /// Finds what is wrong within the run, and turns its ids into places in the report.
+    fn place(&mut self, framework: &'static dyn Framework, side: Side, mut run: Run) {
+        run.compiles
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(it, place)| it.id = CompileId(place));
+        run.findings
+            .extend(recompiles::find(&mut run.compiles, framework));
+        run.findings.extend(compiled_in_each_process::detect(
+            &run.compiles,
+            framework.about(),
+        ));
+        // Where compiles were left out, any rank may seem to stop.
+        if self.losses[side as usize].is_empty() {
+            run.findings
+                .extend(rank_stops_early::detect(&run.compiles, &run.extent));
         }
+        let is_kept = !run.is_empty() || run.extent.is_captured;
+        let (compiles, lookups) = (self.compiles.len(), self.lookups.len());
+        let shift = |of_compiles: &mut dyn Iterator<Item = &mut CompileId>,
+                     of_lookups: &mut [LookupId]| {
+            of_compiles.for_each(|id| id.0 += compiles as u32);
+            of_lookups.iter_mut().for_each(|id| id.0 += lookups as u32);
+        };
+        for it in &mut run.compiles {
+            shift(
+                &mut it
+                    .earlier
+                    .iter_mut()
+                    .map(|it| &mut it.id)
+                    .chain([&mut it.id]),
+                &mut it.lookups,
+            );
+        }
+        run.findings
+            .iter_mut()
+            .for_each(|it| shift(&mut it.compiles.iter_mut(), &mut it.lookups));
+        for (inspected, place) in run.lookups.iter_mut().zip(lookups as u32..) {
+            (inspected.lookup.id, inspected.lookup.run) = (LookupId(place), run.name.clone());
+        }
+        // A log of a million compiles is moved, not copied.
+        match compiles {
+            0 => self.compiles = run.compiles,
+            _ => self.compiles.append(&mut run.compiles),
+        }
+        self.lookups.append(&mut run.lookups);
+        self.findings.append(&mut run.findings);
+        if let Some((findings, matrix)) =
+            compare_ranks(&self.lookups[lookups..]).filter(|_| run.kind == RunKind::Launch)
+        {
+            self.findings.extend(findings);
+            self.exhibits.push(matrix);
+        }
+        self.runs.extend(is_kept.then(|| PlacedRun {
+            framework,
+            side,
+            kind: run.kind,
+            name: run.name.into(),
+            origin: run.origin,
+            extent: run.extent,
+            compiles: compiles..self.compiles.len(),
+            lookups: lookups..self.lookups.len(),
+            follows: None,
+            is_earlier: false,
+        }));
     }
 
     fn audit(&mut self) {
@@ -201,93 +293,13 @@ impl<D: Detail> Analysis<D> {
             .map(|run| &self.lookups[run.lookups.clone()]);
         let keyed = audit::keyed(runs);
         let different = self.pairs.iter().filter(|it| it.verdict != Verdict::Same);
-        let explained = different.map(|pair| pair.b).collect();
+        let repeats = self.compiles.iter().filter(|it| it.repeats().is_some());
+        let explained = different
+            .map(|pair| pair.b)
+            .chain(repeats.flat_map(|it| it.lookups.clone()))
+            .collect();
         self.findings.extend(key_collision::detect(&keyed));
         self.findings
             .extend(repeated_work::detect(&keyed, &explained));
-    }
-
-    fn causes_of_pairs(&self) -> HashSet<&'static str> {
-        let findings = self.pairs.iter().flat_map(|it| &it.findings);
-        findings.map(|it| it.cause.id).collect()
-    }
-
-    /// Says which ranks a difference between two runs concerns, unless it is all of them.
-    fn name_ranks(&mut self) {
-        let later: HashSet<_> = self
-            .pairs
-            .iter()
-            .map(|it| self.lookups[it.b.0 as usize].lookup.rank)
-            .collect();
-        let of_pairs = self.causes_of_pairs();
-        for finding in self
-            .findings
-            .iter_mut()
-            .filter(|it| of_pairs.contains(it.cause.id))
-        {
-            let lookups: Vec<_> = finding
-                .lookups
-                .iter()
-                .map(|id| &self.lookups[id.0 as usize].lookup)
-                .collect();
-            let ranks: HashSet<_> = lookups.iter().filter_map(|it| it.rank).collect();
-            if (1..later.len()).contains(&ranks.len()) {
-                *finding = finding
-                    .clone()
-                    .place("only on", crate::ranks::compiles::ranks_of(&lookups));
-            }
-        }
-    }
-
-    /// Of several runs, says which one has a cause that is not about a pair.
-    fn name_runs(&mut self) {
-        let of_pairs = self.causes_of_pairs();
-        let is_own =
-            |it: &&mut Finding| it.severity == Severity::Cause && !of_pairs.contains(it.cause.id);
-        for finding in self
-            .findings
-            .iter_mut()
-            .filter(is_own)
-            .filter(|_| !self.pairs.is_empty())
-        {
-            if let Some(run) = agreed(
-                finding
-                    .lookups
-                    .iter()
-                    .map(|id| &self.lookups[id.0 as usize].lookup.run),
-            ) {
-                *finding = finding.clone().place("only in", run);
-            }
-        }
-    }
-
-    fn gather_findings(&mut self) {
-        let of_pairs = self.pairs.iter().flat_map(|pair| pair.findings.clone());
-        let of_lookups = self.lookups.iter().flat_map(Inspected::own_findings);
-        let others = std::mem::take(&mut self.findings);
-        let all = of_pairs.chain(of_lookups).chain(others);
-        self.findings = merge(all, |id| self.lookup(id)?.lookup.module.as_deref());
-        let mut costs = crate::cost::Costs::default();
-        self.runs
-            .iter()
-            .for_each(|run| costs.add_run(&run.compiles));
-        costs.rank(
-            &mut self.findings,
-            &self.pairs.iter().map(|it| it.b).collect(),
-        );
-        self.name_ranks();
-        self.name_runs();
-        let has_answer = self.verdict.is_some() || !self.lookups.is_empty();
-        let incomplete = evidence_incomplete::detect(self.losses.iter().flatten());
-        if let Some(finding) = incomplete.filter(|_| has_answer) {
-            // It comes first, unless a cause was found that holds regardless.
-            let place = match self.verdict {
-                Some(Verdict::CannotTell) => 0,
-                _ => self
-                    .findings
-                    .partition_point(|it| it.severity < finding.severity),
-            };
-            self.findings.insert(place, finding);
-        }
     }
 }

@@ -2,29 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use whymiss_ingest::manifest::Captures;
 use whymiss_ingest::text::clock::YEAR_SECONDS;
-use whymiss_model::{Artefacts, Clock, Run, RunKind, Start, agreed, paths};
+use whymiss_model::{Clock, Run, RunKind, agreed, paths};
 use whymiss_report::Outcome;
 
 use super::File;
 
 /// Cache folders come last. Returns whether the order of the launches is known.
-pub fn sort_launches<D>(runs: &mut [Run<D>], files: &[&File], artefacts: &Artefacts) -> bool {
-    let is_launch = |run: &Run<D>| run.kind == RunKind::Launch && !run.lookups.is_empty();
+pub fn sort_launches(runs: &mut [Run], files: &[&File]) -> bool {
+    let is_launch =
+        |run: &Run| run.kind == RunKind::Launch && (!run.is_empty() || run.extent.is_captured);
     runs.sort_by_key(|run| !is_launch(run));
     let count = runs.partition_point(is_launch);
     if count < 2 {
         return true;
-    }
-    let captures = Captures::among(artefacts);
-    for run in &mut runs[..count] {
-        let started = captures.around(&run.origin).and_then(|(_, it)| it.started);
-        let start = started.map(|seconds| Start {
-            clock: Clock::SinceEpoch,
-            seconds,
-        });
-        run.extent.start = run.extent.start.or(start);
     }
     let mut turns = HashMap::new();
     for file in files {
@@ -32,22 +23,22 @@ pub fn sort_launches<D>(runs: &mut [Run<D>], files: &[&File], artefacts: &Artefa
             turns.entry(path).or_insert(file.turn);
         }
     }
-    let turn = |run: &Run<D>| paths::upwards(&run.origin).find_map(|it| turns.get(it).copied());
+    let turn = |run: &Run| paths::upwards(&run.origin).find_map(|it| turns.get(it).copied());
     sort(&mut runs[..count], turn)
 }
 
-fn sort<D>(runs: &mut [Run<D>], turn: impl Fn(&Run<D>) -> Option<u32>) -> bool {
+fn sort(runs: &mut [Run], turn: impl Fn(&Run) -> Option<u32>) -> bool {
     let clock = agreed(
         runs.iter()
             .map(|it| it.extent.start.map(|start| start.clock)),
     )
     .flatten();
     if let Some(clock) = clock {
-        let seconds = |run: &Run<D>| run.extent.start.map_or(0.0, |it| it.seconds);
+        let seconds = |run: &Run| run.extent.start.map_or(0.0, |it| it.seconds);
         let latest = runs.iter().map(seconds).fold(0.0, f64::max);
         // With no year, January follows December.
         let is_next_year = |time| clock == Clock::Yearless && latest - time > YEAR_SECONDS / 2.0;
-        let time = |run: &Run<D>| {
+        let time = |run: &Run| {
             seconds(run)
                 + if is_next_year(seconds(run)) {
                     YEAR_SECONDS
@@ -74,8 +65,8 @@ fn sort<D>(runs: &mut [Run<D>], turn: impl Fn(&Run<D>) -> Option<u32>) -> bool {
     is_known
 }
 
-fn hits_entry_of<D>(reader: &Run<D>, writer: &Run<D>) -> bool {
-    fn keys<D>(run: &Run<D>, outcome: Outcome) -> HashSet<&str> {
+fn hits_entry_of(reader: &Run, writer: &Run) -> bool {
+    fn keys(run: &Run, outcome: Outcome) -> HashSet<&str> {
         let lookups = run
             .lookups
             .iter()

@@ -1,42 +1,83 @@
 //! An analysis as the plain data that front ends show.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use crate::{cost, timeline};
-use whymiss_model::{Detail, Finding, Inspected};
+use whymiss_model::{Compile, Finding, Inspected};
 use whymiss_report::{
-    self as report, Comparison, Entry, Exhibit, FORMAT, Function, Group, Lookup, LookupId,
-    LookupRow, Outcome, Overview, Problem, Report, Section, Severity, Subject, Timeline,
+    self as report, Comparison, Edit, Entry, Exhibit, FORMAT, Function, Group, Headline, Lookup,
+    LookupId, LookupRow, Overview, Report, Section, Severity, Subject, Timeline,
 };
 
-use super::Analysis;
+use super::{Analysis, PlacedRun, headline};
 use crate::causes::cannot_predict;
 use crate::compare::{Pair, compare};
 use crate::merge::merge;
+use crate::{cost, timeline};
 
 const MAX_TIMELINES: usize = 4;
 
-impl<D: Detail> Analysis<D> {
+impl Analysis {
     pub fn report(&self) -> Report {
         Report {
             lookups: self.lookups.iter().map(|it| it.lookup.clone()).collect(),
-            ..self.report_with_exhibits()
+            ..self.report_without_lookups()
         }
     }
 
     pub fn into_report(self) -> Report {
-        let report = self.report_with_exhibits();
+        let report = self.report_without_lookups();
         let lookups = self.lookups.into_iter().map(|it| it.lookup).collect();
         Report { lookups, ..report }
     }
 
+    /// A large run's list of compiles is as large again, so only the JSON has it.
+    pub fn listed_compiles(&self) -> impl Iterator<Item = report::Compile> {
+        self.runs
+            .iter()
+            .flat_map(|run| self.compiles_of(run).iter().map(|it| self.listed(run, it)))
+    }
+
+    fn listed(&self, run: &PlacedRun, compile: &Compile) -> report::Compile {
+        let repeated = compile.repeats().map(|id| &self.compiles[id.0 as usize]);
+        report::Compile {
+            id: compile.id,
+            run: run.name.clone(),
+            rank: compile.rank,
+            function: compile.function.name.clone(),
+            called_at: compile.called_at.clone(),
+            start: compile.start,
+            phases: compile.phases,
+            result: compile.result,
+            lookups: compile.lookups.clone(),
+            repeats: compile.repeats(),
+            changes: repeated
+                .into_iter()
+                .flat_map(|it| compile.differences(it))
+                .map(|it| it.to_report())
+                .collect(),
+            partner: self.partners[compile.id.0 as usize],
+        }
+    }
+
     fn report_without_lookups(&self) -> Report {
+        let exhibit = |it: &whymiss_model::Exhibit| Exhibit {
+            title: it.title.clone(),
+            sections: (it.sections)(),
+        };
+        let run = |it: &PlacedRun| report::Run {
+            name: it.name.to_string(),
+            end: it.extent.end,
+            phases: it.framework.about().phases.map(Into::into),
+        };
         Report {
             format: FORMAT,
             verdict: self.verdict.or_else(|| {
                 self.was_given_two_sides()
                     .then_some(whymiss_report::Verdict::CannotTell)
             }),
+            headline: self.headline(),
+            runs: self.runs.iter().map(run).collect(),
+            compiles: Vec::new(),
             lookups: Vec::new(),
             pairs: match self.pairs.as_slice() {
                 [only] => vec![to_report(only, reported(&only.findings))],
@@ -46,27 +87,16 @@ impl<D: Detail> Analysis<D> {
             functions: self.functions(),
             problems: self.problems.clone(),
             files: self.files.clone(),
-            exhibits: Vec::new(),
-        }
-    }
-
-    fn report_with_exhibits(&self) -> Report {
-        let exhibit = |it: &whymiss_model::Exhibit| Exhibit {
-            title: it.title.clone(),
-            sections: (it.sections)(),
-        };
-        Report {
             exhibits: self.exhibits.iter().map(exhibit).collect(),
-            ..self.report_without_lookups()
         }
     }
 
     /// Each lookup is replaced by its rerun, and the findings say how the two differ.
-    pub fn report_if(&self, predict: impl Fn(&D) -> Result<Inspected<D>, Problem>) -> Report {
-        let mut report = self.report_with_exhibits();
-        let mut findings = Vec::new();
+    pub fn report_if(&self, edits: &[Edit]) -> Report {
+        let mut report = self.report_without_lookups();
+        let (mut findings, mut reruns) = (Vec::new(), Vec::new());
         for original in &self.lookups {
-            let mut rerun = predict(&original.detail).unwrap_or_else(|problem| {
+            let mut rerun = original.predict(edits).unwrap_or_else(|problem| {
                 let rerun = without_digests(original, cannot_predict::of_refusal(&problem));
                 if !report.problems.contains(&problem) {
                     report.problems.push(problem);
@@ -77,10 +107,17 @@ impl<D: Detail> Analysis<D> {
             rerun.lookup.run.clone_from(&original.lookup.run);
             findings.extend(compare(original, &rerun).findings);
             findings.extend(rerun.own_findings());
-            report.lookups.push(rerun.lookup);
+            reruns.push(rerun);
         }
         let merged = merge(findings, |id| self.lookup(id)?.lookup.module.as_deref());
+        let text = headline::without_compiles(&reruns, &merged);
+        report.headline = Headline {
+            of_last_run: text.clone(),
+            text,
+            says_all: false,
+        };
         report.findings = reported(&merged);
+        report.lookups = reruns.into_iter().map(|it| it.lookup).collect();
         report.pairs.clear();
         report.functions.clear();
         report.verdict = None;
@@ -93,7 +130,7 @@ impl<D: Detail> Analysis<D> {
             files: self.files.clone(),
             problems: whymiss_report::fold_problems(&self.problems),
             findings: reported(&self.findings),
-            wait: self.wait(),
+            wait: (!self.compiles.is_empty()).then(|| self.headline().of_last_run),
             timelines: self.timelines(),
             groups: self.groups(),
             exhibits: self.exhibits.iter().map(|e| e.title.clone()).collect(),
@@ -108,54 +145,33 @@ impl<D: Detail> Analysis<D> {
         let mut all: Vec<_> = self
             .runs
             .iter()
-            .flat_map(|run| cost::functions(&run.name, &run.compiles))
+            .flat_map(|run| cost::functions(&run.name, self.compiles_of(run)))
             .collect();
         cost::sort_by_cost(&mut all);
         all
     }
 
-    /// Made from a report without the hash trees and the tables, which are slow to copy.
-    fn wait(&self) -> Option<String> {
-        let brief = |Inspected { lookup, .. }: &Inspected<D>| Lookup {
-            run: lookup.run.clone(),
-            outcome: lookup.outcome,
-
-            ..Lookup::default()
-        };
-        Report {
-            verdict: self.verdict,
-            lookups: self.lookups.iter().map(brief).collect(),
-            ..self.report_without_lookups()
-        }
-        .wait()
-    }
-
-    /// Those of the last launch, on all its ranks.
-    pub fn last_compiles(&self) -> &[whymiss_model::Compiled] {
-        self.runs
-            .iter()
-            .rev()
-            .find(|run| run.kind == whymiss_model::RunKind::Launch)
-            .map_or(&[], |run| &run.compiles)
-    }
-
     /// One for each of the last few runs whose compiles are timed.
     pub fn timelines(&self) -> Vec<Timeline> {
-        self.timed_runs()
-            .map(|run| timeline::of(&run.name, &run.compiles))
-            .collect()
+        let timeline =
+            |run: &PlacedRun| timeline::of(&run.name, self.compiles_of(run), run.framework.about());
+        self.timed_runs().map(timeline).collect()
     }
 
-    pub fn compile(&self, timeline: usize, index: usize) -> Option<whymiss_report::OpenCompile> {
-        timeline::open(&self.timed_runs().nth(timeline)?.compiles, index)
+    /// By the place of its timeline, and its own place in that run.
+    pub fn compile(&self, timeline: usize, index: usize) -> Option<report::OpenCompile> {
+        let run = self.timed_runs().nth(timeline)?;
+        let compiles = self.compiles_of(run);
+        Some(timeline::open(
+            compiles,
+            index,
+            self.listed(run, compiles.get(index)?),
+            run.framework.about(),
+        ))
     }
 
-    fn timed_runs(&self) -> impl Iterator<Item = &super::PlacedRun> {
-        let is_timed = |run: &&super::PlacedRun| {
-            run.compiles
-                .iter()
-                .any(|it| it.compile.phases.total() > 0.0)
-        };
+    fn timed_runs(&self) -> impl Iterator<Item = &PlacedRun> {
+        let is_timed = |run: &&PlacedRun| self.compiles_of(run).iter().any(|it| it.seconds() > 0.0);
         let count = self.runs.iter().filter(is_timed).count();
         self.runs
             .iter()
@@ -168,7 +184,7 @@ impl<D: Detail> Analysis<D> {
         Some((exhibit.sections)())
     }
 
-    pub fn comparison(&self, a: &Inspected<D>, b: Option<&Inspected<D>>) -> Comparison {
+    pub fn comparison(&self, a: &Inspected, b: Option<&Inspected>) -> Comparison {
         let pair = b.map(|b| {
             let ids = (a.lookup.id, b.lookup.id);
             let known = self.pairs.iter().find(|pair| (pair.a, pair.b) == ids);
@@ -179,9 +195,7 @@ impl<D: Detail> Analysis<D> {
         findings.extend(latest.own_findings());
         let shared = self.findings.iter().filter(|finding| {
             finding.lookups.binary_search(&latest.lookup.id).is_ok()
-                && !findings
-                    .iter()
-                    .any(|known| known.cause.id == finding.cause.id)
+                && !findings.iter().any(|known| known.cause == finding.cause)
         });
         findings.extend(shared.cloned().collect::<Vec<_>>());
         Comparison {
@@ -207,15 +221,8 @@ impl<D: Detail> Analysis<D> {
             severity: None,
             rows: Vec::new(),
         });
-        let compiles = self.runs.iter().flat_map(|it| &it.compiles);
-        let timed: HashSet<_> = compiles.filter_map(|it| it.compile.lookup).collect();
         for subject in self.subjects() {
             let id = subject.b.unwrap_or(subject.a);
-            // The timeline shows all that is known of these.
-            let lookup = &self.lookups[id.0 as usize].lookup;
-            if !lookup.has_tree() && lookup.outcome == Outcome::Unknown && timed.contains(&id) {
-                continue;
-            }
             let index = worst.get(&id).copied().unwrap_or(self.findings.len());
             groups[index].rows.extend(self.row(subject));
         }
@@ -278,21 +285,27 @@ fn in_brief(pair: &Pair) -> report::Pair {
 }
 
 /// Stands in for a rerun that cannot be predicted.
-fn without_digests<D: Detail>(original: &Inspected<D>, why: Finding) -> Inspected<D> {
+fn without_digests(original: &Inspected, why: Finding) -> Inspected {
     let unknown = |entry: &Entry| Entry {
         name: entry.name.clone(),
         ..Entry::default()
     };
     let lookup = Lookup {
+        framework: original.lookup.framework.clone(),
+        framework_name: original.lookup.framework_name.clone(),
         release: original.lookup.release.clone(),
         module: original.lookup.module.clone(),
         rank: original.lookup.rank,
         entries: original.lookup.entries.iter().map(unknown).collect(),
         ..Lookup::default()
     };
-    let mut rerun = Inspected::new(original.framework, lookup, original.detail.clone());
-    rerun.findings.push(why);
-    rerun
+    Inspected {
+        framework: original.framework,
+        lookup,
+        program: Default::default(),
+        findings: vec![why],
+        detail: original.detail.clone(),
+    }
 }
 
 fn empty_group(finding: &Finding) -> Group {

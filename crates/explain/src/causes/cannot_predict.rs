@@ -8,6 +8,7 @@ cause! {
     explanation: "The edit changes something that only the framework can work out, or an input is \
         missing.",
     fix: "Make the change, capture the rerun, and compare the two.",
+    supersedes: &[&super::cannot_tell::CAUSE],
 }
 
 pub fn of_refusal(Problem { file, message }: &Problem) -> Finding {

@@ -8,17 +8,15 @@ cause! {
     title: "Cannot tell",
     explanation: "The inputs lack the evidence for a verdict, or for its cause.",
     fix: "Repeat both runs with this command, and load what it writes.",
-    superseded_by: &["cannot-predict"],
 }
 
-pub fn of_empty_run<D>(a: &[&Inspected<D>], b: &[&Inspected<D>]) -> Option<Finding> {
+pub fn of_empty_run(a: &[&Inspected], b: &[&Inspected]) -> Option<Finding> {
     let (which, other) = match (a, b) {
         ([], []) => {
-            let advice = "Load a capture or a debug log of each run. A job that fails before it \
-                          compiles makes no lookup.";
+            let advice = "To compare keys, load a capture or a debug log of each run.";
             return Some(
                 CAUSE
-                    .finding("Cannot tell: neither run has a lookup.")
+                    .finding("Cannot tell: neither run shows a key.")
                     .advice(advice),
             );
         }

@@ -11,6 +11,7 @@ cause! {
         same, since they may differ in the rest.",
     fix: "Load the whole file, or record the run again: with room on the disk, and with fewer \
         steps if it passed a limit. Leave out a file that is not of this run.",
+    scope: Scope::Doubt,
 }
 
 const MAX_LISTED: usize = 6;
@@ -24,7 +25,7 @@ pub fn detect<'a>(losses: impl Iterator<Item = &'a Problem>) -> Option<Finding> 
         more => format!(" and {}", words::count(more, "other file")),
     };
     let summary =
-        format!("The evidence is incomplete: lookups may be missing from {file}{others}.");
+        format!("The evidence is incomplete: compiles may be missing from {file}{others}.");
     let listed = losses.iter().take(MAX_LISTED);
     Some(listed.fold(CAUSE.finding(summary), |all, it| {
         all.message(&it.file, &it.message)

@@ -1,6 +1,5 @@
 use std::collections::HashMap;
 
-use whymiss_model::Detail;
 use whymiss_model::prelude::*;
 
 use crate::audit::{Keyed, diagnosed};
@@ -19,7 +18,7 @@ cause! {
 /// A report keeps only a few pieces of evidence for a cause, so no more diffs are made.
 const MAX_DIFFS: usize = 10;
 
-pub fn detect<D: Detail>(lookups: &[Keyed<D>]) -> Vec<Finding> {
+pub fn detect(lookups: &[Keyed]) -> Vec<Finding> {
     let (mut firsts, mut diffs) = (HashMap::new(), 0..MAX_DIFFS);
     let findings = lookups.iter().filter_map(|it| {
         let (later, content) = (it.inspected, it.inspected.program.content.as_ref()?);
@@ -35,7 +34,7 @@ pub fn detect<D: Detail>(lookups: &[Keyed<D>]) -> Vec<Finding> {
             return Some(finding.severity(Severity::Warning));
         }
         let summary = "Different programs have one key, so the later gets what the first compiled.";
-        let diff = |_| first.detail.sections(content.entry, Some(&later.detail));
+        let diff = |_| first.detail.sections(content.entry, Some(&*later.detail));
         let sections = diffs.next().into_iter().flat_map(diff);
         Some(sections.fold(finding(summary), |all, it| {
             line_diff::with_changes(all, "program", &it.rows)

@@ -11,14 +11,14 @@ cause! {
 }
 
 /// `alone` are those of `all` that the other run lacks. `which` and `extent` are of the other run.
-pub fn detect<D>(
-    alone: &[&Inspected<D>],
-    all: &[&Inspected<D>],
+pub fn detect(
+    alone: &[&Inspected],
+    all: &[&Inspected],
     which: &str,
     extent: &Extent,
 ) -> Option<Finding> {
     alone.first()?;
-    let is_alone = |it: &Inspected<D>| {
+    let is_alone = |it: &Inspected| {
         alone
             .binary_search_by_key(&it.lookup.id, |it| it.lookup.id)
             .is_ok()

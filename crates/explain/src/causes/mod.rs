@@ -2,9 +2,14 @@
 
 pub mod cannot_predict;
 pub mod cannot_tell;
+pub mod compiled_in_each_process;
 pub mod evidence_incomplete;
+pub mod fixed;
+pub mod job_ended_early;
 pub mod key_collision;
 pub mod log_cut_short;
+pub mod nothing_recorded;
+pub mod now_served;
 pub mod order_unknown;
 pub mod rank_keys_differ;
 pub mod rank_outcomes_differ;
@@ -13,16 +18,7 @@ pub mod repeated_work;
 pub mod same_key;
 pub mod same_key_not_found;
 pub mod same_log_twice;
-pub mod time_lost;
+pub mod several_runs_in_one_file;
 pub mod unpaired_lookup;
 
-use whymiss_model::chapter;
-
-chapter! {
-    title: "Any framework: runs, ranks and the audit",
-    others: [
-        same_key, same_key_not_found, unpaired_lookup, log_cut_short, same_log_twice, order_unknown,
-        cannot_tell, evidence_incomplete, cannot_predict, time_lost, rank_keys_differ,
-        rank_outcomes_differ, rank_stops_early, key_collision, repeated_work,
-    ],
-}
+whymiss_model::chapter!("Any framework: runs, ranks and the audit");

@@ -1,10 +1,9 @@
 use std::collections::BTreeMap;
 
-use whymiss_model::Extent;
 use whymiss_model::prelude::*;
-use whymiss_report::Lookup;
+use whymiss_model::{Compile, Extent, distinct};
 
-use crate::ranks::compiles::{Compile, ranks_of};
+use crate::ranks::compiles::name_ranks;
 
 cause! {
     id: "rank-stops-early",
@@ -15,29 +14,36 @@ cause! {
     fix: "Read the end of that rank's own log, and check that its process is alive.",
 }
 
-/// `compiles` are in the order of the lowest rank that made each.
 pub fn detect(compiles: &[Compile], extent: &Extent) -> Vec<Finding> {
+    // The ranks that compiled each function, in the order of the lowest rank that did.
+    let mut ranked = Vec::from_iter(
+        compiles
+            .iter()
+            .filter(|it| it.rank.is_some() && !it.is_operation()),
+    );
+    ranked.sort_by_key(|it| it.rank);
+    let functions = whymiss_model::grouped(ranked, |it| &it.function.name);
     let mut last_of_rank = BTreeMap::new();
-    for (index, compile) in compiles.iter().enumerate() {
-        last_of_rank.extend(compile.lookups.iter().map(|it| (it.rank, (index, *it))));
+    for (index, alike) in functions.iter().enumerate() {
+        last_of_rank.extend(alike.iter().map(|it| (it.rank, (index, *it))));
     }
-    let mut by_last: BTreeMap<usize, Vec<&Lookup>> = BTreeMap::new();
-    for (index, lookup) in last_of_rank.values() {
-        by_last.entry(*index).or_default().push(lookup);
+    let mut by_last: BTreeMap<usize, Vec<&Compile>> = BTreeMap::new();
+    for (index, compile) in last_of_rank.values() {
+        by_last.entry(*index).or_default().push(compile);
     }
-    let finding = |(index, stopped): (usize, Vec<&Lookup>)| {
+    let ranks = |some: &[&Compile]| Vec::from_iter(distinct(some.iter().filter_map(|it| it.rank)));
+    let finding = |(index, stopped): (usize, Vec<&Compile>)| {
         // One rank alone often compiles more, to log or to save, unless it is one of two.
         let may_be_cut = extent.open_ends.contains(&stopped[0].rank) && last_of_rank.len() == 2;
-        let is_shared = |it: &&Compile| {
-            it.lookups.len() > 1 || (may_be_cut && it.lookups[0].rank < stopped[0].rank)
+        let is_shared = |it: &&Vec<&Compile>| {
+            ranks(it).len() > 1 || (may_be_cut && it[0].rank < stopped[0].rank)
         };
-        let next = compiles[index + 1..].iter().find(is_shared)?;
-        let [last, module] =
-            [compiles[index].module, next.module].map(|it| it.unwrap_or("a lookup"));
-        let (these, those) = (ranks_of(&stopped), ranks_of(&next.lookups));
+        let next = functions[index + 1..].iter().find(is_shared)?;
+        let [last, function] = [stopped[0], next[0]].map(|it| &it.function.name);
+        let [these, those] = [&stopped, next].map(|it| name_ranks(&ranks(it)));
         let summary =
-            format!("The log of {these} stops early, at {last}; {those} went on to {module}.");
-        Some(CAUSE.finding(summary).about(stopped.iter().map(|it| it.id)))
+            format!("The log of {these} stops early, at {last}; {those} went on to {function}.");
+        Some(CAUSE.finding(summary).of_compiles(stopped))
     };
     by_last.into_iter().filter_map(finding).collect()
 }

@@ -1,7 +1,7 @@
 use std::collections::{HashMap, HashSet};
 
 use whymiss_model::prelude::*;
-use whymiss_model::{Detail, Inspected, digests_agree};
+use whymiss_model::{Inspected, digests_agree};
 use whymiss_report::{Entry, Lookup, LookupId};
 
 use crate::audit::{Keyed, diagnosed};
@@ -16,7 +16,7 @@ cause! {
 }
 
 /// `explained` holds the lookups whose new key a pair already explains.
-pub fn detect<D: Detail>(lookups: &[Keyed<D>], explained: &HashSet<LookupId>) -> Vec<Finding> {
+pub fn detect(lookups: &[Keyed], explained: &HashSet<LookupId>) -> Vec<Finding> {
     let (mut firsts, mut seen_keys) = (HashMap::new(), HashSet::new());
     let findings = lookups.iter().filter_map(|it| {
         let (lookup, program) = (&it.inspected.lookup, it.inspected.program.digest.as_ref()?);
@@ -30,7 +30,7 @@ pub fn detect<D: Detail>(lookups: &[Keyed<D>], explained: &HashSet<LookupId>) ->
     findings.collect()
 }
 
-fn finding<D: Detail>(first: &Inspected<D>, later: &Inspected<D>) -> Finding {
+fn finding(first: &Inspected, later: &Inspected) -> Finding {
     const SUMMARY: &str = "One program was compiled under several keys";
     let finding = |summary: String| diagnosed(&CAUSE, &summary, [first, later]);
     let parts = parts_responsible(&first.lookup, &later.lookup);

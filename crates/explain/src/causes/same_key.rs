@@ -8,7 +8,6 @@ cause! {
     explanation: "Both runs computed the same key, so the key is not why anything was compiled.",
     fix: "If the second run compiled all the same, check that the first one wrote its entry and \
         that both use one cache directory.",
-    superseded_by: &["cache-directory-changed"],
 }
 
 pub fn finding(later: &Lookup) -> Finding {

@@ -9,7 +9,6 @@ cause! {
         not see the same files.",
     fix: "Check that both runs use one directory, that it outlives the job (containers and \
         node-local disks do not), and that nothing evicts or deletes entries between them.",
-    superseded_by: &["cache-directory-changed"],
 }
 
 /// For two lookups with one key.

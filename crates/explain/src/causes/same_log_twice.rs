@@ -1,20 +1,46 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
+use whymiss_ingest::manifest::Manifest;
 use whymiss_ingest::text::names::rank_within;
 use whymiss_model::prelude::*;
-use whymiss_model::{Found, paths};
+use whymiss_model::{Artefacts, Found, Located, paths};
+use whymiss_report::FileId;
+
+use crate::File;
 
 cause! {
     id: "same-log-twice",
     severity: Note,
-    title: "The same log twice",
-    explanation: "Two files have the same lines, so they are one launch, not two.",
+    title: "The same log or capture twice",
+    explanation: "Two files record the same process, so they are one launch, not two. Of two copies of a \
+        capture, the longer is read.",
     fix: "To compare two launches, load the log of the other one.",
 }
 
-/// Takes the copies out of the artefacts of one side.
-pub fn detect(found: &mut Vec<Found>) -> Vec<Finding> {
-    let (mut firsts, mut findings) = (HashMap::new(), Vec::new());
+/// The artefacts of one side without the copies, and the folders of the captures that are left out.
+pub fn without_copies(
+    files: &[&File],
+    findings: &mut Vec<Finding>,
+) -> (Vec<Found>, HashSet<(FileId, String)>) {
+    let copies = copied_captures(files, findings);
+    let of_file = |file: &&File| {
+        let is_copied = |it: &Found| {
+            !copies.is_empty()
+                && paths::upwards(&it.path).any(|it| copies.contains(&(file.loaded.id, it.into())))
+        };
+        Vec::from_iter(
+            file.contents
+                .found
+                .iter()
+                .filter(|it| !is_copied(it))
+                .cloned(),
+        )
+    };
+    let (mut found, mut firsts) = (
+        Vec::from_iter(files.iter().flat_map(of_file)),
+        HashMap::new(),
+    );
     found.retain(|it| {
         let Some(text) = it.fingerprint else {
             return true;
@@ -27,7 +53,42 @@ pub fn detect(found: &mut Vec<Found>) -> Vec<Finding> {
         findings.extend(is_copy.then(|| finding([first, &it.path])));
         !is_copy
     });
-    findings
+    (found, copies)
+}
+
+/// An older capture does not name its writer. It is known by its manifest and its first key.
+fn copied_captures(files: &[&File], findings: &mut Vec<Finding>) -> HashSet<(FileId, String)> {
+    let mut captures: Vec<(FileId, Located<Manifest>, usize, Option<*const ()>)> = Vec::new();
+    for file in files {
+        for manifest in Artefacts::new(file.contents.found.iter().cloned()).of::<Manifest>() {
+            let own = file
+                .contents
+                .found
+                .iter()
+                .filter(|it| paths::upwards(&it.path).any(|it| it == manifest.folder()));
+            let first_key = own
+                .clone()
+                .find(|it| it.artefact.settles_key())
+                .map(|it| Rc::as_ptr(&it.artefact).cast());
+            captures.push((file.loaded.id, manifest.clone(), own.count(), first_key));
+        }
+    }
+    captures.retain(|it| !it.1.folder().is_empty());
+    captures.sort_by_key(|it| std::cmp::Reverse(it.2));
+    let (mut firsts, mut copies) = (HashMap::new(), HashSet::new());
+    for (place, (id, manifest, _, first_key)) in captures.iter().enumerate() {
+        let identity = manifest.writer.as_ref().ok_or((
+            Rc::as_ptr(&manifest.artefact),
+            first_key,
+            rank_within(manifest.folder()),
+        ));
+        let first = *firsts.entry(identity).or_insert(place);
+        if first != place {
+            findings.push(finding([captures[first].1.folder(), manifest.folder()]));
+            copies.insert((*id, manifest.folder().to_owned()));
+        }
+    }
+    copies
 }
 
 /// For two sides that each are one text, and the same one.
@@ -39,6 +100,6 @@ pub fn of_sides([a, b]: &[Vec<Found>; 2]) -> Option<Finding> {
 
 fn finding([first, copy]: [&str; 2]) -> Finding {
     CAUSE.finding(format!(
-        "{copy} is the same log as {first}, so they show one launch."
+        "{copy} is a copy of {first}, so they show one launch."
     ))
 }

@@ -11,7 +11,7 @@ cause! {
 }
 
 /// `which` is "first" or "second".
-pub fn detect<D>(alone: &[&Inspected<D>], which: &str) -> Option<Finding> {
+pub fn detect(alone: &[&Inspected], which: &str) -> Option<Finding> {
     alone.first()?;
     let lookups = words::count(alone.len(), "lookup");
     let summary = format!("Only the {which} run has {lookups}, with no counterpart.");

@@ -1,9 +1,8 @@
 //! Matches up the lookups that the ranks of a launch made for one compile.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::hash::Hash;
 
-use whymiss_model::words;
+use whymiss_model::{grouped, words};
 use whymiss_report::Lookup;
 
 use crate::verdict::last_digest;
@@ -43,23 +42,6 @@ pub fn align<'a>(ranked: &[&'a Lookup]) -> Vec<Compile<'a>> {
 /// The key, or the last running hash where a log gives no name to complete it.
 pub fn identity(lookup: &Lookup) -> Option<&str> {
     lookup.firm_key().or_else(|| last_digest(lookup))
-}
-
-/// In the order in which each group first appears.
-pub fn grouped<T, K: Hash + Eq>(
-    items: impl IntoIterator<Item = T>,
-    mut key: impl FnMut(&T) -> K,
-) -> Vec<Vec<T>> {
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    let mut places = HashMap::new();
-    for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        match groups.get_mut(place) {
-            Some(group) => group.push(item),
-            None => groups.push(vec![item]),
-        }
-    }
-    groups
 }
 
 impl<'a> Compile<'a> {

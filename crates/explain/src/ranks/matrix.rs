@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use whymiss_model::{distinct, words};
+use whymiss_model::{distinct, grouped, words};
 use whymiss_report::{Lookup, Outcome, Row, Section, Tone};
 
-use super::compiles::{Compile, grouped, identity, name_ranks};
+use super::compiles::{Compile, identity, name_ranks};
 use crate::verdict::differing_entries;
 
 const MAX_COLUMNS: usize = 6;

@@ -5,17 +5,14 @@ mod matrix;
 
 use std::collections::HashMap;
 
-use whymiss_model::{Detail, Exhibit, Extent, Finding, Inspected};
+use whymiss_model::{Exhibit, Finding, Inspected};
 use whymiss_report::Lookup;
 
-use crate::causes::{rank_keys_differ, rank_outcomes_differ, rank_stops_early};
+use crate::causes::{rank_keys_differ, rank_outcomes_differ};
 use crate::compare::compare;
 
 /// `None` unless the launch has several ranks. Its lookups have consecutive ids.
-pub fn compare_ranks<D: Detail>(
-    launch: &[Inspected<D>],
-    extent: &Extent,
-) -> Option<(Vec<Finding>, Exhibit)> {
+pub fn compare_ranks(launch: &[Inspected]) -> Option<(Vec<Finding>, Exhibit)> {
     let lookups = launch.iter().map(|it| &it.lookup);
     let mut ranked: Vec<_> = lookups.filter(|it| it.rank.is_some()).collect();
     ranked.sort_by_key(|it| it.rank);
@@ -34,9 +31,8 @@ pub fn compare_ranks<D: Detail>(
         );
     }
     if let Some(advice) = launch[0].framework.advice_for_ranks {
-        findings.iter_mut().for_each(|it| it.advice = advice.into());
+        findings.iter_mut().for_each(|it| it.remedy = advice.into());
     }
-    findings.extend(rank_stops_early::detect(&compiles, extent));
     let tables = matrix::sections(&compiles);
     let title = format!("Ranks of {}", launch[0].lookup.run);
     let sections = Box::new(move || tables.clone());

@@ -1,10 +1,13 @@
 //! Times in log prefixes. They order records and files, and are never shown.
 
+use time::{Date, Month};
 use whymiss_model::{Clock, Start};
 
 const DAY: f64 = 86_400.0;
-/// As long as [`within`] counts it.
-pub const YEAR_SECONDS: f64 = 372.0 * DAY;
+const HOUR: f64 = 3600.0;
+pub const YEAR_SECONDS: f64 = 366.0 * DAY;
+/// Stands in for the year that glog leaves out.
+const LEAP_YEAR: i32 = 2000;
 /// A prefix has its time this early.
 const SEARCHED: usize = 120;
 
@@ -64,31 +67,61 @@ pub fn year_within(text: &str) -> Option<u16> {
     Some(number(&bytes[at..at + 4]) as u16)
 }
 
-/// In seconds, from such as `5m24.4s` or `03m20s500ms100.000us`.
-pub fn duration(mut text: &str) -> Option<f64> {
-    let mut total = None;
-    while let Some(end) = text.find(|c: char| c.is_alphabetic()) {
-        let (number, rest) = text.split_at(end);
-        let (unit, rest) = rest.split_at(
-            rest.find(|c: char| !c.is_alphabetic())
-                .unwrap_or(rest.len()),
-        );
-        let units = [
-            ("d", DAY),
-            ("h", 3600.0),
-            ("m", 60.0),
-            ("s", 1.0),
-            ("ms", 1e-3),
-            ("us", 1e-6),
-            ("ns", 1e-9),
-        ];
-        let (_, scale) = units.into_iter().find(|(name, _)| *name == unit)?;
-        (total, text) = (
-            Some(total.unwrap_or(0.0) + number.parse::<f64>().ok()? * scale),
-            rest,
-        );
+/// Each count with the seconds of its unit, from such as `5m24.4s`.
+pub fn duration_parts(mut text: &str) -> Option<Vec<(f64, f64)>> {
+    const UNITS: [(&str, f64); 7] = [
+        ("d", DAY),
+        ("h", HOUR),
+        ("m", 60.0),
+        ("s", 1.0),
+        ("ms", 1e-3),
+        ("us", 1e-6),
+        ("ns", 1e-9),
+    ];
+    let mut parts = Vec::new();
+    while let Some(end) = text.find(char::is_alphabetic) {
+        let (count, rest) = text.split_at(end);
+        text = rest.trim_start_matches(char::is_alphabetic);
+        let (_, unit) = UNITS
+            .into_iter()
+            .find(|(name, _)| name.len() + text.len() == rest.len() && rest.starts_with(name))?;
+        parts.push((
+            count.parse().ok().filter(|it| (0.0..1e15).contains(it))?,
+            unit,
+        ));
     }
-    total.filter(|it: &f64| it.is_finite() && *it >= 0.0)
+    Some(parts).filter(|it| !it.is_empty())
+}
+
+/// Keeps the times of one writer running on, where its clock goes back to the start of a day or of
+/// a year, or repeats the hour in which summer time ends.
+#[derive(Default)]
+pub struct Steady {
+    last: Option<f64>,
+    offset: f64,
+}
+
+impl Steady {
+    pub fn next(&mut self, time: f64) -> f64 {
+        let (last, hour) = (
+            self.last.replace(time).unwrap_or(time),
+            (time % DAY / HOUR) as u8,
+        );
+        self.offset += match last - time {
+            back if back > YEAR_SECONDS / 2.0 && time >= DAY => {
+                if back > 365.0 * DAY {
+                    YEAR_SECONDS
+                } else {
+                    365.0 * DAY
+                }
+            }
+            back if back > DAY / 2.0 && last < DAY => DAY,
+            // Threads and ranks that share a log are a little out of order.
+            60.0..HOUR if matches!(hour, 0..=3 | 23) => HOUR,
+            _ => 0.0,
+        };
+        time + self.offset
+    }
 }
 
 /// Whether the text ends with `HH:MM:SS`.
@@ -97,9 +130,7 @@ pub fn ends(text: &str) -> bool {
     start.is_some_and(|at| fits(&text.as_bytes()[at..], "00:00:00"))
 }
 
-/// The first `HH:MM:SS` in seconds, counting the date before it if that is there.
-///
-/// glog gives no year, so none is counted. Every month counts as 31 days, which keeps the order.
+/// The first `HH:MM:SS` in seconds, with the day of the year if a date comes before it.
 pub fn within(text: &str) -> Option<f64> {
     let bytes = text.as_bytes();
     let colons = memchr::memchr_iter(b':', &bytes[..bytes.len().min(SEARCHED)]);
@@ -126,13 +157,18 @@ fn days(before: &[u8]) -> f64 {
         let date = &before[before.len().checked_sub(pattern.len())?..];
         fits(date, pattern).then_some(date)
     };
-    if let Some(date) = ending("0000?00?00?") {
-        number(&date[5..7]) * 31.0 + number(&date[8..10])
-    } else if let Some(date) = ending("0000 ") {
-        number(&date[..2]) * 31.0 + number(&date[2..4])
-    } else {
-        0.0
-    }
+    let dated = ending("0000?00?00?").map(|it| (number(&it[..4]) as i32, &it[5..7], &it[8..10]));
+    let date = dated
+        .or_else(|| ending("0000 ").map(|it| (LEAP_YEAR, &it[..2], &it[2..4])))
+        .and_then(|(year, month, day)| {
+            Date::from_calendar_date(
+                year,
+                Month::try_from(number(month) as u8).ok()?,
+                number(day) as u8,
+            )
+            .ok()
+        });
+    date.map_or(0.0, |it| it.ordinal().into())
 }
 
 /// Whether the bytes start with the pattern, in which `0` is any digit and `?` is anything.
@@ -147,4 +183,27 @@ pub fn fits(bytes: &[u8], pattern: &str) -> bool {
 fn number(digits: &[u8]) -> f64 {
     let add = |sum, digit: &u8| sum * 10.0 + f64::from(digit - b'0');
     digits.iter().fold(0.0, add)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_runs_on_past_the_end_of_a_day_a_month_a_year_and_summer() {
+        let step = |stamps: [&str; 2]| {
+            let mut clock = Steady::default();
+            let [a, b] = stamps.map(|it| clock.next(within(it).unwrap()));
+            b - a
+        };
+        assert_eq!(step(["23:59:50", "00:00:10"]), 20.0);
+        assert_eq!(step(["2026-02-28 23:59:50", "2026-03-01 00:00:10"]), 20.0);
+        assert_eq!(step(["2026-12-31 23:59:50", "2027-01-01 00:00:10"]), 20.0);
+        assert_eq!(step(["W1231 23:59:50", "W0101 00:00:10"]), 20.0);
+        assert_eq!(step(["2026-10-25 02:59:50", "2026-10-25 02:00:10"]), 20.0);
+        assert_eq!(
+            step(["2026-10-25 14:59:50", "2026-10-25 14:00:10"]),
+            -3580.0
+        );
+    }
 }

@@ -1,30 +1,19 @@
 //! From the bytes of a file to UTF-8.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::input::Input;
 
 /// A byte-order mark gives the encoding. Without one, the bytes pass as they are.
-///
-/// `encoding_rs_io` does this too, but its tables of other encodings would be 8% of the single file.
-pub fn decoded<'a>(input: Input<'a>) -> io::Result<impl Read + 'a> {
-    let (mark, unit): (usize, Option<Unit>) = match input.head() {
-        [0xff, 0xfe, ..] => (2, Some(u16::from_le_bytes)),
-        [0xfe, 0xff, ..] => (2, Some(u16::from_be_bytes)),
-        [0xef, 0xbb, 0xbf, ..] => (3, None),
-        _ => (0, None),
-    };
-    let mut source = input.into_reader();
-    source.read_exact(&mut [0; 3][..mark])?;
-    if let Some(unit) = unit {
-        source = Box::new(Utf16 {
-            source: BufReader::new(source),
-            unit,
-            undecoded: Vec::new(),
-            decoded: Cursor::default(),
-        });
-    }
-    Ok(WithoutNuls(source))
+pub fn decoded<'a>(input: Input<'a>) -> impl Read + 'a {
+    WithoutNuls(
+        DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(input.into_reader()),
+    )
 }
 
 /// Text has few control characters besides those of terminals.
@@ -52,36 +41,6 @@ impl<R: Read> Read for WithoutNuls<R> {
     }
 }
 
-type Unit = fn([u8; 2]) -> u16;
-
-struct Utf16<R> {
-    source: R,
-    unit: Unit,
-    undecoded: Vec<u8>,
-    decoded: Cursor<String>,
-}
-
-impl<R: BufRead> Read for Utf16<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.decoded.fill_buf()?.is_empty() {
-            let block = self.source.fill_buf()?;
-            let length = block.len();
-            if length == 0 {
-                break;
-            }
-            self.undecoded.extend(block);
-            self.source.consume(length);
-            let pairs = self.undecoded.as_chunks().0.iter().copied();
-            let mut units: Vec<u16> = pairs.map(self.unit).collect();
-            // Half of a character waits for the other half.
-            units.pop_if(|last| (0xd800..0xdc00).contains(last));
-            self.undecoded.drain(..units.len() * 2);
-            self.decoded = Cursor::new(String::from_utf16_lossy(&units));
-        }
-        self.decoded.read(buffer)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -93,7 +52,7 @@ mod tests {
             for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
                 let marked = format!("\u{feff}{padding}{text}");
                 let input = Input::from_bytes(marked.encode_utf16().flat_map(bytes).collect());
-                let read = io::read_to_string(decoded(input).unwrap()).unwrap();
+                let read = io::read_to_string(decoded(input)).unwrap();
                 assert_eq!(read, format!("{padding}{text}"));
             }
         }

@@ -24,6 +24,8 @@ pub struct Line<'a> {
     pub file: Option<&'a str>,
     /// Whether the launcher left out like lines of other processes, as Ray does.
     pub stands_for_others: bool,
+    /// Whether the file ends in it, with no line break. Every reader is shown that line.
+    pub is_unended: bool,
     /// From 1. In an export, that of the record.
     pub number: u64,
 }
@@ -50,6 +52,11 @@ pub trait LineReader {
     /// Grows with each line that the reader keeps something of, unless it has a limit of its own.
     fn kept(&self) -> usize {
         0
+    }
+
+    /// Grows with each of those whose text it keeps, and not only that it came again.
+    fn kept_texts(&self) -> usize {
+        self.kept()
     }
 
     fn finish(self: Box<Self>) -> Reading;

@@ -37,6 +37,7 @@ pub struct LineReaders<'a> {
     /// Of the lines that were looked at.
     hash: FxHasher,
     has_times: bool,
+    pub is_at_unended_line: bool,
 }
 
 struct Member {
@@ -61,6 +62,7 @@ impl<'a> LineReaders<'a> {
             fault: None,
             hash: FxHasher::default(),
             has_times: false,
+            is_at_unended_line: false,
         }
     }
 
@@ -178,6 +180,7 @@ impl<'a> LineReaders<'a> {
             time: sender.time.as_deref(),
             file: sender.file.as_deref(),
             stands_for_others: repeated.is_some(),
+            is_unended: self.is_at_unended_line,
             number,
         };
         if !text.is_empty() {
@@ -185,7 +188,11 @@ impl<'a> LineReaders<'a> {
         }
         self.has_times = self.has_times || line.time.is_some() || clock::within(text).is_some();
         // One bit for each reader.
-        let mut alerted = if to_all { u64::MAX } else { 0 };
+        let mut alerted = if to_all || line.is_unended {
+            u64::MAX
+        } else {
+            0
+        };
         let mut work = COST_OF_A_LINE;
         if !to_all {
             let judge = |reader, found: &TriggerMatch| self.can_skip(reader, found);
@@ -250,11 +257,11 @@ impl<'a> LineReaders<'a> {
 
 impl Member {
     fn read(&mut self, line: &Line) -> Result<(), limits::Exceeded> {
-        let before = self.reader.kept();
+        let before = (self.reader.kept(), self.reader.kept_texts());
         self.next = self.reader.read(line);
-        let kept = self.reader.kept().saturating_sub(before);
-        if kept > 0 {
-            self.kept_size += line.text.len() + kept * COST_OF_A_LINE;
+        self.kept_size += self.reader.kept().saturating_sub(before.0) * COST_OF_A_LINE;
+        if self.reader.kept_texts() > before.1 {
+            self.kept_size += line.text.len();
         }
         limits::KEPT_LINES.check(self.kept_size)
     }

@@ -45,6 +45,7 @@ pub fn scan(mut source: impl Read, readers: &mut LineReaders) -> Vec<String> {
         }
     }
     scan.take_whole_lines(&mut buffer);
+    scan.readers.is_at_unended_line = scan.held.is_none();
     scan.lines(&buffer);
     scan.faults.extend(more.err().map(|e| e.to_string()));
     scan.finish()
@@ -121,7 +122,11 @@ impl Scan<'_, '_> {
     fn wants_every_line(&self) -> bool {
         match self.held {
             Some(_) => self.bytes_passed < HELD_START_SIZE,
-            None => self.bytes_passed < START_SIZE || self.readers.wants_next_line(),
+            None => {
+                self.bytes_passed < START_SIZE
+                    || self.readers.wants_next_line()
+                    || self.readers.is_at_unended_line
+            }
         }
     }
 

@@ -216,7 +216,7 @@ impl TryFrom<ConfigFile> for Config {
             custom_hook: file.custom_hook,
             ignore_callbacks: file.ignore_callbacks,
             options: options
-                .map(|(name, value)| (name, as_text(value)))
+                .map(|(name, value)| (name.to_lowercase(), as_text(value)))
                 .collect(),
         })
     }

@@ -4,28 +4,17 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use whymiss_ingest::{BinaryFormat, JsonFormat, json};
-use whymiss_model::Artefact;
+use whymiss_model::{Artefact, Compile, Program};
+use whymiss_report::{CompileResult, Outcome};
 
 use crate::ending::Ending;
-use crate::entry::KeyEntry;
+use crate::entry::{COMPUTATION, KeyEntry};
 
 pub const LOOKUP: JsonFormat = JsonFormat {
     name: "lookup record",
     known_keys: &["cumulative"],
     matches: |value| value["framework"] == "jax" && value.get("entries").is_some(),
     read: |value| Ok(Rc::new(json::parse::<Recorded>(value)?)),
-};
-
-pub const OUTCOME: JsonFormat = JsonFormat {
-    name: "outcome record",
-    known_keys: &["compile_seconds"],
-    matches: |value| {
-        value
-            .get("outcome")
-            .and(value.get("compile_seconds"))
-            .is_some()
-    },
-    read: |value| Ok(Rc::new(json::parse::<Ending>(value)?)),
 };
 
 /// It goes by its path, since hashed bytes may look like a module or like anything else.
@@ -43,6 +32,8 @@ pub struct Recorded {
     pub rank: Option<u32>,
     pub host: Option<String>,
     pub process_count: Option<u32>,
+    /// The name of its compile's record, in the capture's `compiles`.
+    pub compile: Option<String>,
     /// In hashing order. A cut log gives only some.
     pub entries: Vec<KeyEntry>,
     #[serde(skip)]
@@ -68,6 +59,17 @@ impl Recorded {
             && self.entries.iter().all(|it| it.content.is_some())
     }
 
+    /// Adds what it shows to the compile that made it.
+    pub fn tell(&self, compile: &mut Compile) {
+        compile.program = self
+            .entry(COMPUTATION)
+            .and_then(|it| Some(Program::outline_of([it.digest.as_ref()?])));
+        compile.cache = self.ending.cache_use().unwrap_or(compile.cache);
+        if self.ending.outcome == Outcome::Hit {
+            compile.result = CompileResult::Served;
+        }
+    }
+
     pub fn has_digests(&self) -> bool {
         self.key.is_some() || !self.entries.is_empty()
     }
@@ -80,12 +82,6 @@ impl Artefact for Recorded {
 
     fn settles_key(&self) -> bool {
         self.key.is_some()
-    }
-}
-
-impl Artefact for Ending {
-    fn description(&self) -> String {
-        "outcome of a lookup".into()
     }
 }
 

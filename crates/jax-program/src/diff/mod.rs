@@ -3,7 +3,6 @@
 //! `main` is paired with `main`, and other functions through the calls that match. Within a pair
 //! of functions the operations are aligned, and what differs is sorted into causes and knock-on.
 
-mod align;
 mod attributes;
 mod change;
 mod constants;

@@ -4,8 +4,10 @@
 
 use whymiss_mlir_bytecode::Digest;
 
-use super::align::{Item, Matches, align};
 use crate::graph::{Body, Graph, Node, Parameter, Value, digest_attributes, digest_terms};
+use whymiss_align::{Matches, align};
+
+type Item = whymiss_align::Item<whymiss_mlir_bytecode::Digest>;
 
 /// Only this many operands count when a match is scored, so that scoring takes bounded time.
 const SCORED_OPERANDS: usize = 8;

@@ -71,7 +71,7 @@ impl Dumps {
     }
 
     /// The release that a file's own dump gives, or else one beside it, or else a lookup of it.
-    pub fn release_at<D>(&self, path: &str, runs: &[Run<D>]) -> Option<Release> {
+    pub fn release_at(&self, path: &str, runs: &[Run]) -> Option<Release> {
         let given = |is_near: &dyn Fn(&str) -> bool| {
             let near = self
                 .0
@@ -88,7 +88,7 @@ impl Dumps {
 
 impl Placed {
     /// Its own, or else that of the runs that it serves.
-    pub fn release<D>(&self, runs: &[Run<D>]) -> Option<Release> {
+    pub fn release(&self, runs: &[Run]) -> Option<Release> {
         let serves = |origin: &str| self.origins.iter().any(|it| it == origin);
         self.dump
             .release()
@@ -179,7 +179,7 @@ fn assumption_about_flags(dump: &Dump) -> Option<&'static str> {
     is_doubtful.then_some("Assumes that the last flags given were used as they are spelled.")
 }
 
-fn release_of_runs<D>(runs: &[Run<D>], has_origin: impl Fn(&str) -> bool) -> Option<Release> {
+fn release_of_runs(runs: &[Run], has_origin: impl Fn(&str) -> bool) -> Option<Release> {
     let runs = runs.iter().filter(|run| has_origin(&run.origin));
     let lookups = runs.flat_map(|run| &run.lookups);
     agreed(lookups.filter_map(|it| it.lookup.release.as_ref()?.parse().ok()))

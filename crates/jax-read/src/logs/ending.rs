@@ -9,11 +9,11 @@ use super::lookup::LoggedLookup;
 use super::message::{Kind, Message};
 use super::process::Process;
 
-/// Each lookup with its ending and the directory that was open. `evicted` gathers keys as it goes.
+/// Each lookup with its ending. `evicted` gathers keys as it goes.
 pub fn of<'a>(
     process: &'a Process,
     evicted: &mut HashSet<&'a str>,
-) -> Vec<(&'a LoggedLookup, Ending, Option<&'a str>)> {
+) -> Vec<(&'a LoggedLookup, Ending)> {
     let mut store = Store {
         last_opening: process
             .notices
@@ -52,9 +52,10 @@ pub fn of<'a>(
             reason,
             detail,
             compile_seconds: seconds(lookup).filter(|_| outcome != Outcome::Hit),
-            call: None,
+            lent: None,
+            directory: store.directory.map(Into::into),
         };
-        endings.push((lookup, ending, store.directory));
+        endings.push((lookup, ending));
     }
     let rest = notices.filter(|(_, notice)| notice.kind == Kind::Evicted);
     evicted.extend(rest.filter_map(|(_, notice)| notice.key.as_deref()));
@@ -195,8 +196,9 @@ fn why_withheld(lookup: &LoggedLookup) -> Option<(Reason, Option<String>)> {
 
 /// The time of the compiler alone if that was logged, or else with the lookup around it.
 fn seconds(lookup: &LoggedLookup) -> Option<f64> {
-    let timed = [Kind::TooQuick, Kind::SlowEnough, Kind::Finished];
+    let timed = [Kind::TooQuick, Kind::SlowEnough];
     timed
         .iter()
         .find_map(|&kind| lookup.message(kind)?.number())
+        .or(lookup.seconds[2])
 }

@@ -24,8 +24,8 @@ pub struct Event {
     pub place: usize,
     pub line: u64,
     pub time: Option<f64>,
-    /// For a `Compiling` line, the time of the trace that led to it.
-    pub trace_seconds: Option<f64>,
+    /// Of the phase that it ends: for a `Compiling` line, the trace. Without them, most messages are alike.
+    pub seconds: Option<f64>,
     /// The thread that absl's prefix names.
     pub thread: Option<u64>,
 }

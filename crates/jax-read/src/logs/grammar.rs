@@ -2,14 +2,10 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use whymiss_ingest::text::grammar::Grammar;
 
-use super::message::{Fit, Kind, Parsed};
-use super::template::{Squeezed, Template};
+use super::message::{Kind, Message};
 
-/// Blanks are in braces. Far into a file, only lines with one of the phrases in square brackets are
-/// looked at; rows share them where they can, since fewer are quicker to search for. Spaces and
-/// quotes need not match.
 #[rustfmt::skip]
 const MESSAGES: &[(Kind, &str)] = &[
     (Kind::Digest, "[get_cache_key] hash of serialized {entry}: {digest}"),
@@ -83,55 +79,11 @@ const MESSAGES: &[(Kind, &str)] = &[
 /// Lines from these are looked at too, so that a message in a new wording is counted.
 pub const CACHE_LOGGERS: &[&str] = &["src.compil", "src.cache_key", "src.lru_cache"];
 
-pub static TRIGGERS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let phrases = MESSAGES
-        .iter()
-        .filter_map(|(_, text)| text.split(['[', ']']).nth(1));
-    phrases.chain(CACHE_LOGGERS.iter().copied()).collect()
+pub static GRAMMAR: LazyLock<Grammar<Message>> = LazyLock::new(|| {
+    let mut grammar = Grammar::new(MESSAGES);
+    grammar.triggers.extend(CACHE_LOGGERS);
+    grammar
 });
-
-struct Grammar {
-    templates: Vec<Template>,
-    openings: AhoCorasick,
-}
-
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-    let templates: Vec<_> = MESSAGES
-        .iter()
-        .map(|&(kind, text)| Template::new(kind, text))
-        .collect();
-    let mut builder = AhoCorasick::builder();
-    let openings = builder
-        .kind(Some(aho_corasick::AhoCorasickKind::DFA))
-        .build(templates.iter().map(|it| &it.opening));
-    let openings = openings.expect("a few short phrases are within every limit of the searcher");
-    Grammar {
-        templates,
-        openings,
-    }
-});
-
-/// A whole message goes before one that is cut, and one that starts earlier before a later.
-pub fn parse(text: &str) -> Option<Parsed> {
-    const MAX_OPENINGS: usize = 24;
-    let text = Squeezed::new(text);
-    let mut best: Option<Parsed> = None;
-    for opening in GRAMMAR
-        .openings
-        .find_overlapping_iter(&text.bytes)
-        .take(MAX_OPENINGS)
-    {
-        let template = &GRAMMAR.templates[opening.pattern().as_usize()];
-        let rank = |it: &Parsed| (it.message.kind == Kind::Other, it.fit == Fit::Cut, it.start);
-        let parsed = template.read(&text, opening.start());
-        if let Some(parsed) =
-            parsed.filter(|new| best.as_ref().is_none_or(|it| rank(new) < rank(it)))
-        {
-            best = Some(parsed);
-        }
-    }
-    best
-}
 
 #[cfg(test)]
 mod tests {

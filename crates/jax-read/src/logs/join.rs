@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use whymiss_jax_key::ending::Ending;
 use whymiss_jax_key::entry;
 use whymiss_jax_key::files::config::Config;
 use whymiss_jax_key::inputs::{Inputs, Launch, Recovered};
@@ -78,7 +77,7 @@ pub fn join(mut logged: Vec<Launch>, launches: &mut Vec<Launch>) {
             .lookups
             .retain(|files| is_joined.next() != Some(true) && !is_shared_out(files));
     }
-    launches.retain(|launch| !launch.lookups.is_empty());
+    launches.retain(|launch| !launch.is_empty());
     launches.extend(logged);
 }
 
@@ -120,10 +119,12 @@ fn absorb(capture: &mut Launch, log: &Launch) -> bool {
     for &(place, ending) in &matches {
         let captured = &mut capture.lookups[place].record.ending;
         if captured.outcome == Outcome::Unknown {
-            *captured = Ending {
-                call: captured.call.take(),
-                ..ending.clone()
-            };
+            captured.clone_from(ending);
+            let inputs = &capture.lookups[place];
+            inputs
+                .compile
+                .iter()
+                .for_each(|it| inputs.record.tell(&mut capture.compiles[it.id.0 as usize]));
         }
     }
     !matches.is_empty()

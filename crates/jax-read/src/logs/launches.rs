@@ -193,6 +193,7 @@ impl<'a> Group<'a> {
             start: Start::earliest(self.members.iter().filter_map(start)),
             may_lack_start: !self.members.iter().any(shows_start),
             open_ends: open.map(|it| it.rank).collect(),
+            ..Extent::default()
         }
     }
 

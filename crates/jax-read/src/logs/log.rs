@@ -35,7 +35,7 @@ impl Log {
 impl Artefact for Log {
     fn description(&self) -> String {
         let count = self.processes.iter().map(|it| it.lookups.len()).sum();
-        format!("JAX log with {}", words::count(count, "lookup"))
+        format!("JAX log with {}", words::count(count, "compile"))
     }
 
     fn is_log(&self) -> bool {

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use whymiss_jax_key::call::plain_name;
 use whymiss_jax_key::entry::{self, KeyEntry};
 use whymiss_model::digests_agree;
 use whymiss_report::Source;
@@ -11,6 +10,7 @@ use whymiss_report::Source;
 use super::devices::Devices;
 use super::event::Event;
 use super::message::{Kind, Message};
+use crate::functions::plain_name;
 
 /// Several times what any release has.
 const MAX_ENTRIES: usize = 32;
@@ -27,7 +27,8 @@ pub struct LoggedLookup {
     pub places: Range<usize>,
     pub line: u64,
     pub times: Option<(f64, f64)>,
-    pub trace_seconds: Option<f64>,
+    /// Of the trace, the lowering and the compile.
+    pub seconds: [Option<f64>; 3],
     thread: Option<u64>,
     /// Whether some of its hash lines could as well be another process's.
     pub is_in_doubt: bool,
@@ -123,7 +124,12 @@ impl LoggedLookup {
         }
         self.places.end = event.place + 1;
         self.thread = self.thread.or(event.thread);
-        self.trace_seconds = self.trace_seconds.or(event.trace_seconds);
+        if let Some(phase) = [Kind::Compiling, Kind::Lowered, Kind::Finished]
+            .iter()
+            .position(|&it| it == event.message.kind)
+        {
+            self.seconds[phase] = self.seconds[phase].or(event.seconds);
+        }
         if let Some(time) = event.time {
             self.times = Some((self.times.map_or(time, |(first, _)| first), time));
         }
@@ -134,6 +140,12 @@ impl LoggedLookup {
         let stages = self.messages.iter().map(|message| message.kind.stage());
         let stage = stages.chain(has_hashed.then_some(Kind::Digest)).max();
         stage.unwrap_or(Kind::Compiling)
+    }
+
+    /// False if it has only the lines that `JAX_LOG_COMPILES` gives to every compile.
+    pub fn has_met_cache(&self) -> bool {
+        let is_of_cache = |it: &Rc<Message>| it.kind > Kind::Lowered && it.kind != Kind::Finished;
+        !self.entries.is_empty() || !self.flags.is_empty() || self.messages.iter().any(is_of_cache)
     }
 
     pub fn message(&self, kind: Kind) -> Option<&Message> {

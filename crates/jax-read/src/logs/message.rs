@@ -2,6 +2,9 @@
 
 use std::rc::Rc;
 
+use whymiss_ingest::text::grammar;
+pub use whymiss_ingest::text::grammar::Fit;
+
 /// In the order in which one lookup logs them; those after `Finished` belong to no lookup.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -74,30 +77,37 @@ pub struct Message {
     pub shardings: Option<Rc<str>>,
 }
 
-/// How much of a message a text holds. Least first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    Cut,
-    /// Its last blank has no end of its own, so it may go on in the next line.
-    Open,
-    Whole,
-}
+pub type Parsed = grammar::Parsed<Message>;
 
-pub struct Parsed {
-    pub message: Message,
-    pub fit: Fit,
-    /// Where the logger's prefix ends.
-    pub start: usize,
-}
+impl grammar::Message for Message {
+    type Kind = Kind;
 
-impl Message {
-    pub fn of(kind: Kind) -> Self {
+    fn of(kind: Kind) -> Self {
         Self {
             kind,
             ..Self::default()
         }
     }
 
+    fn fill(&mut self, blank: &str, text: &str) -> Option<Fit> {
+        super::blanks::fill(self, blank, text)
+    }
+
+    /// The reasons for not writing share their first words.
+    fn is_known_by_its_start(&self) -> bool {
+        use Kind::*;
+        !matches!(
+            self.kind,
+            TooQuick | HostCallbacks | NoStoreToWrite | TooSmall | Other
+        )
+    }
+
+    fn is_last_resort(&self) -> bool {
+        self.kind == Kind::Other
+    }
+}
+
+impl Message {
     pub fn number<T: std::str::FromStr>(&self) -> Option<T> {
         self.value.as_ref()?.parse().ok()
     }

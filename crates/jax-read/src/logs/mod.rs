@@ -5,7 +5,7 @@
 //! files are grouped (`launches`), and each lookup gets its `ending` and what `recover` can find.
 
 mod blanks;
-mod call;
+pub mod compiles;
 mod devices;
 mod ending;
 mod event;
@@ -20,51 +20,99 @@ pub mod process;
 pub mod reader;
 mod recover;
 mod splitter;
-mod template;
 mod untangle;
 mod wrapping;
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use whymiss_jax_key::ending::Ending;
 use whymiss_jax_key::files::record::Recorded;
 use whymiss_jax_key::inputs::{Inputs, Launch};
-use whymiss_model::digests_agree;
+use whymiss_model::{Budget, Compile, LOOKUP_SIZE, digests_agree};
+use whymiss_report::Outcome;
 
-use self::launches::Group;
+use self::compiles::{Compiles, Logged};
+use self::launches::{Group, Member};
 use self::lookup::LoggedLookup;
+use self::message::Kind;
 use self::recover::Recoverer;
 
 /// One launch for each group. `others` are those of the other files, which may lend a config.
-pub fn to_launches(groups: &[Group], others: &[Launch]) -> Vec<Launch> {
-    let (mut recoverer, mut evicted) = (Recoverer::default(), HashSet::new());
-    let (mut logged, mut calls) = (Vec::new(), call::Calls::default());
+/// Every compile is kept. Only one that met the cache makes a lookup, while the budget lasts.
+pub fn to_launches(groups: &[Group], others: &[Launch], budget: &mut Budget) -> Vec<Launch> {
+    let (mut recoverer, mut evicted, mut compiles) =
+        (Recoverer::default(), HashSet::new(), Compiles::default());
+    let mut logged = Vec::new();
     for group in groups {
-        let mut lookups = Vec::new();
-        for member in &group.members {
-            let config = join::config_for(&member.log.path, others);
-            for (lookup, mut ending, directory) in ending::of(member.process, &mut evicted) {
-                ending.call = Some(calls.of(member, lookup, directory).into());
-                let rank = member.rank.or_else(|| member.process.rank_of(lookup));
-                let mut inputs = Inputs {
-                    record: Recorded {
-                        host: member.process.label.host.as_deref().map(Into::into),
-                        ..record(lookup, rank, ending)
-                    },
-                    config: config.clone(),
-                    ..Inputs::default()
-                };
-                recoverer.recover(lookup, directory, &mut inputs);
-                lookups.push(inputs);
+        let mut launch = Launch {
+            name: group.name.clone(),
+            extent: group.extent(),
+            ..Launch::new(&group.origin, Vec::new())
+        };
+        launch.compiles.reserve_exact(
+            group
+                .members
+                .iter()
+                .map(|it| it.process.lookups.len())
+                .sum(),
+        );
+        for Member {
+            log, process, rank, ..
+        } in &group.members
+        {
+            let config = join::config_for(&log.path, others);
+            let (first, mut spans) = (launch.compiles.len(), Vec::new());
+            for (lookup, ending) in ending::of(process, &mut evicted) {
+                let rank = rank.or_else(|| process.rank_of(lookup));
+                let has_run = ending.outcome != Outcome::Unknown
+                    || lookup.says(Kind::Compiling)
+                    || lookup.seconds != [None; 3];
+                let compile = compiles
+                    .of(
+                        lookup,
+                        ending.outcome == Outcome::Hit,
+                        ending.compile_seconds,
+                    )
+                    .filter(|_| has_run && !lookup.is_passed_over);
+                let record = lookup.has_met_cache().then(|| Recorded {
+                    host: process.label.host.as_deref().map(Into::into),
+                    ..record(lookup, rank, ending)
+                });
+                let compile = compile.map(|it| {
+                    let notes = Logged {
+                        path: log.path.clone(),
+                        line: lookup.line,
+                    };
+                    let compile = launch.add_compile(Compile {
+                        rank,
+                        notes: Some(Rc::new(notes)),
+                        ..it
+                    });
+                    record.iter().for_each(|it| it.tell(compile));
+                    spans.push(&lookup.places);
+                    compile
+                });
+                if let Some(record) = record.filter(|_| budget.admits(LOOKUP_SIZE, &group.origin)) {
+                    let (directory, compile) = (
+                        record.ending.directory.clone(),
+                        compile.map(|it| Rc::new(it.clone())),
+                    );
+                    let mut inputs = Inputs {
+                        record,
+                        compile,
+                        config: config.clone(),
+                        ..Inputs::default()
+                    };
+                    recoverer.recover(lookup, directory.as_deref(), &mut inputs);
+                    launch.lookups.push(inputs);
+                }
+            }
+            if process.is_mixed && rank.is_none() {
+                compiles::deal_out(&mut launch.compiles[first..], &spans);
             }
         }
-        let (name, origin) = (group.name.clone(), group.origin.clone());
-        logged.push(Launch {
-            name,
-            origin,
-            extent: group.extent(),
-            lookups,
-        });
+        logged.push(launch);
     }
     logged
 }

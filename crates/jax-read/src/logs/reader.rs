@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
-use whymiss_jax_key::call::plain_name;
 
 use whymiss_ingest::text::{Line, LineReader, Next, Reading, clock, names};
 use whymiss_model::interned;
@@ -12,6 +11,7 @@ use super::log::Log;
 use super::message::{Kind, Message};
 use super::wrapping::{Paragraph, Wrapping};
 use super::{grammar, splitter};
+use crate::functions::plain_name;
 
 /// Two handlers print one record's time to different precisions.
 const SAME_TIME: f64 = 0.0015;
@@ -22,6 +22,7 @@ const MAX_TRACES_HELD: usize = 8;
 pub struct LogReader {
     wrapping: Wrapping,
     events: Events,
+    cut_line: Option<u64>,
 }
 
 #[derive(Default)]
@@ -42,8 +43,10 @@ struct Events {
     log: Log,
 }
 
+#[derive(Default)]
 struct Stream {
     label: Label,
+    clock: clock::Steady,
     events: Vec<Event>,
     /// The length of the last event's prefix, which tells one handler's format from another's.
     prefix_length: usize,
@@ -52,11 +55,13 @@ struct Stream {
 }
 impl LineReader for LogReader {
     fn triggers(&self) -> &'static [&'static str] {
-        &grammar::TRIGGERS
+        &grammar::GRAMMAR.triggers
     }
 
     fn read(&mut self, line: &Line) -> Next {
         let events = &mut self.events;
+        self.cut_line =
+            (line.is_unended && grammar::GRAMMAR.is_cut(line.text)).then_some(line.number);
         let next = self.wrapping.read(line, |paragraph| events.add(paragraph));
         if let Some(kind) = break_in(line.text) {
             self.wrapping.flush(|paragraph| events.add(paragraph));
@@ -69,6 +74,10 @@ impl LineReader for LogReader {
 
     fn kept(&self) -> usize {
         self.events.count
+    }
+
+    fn kept_texts(&self) -> usize {
+        self.events.messages.len()
     }
 
     fn finish(mut self: Box<Self>) -> Reading {
@@ -94,6 +103,14 @@ impl LineReader for LogReader {
             .max();
         reading.faults.extend(cut.map(|line| format!("the log is cut short: it ends in the middle of the lookup that begins at line {line}")));
         if log.is_from_jax {
+            let in_mid_line = self
+                .cut_line
+                .filter(|_| cut.is_none() && !log.processes.is_empty());
+            reading.faults.extend(
+                in_mid_line.map(|line| {
+                    format!("the log is cut short: it ends in the middle of line {line}")
+                }),
+            );
             reading.artefacts.push(Rc::new(log));
         }
         reading
@@ -149,7 +166,7 @@ impl Events {
             time,
             stands_for_others,
         } = paragraph;
-        let Some(parsed) = parsed else {
+        let Some(mut parsed) = parsed else {
             return self.add_unknown(&text, line);
         };
         let prefix = text[..parsed.start].replace('\n', "");
@@ -174,7 +191,12 @@ impl Events {
         if kind == Kind::Traced {
             return self.streams[stream].note_trace(parsed.message);
         }
-        let trace_seconds = self.streams[stream].take_trace(&parsed.message);
+        let seconds = match kind {
+            Kind::Lowered | Kind::Finished => {
+                parsed.message.value.take().and_then(|it| it.parse().ok())
+            }
+            _ => self.streams[stream].take_trace(&parsed.message),
+        };
         let own_time = clock::within(&prefix);
         let stamp = time
             .as_deref()
@@ -187,8 +209,10 @@ impl Events {
             message: self.intern(parsed.message),
             place: self.count,
             line,
-            time: own_time.or_else(|| clock::within(stamp)),
-            trace_seconds,
+            time: own_time
+                .or_else(|| clock::within(stamp))
+                .map(|it| self.streams[stream].clock.next(it)),
+            seconds,
             thread: thread_in(&prefix),
         };
         self.count += 1;
@@ -220,12 +244,9 @@ impl Events {
 
     fn stream_of(&mut self, label: Label) -> usize {
         *self.places.entry(label).or_insert_with_key(|label| {
-            let (label, events) = (label.clone(), Vec::new());
             self.streams.push(Stream {
-                label,
-                events,
-                prefix_length: 0,
-                traces: VecDeque::new(),
+                label: label.clone(),
+                ..Stream::default()
             });
             self.streams.len() - 1
         })
@@ -282,7 +303,9 @@ impl Stream {
             let is_other_thread = last.thread.zip(event.thread).is_some_and(|(a, b)| a != b);
             let is_other_record =
                 is_other_thread || (is_later && prefix_length == self.prefix_length);
-            Rc::ptr_eq(&last.message, &event.message) && !is_other_record
+            // Where only one kind of line was copied, the trace between two tells them apart.
+            let has_other_time = event.seconds.is_some() && event.seconds != last.seconds;
+            Rc::ptr_eq(&last.message, &event.message) && !is_other_record && !has_other_time
         });
         if !is_copy || event.message.kind.is_flag() {
             self.events.push(event);

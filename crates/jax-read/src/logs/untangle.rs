@@ -30,8 +30,12 @@ pub fn lookups(events: &[Event]) -> Vec<LoggedLookup> {
     mark_pgle(&mut lookups);
     // A function may be lowered and never compiled. The last may still be compiling.
     let last = lookups.last().map(|it| it.places.start);
+    // Reporters also pick out the "Compiling" lines alone.
+    let has_only_those = lookups.iter().all(|it| it.stage() == Kind::Compiling);
     lookups.retain(|it| {
-        it.stage() > Kind::Lowered || (it.stage() == Kind::Lowered && Some(it.places.start) == last)
+        has_only_those
+            || it.stage() > Kind::Lowered
+            || (it.stage() == Kind::Lowered && Some(it.places.start) == last)
     });
     lookups
 }

@@ -1,11 +1,11 @@
-//! Puts together a message that a terminal or a mail wrapped, or that has several lines.
+//! Completes a message that stops at the end of its line. Wrapping at a fixed width is undone before.
 
 use std::collections::BTreeMap;
 
 use whymiss_ingest::text::{Line, Next, names};
 
 use super::event::Label;
-use super::grammar;
+use super::grammar::GRAMMAR;
 use super::message::{Fit, Kind, Parsed};
 
 /// Each line that is added makes the whole be read again, so there must be few.
@@ -33,20 +33,17 @@ pub struct Wrapping {
     /// By the rank in the launcher's prefix.
     pending: BTreeMap<Option<u32>, Pending>,
     last_rank: Option<u32>,
-    /// The longest lines that were seen to go on: a first one, which lost a prefix, and a later one.
-    widths: [usize; 2],
 }
 
 struct Pending {
     paragraph: Paragraph,
     lines: usize,
     last_line: u64,
-    last_width: usize,
 }
 
 impl Wrapping {
     pub fn read(&mut self, line: &Line, mut emit: impl FnMut(Paragraph)) -> Next {
-        let parsed = grammar::parse(line.text);
+        let parsed = GRAMMAR.parse(line.text);
         let stands_alone = parsed.is_some() || names::starts_record(line.text);
         // What a terminal wrapped has lost the launcher's prefix.
         let rank = if stands_alone {
@@ -58,7 +55,7 @@ impl Wrapping {
         if let Some(mut pending) = self.pending.remove(&rank) {
             let is_near = line.number.abs_diff(pending.last_line) <= FARTHEST;
             pending.last_line = line.number;
-            if !stands_alone && is_near && pending.extend(line.text, &mut self.widths) {
+            if !stands_alone && is_near && pending.extend(line.text) {
                 return self.hold(rank, pending, emit);
             }
             emit(pending.paragraph);
@@ -84,14 +81,12 @@ impl Wrapping {
             time: line.time.map(Into::into),
             stands_for_others: line.stands_for_others,
         };
-        let last_width = line.text.chars().count();
         self.hold(
             rank,
             Pending {
                 paragraph,
                 lines: 1,
                 last_line: line.number,
-                last_width,
             },
             emit,
         )
@@ -129,16 +124,14 @@ impl Pending {
     }
 
     /// Says whether the line may be part of this paragraph. The message changes only when it is.
-    fn extend(&mut self, line: &str, widths: &mut [usize; 2]) -> bool {
-        let width = &mut widths[usize::from(self.lines > 1)];
+    fn extend(&mut self, line: &str) -> bool {
         let (fit, paragraph) = (self.fit(), &mut self.paragraph);
         let is_warning = paragraph
             .parsed
             .as_ref()
             .is_some_and(|it| it.message.kind.is_warning());
-        let was_full = *width > 0 && self.last_width == *width;
         if is_warning && line.trim_start().starts_with("warnings.warn(") {
-            paragraph.parsed = grammar::parse(&paragraph.text).or(paragraph.parsed.take());
+            paragraph.parsed = GRAMMAR.parse(&paragraph.text).or(paragraph.parsed.take());
             return false;
         }
         let lists_devices = paragraph
@@ -152,30 +145,26 @@ impl Pending {
         {
             paragraph.text.push_str(line);
             if line.ends_with("]]") {
-                paragraph.parsed = grammar::parse(&paragraph.text);
+                paragraph.parsed = GRAMMAR.parse(&paragraph.text);
                 self.lines += 1;
             }
             return true;
         }
-        let has_ended = fit == Some(Fit::Open) && !was_full && !is_warning;
+        let has_ended = fit == Some(Fit::Open) && !is_warning;
         if has_ended
             || line.trim().is_empty()
             || paragraph.text.len() + line.len() > MAX_JOINED_LENGTH
         {
             return false;
         }
-        if !was_full {
-            paragraph.text.push('\n');
-        }
+        paragraph.text.push('\n');
         paragraph.text.push_str(line);
-        let joined = grammar::parse(&paragraph.text);
+        let joined = GRAMMAR.parse(&paragraph.text);
         let joined_fit = joined.as_ref().map(|parsed| parsed.fit);
-        if joined_fit > fit || (was_full && joined_fit == fit) {
+        if joined_fit > fit {
             paragraph.parsed = joined;
-            *width = self.last_width.max(*width);
         }
         self.lines += 1;
-        self.last_width = line.chars().count();
         true
     }
 }

@@ -4,5 +4,6 @@
 //! persistent cache may still hit afterwards.
 
 pub mod context;
+pub mod printed;
 pub mod reader;
 pub mod record;

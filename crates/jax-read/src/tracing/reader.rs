@@ -39,6 +39,14 @@ impl Record {
         differences.filter_map(|it| it.change.clone())
     }
 
+    pub fn is_first_call(&self) -> bool {
+        self.reasons == [Reason::FirstCall]
+    }
+
+    pub fn defined_at(&self) -> Option<&str> {
+        self.miss.function.as_ref()?.defined_at.as_deref()
+    }
+
     pub fn name(&self) -> &str {
         self.miss.function.as_ref().map_or("", |it| &it.name)
     }
@@ -90,7 +98,10 @@ impl LineReader for TracingReader {
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        if let Some(record) = Miss::begin(line.text) {
+        let is_first = self.ranks.is_empty() && line.number < MAX_SILENCE_LENGTH;
+        if let Some(record) = Miss::begin(line.text)
+            .or_else(|| is_first.then(|| Miss::begin_without_header(line.text))?)
+        {
             self.close(line.rank, Some(record));
             self.ranks.entry(line.rank).or_default().first_line = line.number;
             self.open_ranks.insert(line.rank);

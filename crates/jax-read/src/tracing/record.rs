@@ -3,12 +3,39 @@
 //! Lines are matched on their words alone, since a logger may put anything before them and a
 //! paste may lose their indentation.
 
+use std::sync::LazyLock;
+
+use whymiss_ingest::text::grammar::{Grammar, Phrase};
 use whymiss_model::words::shorten;
 use whymiss_release::jax;
 
 pub const HEADER: &str = "TRACING CACHE MISS";
 const MAX_DIFFERENCES: usize = 64;
 const MAX_TEXT_LENGTH: usize = 200;
+
+#[derive(Clone, Copy)]
+enum Heading {
+    Reason(Reason),
+    Keywords,
+    Positions,
+}
+
+#[rustfmt::skip]
+static HEADINGS: LazyLock<Grammar<Phrase<Heading>>> = LazyLock::new(|| Grammar::new(&[
+    (Heading::Reason(Reason::Types), "never seen input type signature"),
+    (Heading::Reason(Reason::Types), "different input types"),
+    (Heading::Reason(Reason::Structure), "never seen input pytree"),
+    (Heading::Reason(Reason::Structure), "different input pytree"),
+    (Heading::Reason(Reason::Structure), "different number of args and kwargs"),
+    (Heading::Reason(Reason::Static), "different static_argnums"),
+    (Heading::Reason(Reason::Static), "different value of static"),
+    (Heading::Reason(Reason::Context), "racing context doesn't match"),
+    (Heading::Reason(Reason::Context), "different tracing context"),
+    (Heading::Reason(Reason::Unexplained), "explanation unavailable"),
+    (Heading::Reason(Reason::Unexplained), "Debug info doesn't match"),
+    (Heading::Keywords, "never seen passing"),
+    (Heading::Positions, "differs at positions:"),
+]));
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Miss {
@@ -57,13 +84,6 @@ pub enum Reason {
     Static,
     Context,
     Unexplained,
-    // JAX does not log these.
-    /// An argument became committed, or went to other devices.
-    Placement,
-    /// A log of compiles shows that it was traced again, and no difference.
-    NotShown,
-    /// It was compiled again, and the evidence has no arguments to compare.
-    NoArguments,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -88,7 +108,7 @@ enum Topic {
 }
 
 impl Format {
-    pub fn releases(self) -> jax::Span {
+    pub fn releases(self) -> whymiss_release::Span {
         match self {
             Self::Because => jax::TRACING_MISS_SAYS_BECAUSE,
             Self::Costing => jax::TRACING_MISS_HAS_COST,
@@ -120,6 +140,20 @@ impl Miss {
             differences: Vec::new(),
             topic: Topic::Nothing,
         })
+    }
+
+    /// For a paste that begins within a record.
+    pub fn begin_without_header(line: &str) -> Option<Self> {
+        let line = line.trim();
+        let is_function = line.starts_with("for ")
+            && line.contains(" defined at ")
+            && line.ends_with(char::is_numeric);
+        let is_heading = line.ends_with(':')
+            && (line.ends_with("never seen function:")
+                || HEADINGS.parse(line).is_some_and(|it| it.start < 4));
+        let mut miss =
+            (is_function || is_heading).then(|| Self::begin(&format!("{HEADER}:")))??;
+        miss.read(line).then_some(miss)
     }
 
     /// Takes in a following line, and says whether it belongs to the record.
@@ -162,31 +196,21 @@ impl Miss {
     }
 
     fn read_heading(&mut self, line: &str) -> bool {
-        const HEADINGS: &[(&str, Reason)] = &[
-            ("never seen input type signature", Reason::Types),
-            ("different input types", Reason::Types),
-            ("never seen input pytree", Reason::Structure),
-            ("different input pytree", Reason::Structure),
-            ("different number of args and kwargs", Reason::Structure),
-            ("different static_argnums", Reason::Static),
-            ("different value of static", Reason::Static),
-            ("racing context doesn't match", Reason::Context),
-            ("different tracing context", Reason::Context),
-            ("explanation unavailable", Reason::Unexplained),
-            ("Debug info doesn't match", Reason::Unexplained),
-        ];
-        if let Some(&(_, reason)) = HEADINGS.iter().find(|(words, _)| line.contains(words)) {
-            self.topic = Topic::Reason(reason);
-            self.add(reason, None);
-        } else if line.contains("never seen passing ") {
-            // Up to 0.5.3, a changed pytree is reported as a change of keywords too.
-            self.topic = Topic::KeywordsNow;
-            self.add(Reason::Structure, None);
-        } else if line.ends_with("differs at positions:") {
-            self.topic = Topic::Positions;
-        } else {
+        let Some((heading, [])) = HEADINGS.read(line) else {
             return false;
-        }
+        };
+        self.topic = match heading {
+            Heading::Reason(reason) => {
+                self.add(reason, None);
+                Topic::Reason(reason)
+            }
+            // Up to 0.5.3, a changed pytree is reported as a change of keywords too.
+            Heading::Keywords => {
+                self.add(Reason::Structure, None);
+                Topic::KeywordsNow
+            }
+            Heading::Positions => Topic::Positions,
+        };
         true
     }
 
@@ -202,7 +226,7 @@ impl Miss {
             Topic::Reason(Reason::Context) => self.read_context(line),
             Topic::Reason(Reason::Static) if !line.contains("dynamic argnums") => {
                 let values = now_and_before(line)?;
-                self.add_change(Reason::Static, "static arguments", Some(values))
+                self.add_change(Reason::Static, "a static argument", Some(values))
             }
             Topic::Reason(reason @ (Reason::Types | Reason::Structure)) => {
                 self.read_argument(reason, line)
@@ -253,7 +277,7 @@ impl Miss {
         }
         let rest = after(line, "* at ").or_else(|| line.strip_prefix("at "))?;
         let (subject, (before, now)) = match rest.split_once(", seen ") {
-            Some((subject, values)) if self.format == Format::Because => {
+            Some((subject, values)) if values.contains(" but now given ") => {
                 let (before, now) = values.split_once(" but now given ")?;
                 (subject, (before.trim_end_matches(','), now))
             }

@@ -1,33 +1,37 @@
 //! Adds cache folders to an assembly whose launches are complete.
 
+use std::rc::Rc;
+
 use whymiss_jax_key::entry;
 use whymiss_jax_read::folder::contents::Stored;
+use whymiss_jax_read::folder::entry::EntryFile;
 use whymiss_jax_read::folder::folders;
 use whymiss_jax_read::folder::name::module_of;
 use whymiss_model::{
-    Artefacts, Assembly, Budget, Inspected, LISTED_KEY_SIZE, Program, Run, RunKind, words,
+    Artefacts, Assembly, Budget, Detail, Finding, Inspected, LISTED_KEY_SIZE, Program, Run,
+    RunKind, words,
 };
-use whymiss_report::{Entry, Lookup, Source};
+use whymiss_report::{Entry, Lookup, Section, Source};
 use whymiss_xla_proto::CacheEntry;
 
 use super::presence::Index;
+use crate::about::JAX;
 use crate::causes::folder::entry_partly_read;
-use crate::detail::JaxDetail;
-use crate::framework::JAX;
 use crate::{causes, view};
 
 /// About how many bytes the lookup of an entry takes, which has no hash tree.
 const STORED_LOOKUP_SIZE: usize = 4 << 10;
 
 /// Beside a launch, a folder is evidence about that launch's lookups. Alone, it is a run itself.
-pub fn add(artefacts: &Artefacts, budget: &mut Budget, assembly: &mut Assembly<JaxDetail>) {
+pub fn add(artefacts: &Artefacts, budget: &mut Budget, assembly: &mut Assembly) {
     let folders = folders(artefacts);
     if folders.is_empty() {
         return;
     }
+    let has_compiles = assembly.runs.iter().any(|it| !it.compiles.is_empty());
     let lookups = assembly.runs.iter_mut().flat_map(|run| &mut run.lookups);
     let mut lookups: Vec<_> = lookups.collect();
-    let has_launch = lookups.iter().any(|it| it.lookup.module.is_some());
+    let has_launch = has_compiles || lookups.iter().any(|it| it.lookup.module.is_some());
     if let Some(section) = Index::of(folders.values()).check(&mut lookups) {
         assembly.exhibit("Keys in the cache folder", move || vec![section.clone()]);
     }
@@ -56,8 +60,32 @@ pub fn add(artefacts: &Artefacts, budget: &mut Budget, assembly: &mut Assembly<J
     }
 }
 
+/// Its key if its name has one, and its file unless it is only listed.
+struct StoredEntry(Option<Rc<str>>, Option<Rc<EntryFile>>);
+
+impl Detail for StoredEntry {
+    fn sections(&self, name: &str, later: Option<&dyn Detail>) -> Vec<Section> {
+        let later = later.and_then(|it| it.of::<Self>()?.1.as_ref());
+        Vec::from_iter(self.1.as_ref().and_then(|a| {
+            later.map_or_else(
+                || view::stored::of(a, name),
+                |b| view::stored::between(a, b, name),
+            )
+        }))
+    }
+
+    fn explain(&self, later: &dyn Detail, _: &[String]) -> Vec<Finding> {
+        match (self, later.of()) {
+            (Self(key, Some(a)), Some(Self(other, Some(b)))) if key.is_none() || key != other => {
+                causes::folder::entries::explain([a, b])
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
 /// An entry as the lookup that once wrote it.
-fn inspect(key: &str, stored: &Stored) -> Inspected<JaxDetail> {
+fn inspect(key: &str, stored: &Stored) -> Inspected {
     let file = stored.file.as_ref().map(|file| &file.artefact);
     let contents = file.and_then(|it| it.contents());
     let is_key = module_of(key).is_some();
@@ -74,7 +102,7 @@ fn inspect(key: &str, stored: &Stored) -> Inspected<JaxDetail> {
         ..Lookup::default()
     };
     let gap = contents.and_then(|contents| contents.gap.as_deref());
-    let detail = JaxDetail::Stored(is_key.then(|| key.into()), file.cloned());
+    let detail = StoredEntry(is_key.then(|| key.into()), file.cloned());
     let mut inspected = Inspected::new(&JAX, lookup, detail);
     let program = file.and_then(|it| it.program());
     inspected.program.outline = program.map(|it| Program::outline_of(it.parameter_shapes()));

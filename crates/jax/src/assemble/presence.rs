@@ -1,10 +1,10 @@
 //! Whether the keys that a run looked up are in a folder.
 
 use crate::causes::folder::key_changes_each_launch;
-use crate::compiles::passage::is_operation_name;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
-use whymiss_jax_key::call::function_of;
+use whymiss_jax_read::functions::function_of;
+use whymiss_jax_read::functions::is_operation_name;
 use whymiss_report::Outcome;
 
 use whymiss_jax_key::files::config::Config;
@@ -14,7 +14,6 @@ use whymiss_model::{Finding, Inspected};
 use whymiss_report::{Lookup, Row, Section, Source, Tone};
 
 use crate::causes::folder::{key_absent, key_in_folder, key_under_other_hash};
-use crate::detail::JaxDetail;
 use crate::inspect;
 
 /// The entries of every folder on one side.
@@ -38,7 +37,7 @@ impl<'a> Index<'a> {
     }
 
     /// Gives each lookup that has a key a finding, and returns them all as a table.
-    pub fn check(&self, lookups: &mut [&mut Inspected<JaxDetail>]) -> Option<Section> {
+    pub fn check(&self, lookups: &mut [&mut Inspected]) -> Option<Section> {
         let mut rows = Vec::new();
         let asked: HashSet<String> = lookups
             .iter()
@@ -62,11 +61,11 @@ impl<'a> Index<'a> {
     }
 
     /// Only JAX names files, so a file that has an assumed key proves the assumptions.
-    fn confirmed(&self, inspected: &Inspected<JaxDetail>) -> Option<Inspected<JaxDetail>> {
+    fn confirmed(&self, inspected: &Inspected) -> Option<Inspected> {
         if inspected.lookup.key_source != Source::Assumed {
             return None;
         }
-        let inputs = &inspected.detail.lookup()?.inputs;
+        let inputs = &inspect::lookup_of(inspected)?.inputs;
         let mut candidates = vec![inputs.clone()];
         if let Some(config) = inputs.config.as_ref().filter(|it| it.compression.is_none()) {
             let compression = Some("zstandard".into());

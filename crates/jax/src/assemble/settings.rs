@@ -4,16 +4,18 @@ use whymiss_jax_key::{entry, settings};
 use whymiss_jax_read::dumps::debug_options::DebugOptions;
 use whymiss_jax_read::dumps::gather::{Dump, OptionSetting};
 use whymiss_jax_read::dumps::placement::Dumps;
-use whymiss_model::{Artefacts, Assembly, Inspected, Located, Run, RunKind, words};
+use whymiss_model::{
+    Artefacts, Assembly, Detail, Finding, Inspected, Located, Run, RunKind, words,
+};
 use whymiss_release::Release;
-use whymiss_report::{Entry, Lookup};
+use whymiss_report::{Entry, Lookup, Section};
 
+use crate::about::JAX;
+use crate::causes::options;
 use crate::causes::settings::{detect, setting_computed, settings_affect_caches};
-use crate::detail::JaxDetail;
-use crate::framework::JAX;
 use crate::view;
 
-pub fn add_dumps(dumps: &Dumps, assembly: &mut Assembly<JaxDetail>) {
+pub fn add_dumps(dumps: &Dumps, assembly: &mut Assembly) {
     for placed in &dumps.0 {
         let dump = &placed.dump;
         let (release, note) = match placed.release(&assembly.runs) {
@@ -58,7 +60,7 @@ fn is_worth_showing(setting: &OptionSetting, dump: &Dump) -> bool {
 }
 
 /// Beside other lookups the dumps are only shown. Alone, each is a lookup, so two can be compared.
-pub fn add_debug_options(artefacts: &Artefacts, assembly: &mut Assembly<JaxDetail>) {
+pub fn add_debug_options(artefacts: &Artefacts, assembly: &mut Assembly) {
     let mut files: Vec<_> = artefacts.of::<DebugOptions>().collect();
     // Other files of XLA's dump repeat the options.
     let is_named = |file: &Located<_>| file.path.ends_with(".debug_options");
@@ -82,7 +84,25 @@ pub fn add_debug_options(artefacts: &Artefacts, assembly: &mut Assembly<JaxDetai
     });
 }
 
-fn inspect(file: &Located<DebugOptions>) -> Inspected<JaxDetail> {
+struct Dumped(std::rc::Rc<DebugOptions>);
+
+impl Detail for Dumped {
+    fn sections(&self, _: &str, later: Option<&dyn Detail>) -> Vec<Section> {
+        vec![match later.and_then(|it| it.of::<Self>()) {
+            Some(later) => view::options::changes_table(&self.0.changes(&later.0)),
+            None => view::options::of_dump(&self.0, "Not at their defaults"),
+        }]
+    }
+
+    fn explain(&self, later: &dyn Detail, _: &[String]) -> Vec<Finding> {
+        later
+            .of::<Self>()
+            .map(|it| options::of_any_release(self.0.changes(&it.0), false))
+            .unwrap_or_default()
+    }
+}
+
+fn inspect(file: &Located<DebugOptions>) -> Inspected {
     // As in `module_0003.jit_step.debug_options`.
     let name = file.file_name().strip_suffix(".debug_options");
     let module = name.and_then(|name| name.strip_prefix("module_")?.split('.').nth(1));
@@ -97,5 +117,5 @@ fn inspect(file: &Located<DebugOptions>) -> Inspected<JaxDetail> {
         entries: vec![options],
         ..Lookup::default()
     };
-    Inspected::new(&JAX, lookup, JaxDetail::DebugOptions(file.artefact.clone()))
+    Inspected::new(&JAX, lookup, Dumped(file.artefact.clone()))
 }

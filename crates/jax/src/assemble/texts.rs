@@ -5,18 +5,20 @@ use std::rc::Rc;
 
 use whymiss_jax_key::entry;
 use whymiss_jax_read::text_ir::TextIr;
-use whymiss_model::{Artefacts, Assembly, Budget, Inspected, LOOKUP_SIZE, Run, RunKind, words};
+use whymiss_model::{
+    Artefacts, Assembly, Budget, Detail, Finding, Inspected, LOOKUP_SIZE, Run, RunKind, words,
+};
 use whymiss_report::{Entry, Lookup, Section};
 
+use crate::about::JAX;
 use crate::causes::evidence::text_gives_no_key;
-use crate::detail::JaxDetail;
-use crate::framework::JAX;
+use crate::causes::program;
 use crate::view;
 
 /// Text beside a lookup's own bytecode adds nothing. Beside other lookups it is only shown.
-pub fn add(artefacts: &Artefacts, budget: &mut Budget, assembly: &mut Assembly<JaxDetail>) {
+pub fn add(artefacts: &Artefacts, budget: &mut Budget, assembly: &mut Assembly) {
     let mut files: Vec<_> = artefacts.of::<TextIr>().collect();
-    let lookups = assembly.lookups().filter_map(|it| it.detail.lookup());
+    let lookups = assembly.lookups().filter_map(crate::inspect::lookup_of);
     let with_bytecode = lookups.filter(|it| it.inputs.module.is_some());
     let compiled: HashSet<&str> = with_bytecode.filter_map(|it| it.module()).collect();
     files.retain(|file| {
@@ -28,7 +30,9 @@ pub fn add(artefacts: &Artefacts, budget: &mut Budget, assembly: &mut Assembly<J
     if files.is_empty() {
         return;
     }
-    if assembly.lookups().any(|it| it.lookup.module.is_some()) {
+    if assembly.lookups().any(|it| it.lookup.module.is_some())
+        || assembly.runs.iter().any(|it| !it.compiles.is_empty())
+    {
         assembly.findings.push(text_gives_no_key::finding());
         assembly.exhibit("Text IR", move || {
             let sections = files.iter().flat_map(|file| {
@@ -60,7 +64,25 @@ pub fn add(artefacts: &Artefacts, budget: &mut Budget, assembly: &mut Assembly<J
     }
 }
 
-fn inspect(text: Rc<TextIr>) -> Inspected<JaxDetail> {
+struct Printed(Rc<TextIr>);
+
+impl Detail for Printed {
+    fn sections(&self, _: &str, later: Option<&dyn Detail>) -> Vec<Section> {
+        match later.and_then(|it| it.of::<Self>()) {
+            Some(later) => view::program::between_texts(&self.0.0, &later.0.0),
+            None => view::program::of_text(&self.0.0),
+        }
+    }
+
+    fn explain(&self, later: &dyn Detail, _: &[String]) -> Vec<Finding> {
+        later
+            .of::<Self>()
+            .map(|it| program::of_texts(&self.0.0, &it.0.0))
+            .unwrap_or_default()
+    }
+}
+
+fn inspect(text: Rc<TextIr>) -> Inspected {
     let functions = text.0.functions();
     let operations = functions.iter().map(|it| it.operations).sum();
     let computation = Entry {
@@ -77,7 +99,7 @@ fn inspect(text: Rc<TextIr>) -> Inspected<JaxDetail> {
         entries: vec![computation],
         ..Lookup::default()
     };
-    let mut inspected = Inspected::new(&JAX, lookup, JaxDetail::Text(text));
+    let mut inspected = Inspected::new(&JAX, lookup, Printed(text));
     inspected.program.digest = Some(functions.into_iter().map(|it| it.digest).collect());
     inspected.findings.push(text_gives_no_key::finding());
     inspected

@@ -1,7 +1,5 @@
 //! Why two lookups have different keys, or what their one key hides.
 
-use whymiss_model::advice_for;
-
 use super::evidence::difference_ignored;
 use super::options::{self, jax_option_changed};
 use super::packages::{
@@ -39,7 +37,7 @@ pub fn explain(a: &JaxLookup, b: &JaxLookup, differing: &[String]) -> Vec<Findin
 pub fn fit_advice(findings: &mut [Finding], parts: &Parts) {
     if let Some(version) = &parts.version {
         for finding in findings {
-            finding.advice = advice_for(&finding.advice, version.release()).into();
+            finding.remedy.narrow_to(version.release());
         }
     }
 }

@@ -1,44 +1,45 @@
 //! Gives each tracing-cache miss to the compile that it led to, and reports the others.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
 
 use whymiss_jax_read::dumps::placement::Dumps;
+use whymiss_jax_read::logs::compiles::Logged;
 use whymiss_jax_read::tracing::reader::{Record, TracingMisses};
 use whymiss_jax_read::tracing::record::Reason;
-use whymiss_model::{Artefacts, Assembly, Finding};
+use whymiss_model::recompiles::Recompiles;
+use whymiss_model::{Artefacts, Assembly, Compile, Finding, agreed, distinct, grouped, words};
+use whymiss_release::Release;
 use whymiss_report::{Row, Section, Severity, Tone};
 
-use super::group::Group;
-use super::passage::Passage;
-use crate::JaxDetail;
 use crate::causes::tracing::{self, first_trace};
 
-/// `runs` has the passages of each run.
-pub fn add(
-    artefacts: &Artefacts,
-    dumps: &Dumps,
-    runs: &mut [Vec<Passage>],
-    assembly: &mut Assembly<JaxDetail>,
-) {
+pub fn add(artefacts: &Artefacts, dumps: &Dumps, assembly: &mut Assembly) {
     let (mut rows, mut first_calls) = (Vec::new(), Vec::new());
     for log in artefacts.of::<TracingMisses>() {
-        let is_in_log = |it: &&mut Passage| {
-            it.call
-                .logged
-                .as_ref()
-                .is_some_and(|at| at.path == log.path)
-                && it.call.arguments.is_some()
+        let release = dumps.release_at(&log.path, &assembly.runs);
+        let is_in_log = |it: &&mut Compile| {
+            it.notes::<Logged>().is_some_and(|at| at.path == log.path) && it.signature.is_some()
         };
-        let passages: Vec<_> = runs.iter_mut().flatten().filter(is_in_log).collect();
-        let has_compiles = !passages.is_empty();
-        for group in groups(attach(&log.records, passages)) {
-            let finding = tracing::detect(&group, dumps.release_at(&log.path, &assembly.runs));
-            rows.extend((!has_compiles).then(|| row(&group, finding.as_ref())));
+        let mut compiles = Vec::from_iter(
+            assembly
+                .runs
+                .iter_mut()
+                .flat_map(|it| &mut it.compiles)
+                .filter(is_in_log),
+        );
+        let left = attach(&log.records, &mut compiles, release);
+        spread_definitions(&mut compiles);
+        for records in grouped(left, |it| (&it.miss.function, it.is_first_call())) {
+            let (finding, row) = of_function(&records, release);
+            rows.extend(compiles.is_empty().then_some(row));
             match finding {
                 // It was traced again, and never compiled.
-                Some(it) if has_compiles => assembly.findings.push(it.severity(Severity::Warning)),
+                Some(it) if !compiles.is_empty() => {
+                    assembly.findings.push(it.severity(Severity::Warning))
+                }
                 Some(it) => assembly.findings.push(it),
-                None => first_calls.push(group.function),
+                None => first_calls.push(records[0].name().to_owned()),
             }
         }
     }
@@ -48,7 +49,7 @@ pub fn add(
     }
     if !rows.is_empty() {
         let columns = ["function", "defined at", "misses", "ms", "why"];
-        let table = Section::table("By function and cause", &columns, rows).with_note(
+        let table = Section::table("By function", &columns, rows).with_note(
             "These are misses of JAX's in-memory tracing cache, not of the persistent cache.",
         );
         assembly.exhibit("Tracing-cache misses", move || vec![table.clone()]);
@@ -56,43 +57,59 @@ pub fn add(
 }
 
 /// Returns the first calls, and the records that are neither a compile's own nor inside its trace.
-fn attach<'a>(records: &'a [Record], passages: Vec<&mut Passage>) -> Vec<&'a Record> {
-    let line = |it: &Passage| it.call.logged.as_ref().map_or(0, |it| it.line);
-    let mut by_rank: BTreeMap<Option<u32>, Vec<&mut Passage>> = BTreeMap::new();
-    passages
-        .into_iter()
-        .for_each(|it| by_rank.entry(it.compile.rank).or_default().push(it));
-    by_rank
-        .values_mut()
-        .for_each(|all| all.sort_by_key(|it| line(it)));
-    let only_rank = by_rank
-        .keys()
-        .next()
-        .copied()
-        .filter(|_| by_rank.len() == 1);
+fn attach<'a>(
+    records: &'a [Record],
+    compiles: &mut [&mut Compile],
+    release: Option<Release>,
+) -> Vec<&'a Record> {
+    let place =
+        |(at, it): (usize, &&mut Compile)| Some(((it.rank, it.notes::<Logged>()?.line), at));
+    let by_line: BTreeMap<_, usize> = compiles.iter().enumerate().filter_map(place).collect();
+    let only_rank = agreed(compiles.iter().map(|it| it.rank));
     let traced: HashSet<&str> = records.iter().map(|it| last_part(it.name())).collect();
-
     let mut left = Vec::new();
     for record in records {
-        let is_first_call = record.reasons == [Reason::FirstCall];
-        let of_rank = by_rank.get_mut(&only_rank.unwrap_or(record.rank));
-        let next = of_rank.and_then(|all| {
-            let place = all.partition_point(|it| line(it) < record.line);
-            all.get_mut(place)
-        });
-        let is_explained = match next {
-            Some(next) if next.compile.function == last_part(record.name()) => {
-                next.compile.called_at = record.call_site().map(|it| place_of(it).to_owned());
-                next.miss = Some(record.clone());
+        let rank = only_rank.unwrap_or(record.rank);
+        let next = by_line.range((rank, record.line)..=(rank, u64::MAX)).next();
+        let is_explained = match next.map(|(_, &at)| &mut *compiles[at]) {
+            Some(next) if &*next.function.name == last_part(record.name()) => {
+                describe(next, record, release);
                 true
             }
-            Some(next) if !next.compile.is_operation => true,
+            Some(next) if !next.is_operation() => true,
             _ => caller_of(record)
                 .is_some_and(|it| traced.contains(it) && it != last_part(record.name())),
         };
-        left.extend((is_first_call || !is_explained).then_some(record));
+        left.extend((record.is_first_call() || !is_explained).then_some(record));
     }
     left
+}
+
+/// JAX's own explanation has the names, and sees what the types do not show.
+fn describe(compile: &mut Compile, record: &Record, release: Option<Release>) {
+    compile.called_at = record.call_site().map(|it| place_of(it).into());
+    compile.stated = Some(Rc::new(record.differences(release))).filter(|it| !it.is_empty());
+    compile.is_made_again = record.reasons.contains(&Reason::Redefined).then_some(true);
+    Rc::make_mut(&mut compile.function).defined_at = record.defined_at().map(Into::into);
+}
+
+/// A compile with no trace has no record. It is of the last function of its name.
+fn spread_definitions(compiles: &mut [&mut Compile]) {
+    let mut last = HashMap::new();
+    for it in compiles
+        .iter()
+        .rev()
+        .filter(|it| it.function.defined_at.is_some())
+    {
+        last.insert(it.function.name.clone(), it.function.clone());
+    }
+    for it in compiles {
+        match last.get_mut(&it.function.name) {
+            Some(known) if it.function.defined_at.is_none() => it.function = known.clone(),
+            Some(known) => *known = it.function.clone(),
+            None => {}
+        }
+    }
 }
 
 /// `body` for `sweep.<locals>.body`.
@@ -106,7 +123,7 @@ fn place_of(site: &str) -> &str {
     let without_column = place
         .rsplit_once(':')
         .map(|it| it.0)
-        .filter(|it| it.ends_with(char::is_numeric));
+        .filter(|it| it.contains(':') && it.ends_with(char::is_numeric));
     without_column.unwrap_or(place)
 }
 
@@ -116,49 +133,51 @@ fn caller_of(record: &Record) -> Option<&str> {
     ))
 }
 
-fn groups(records: Vec<&Record>) -> Vec<Group> {
-    let (mut groups, mut places) = (Vec::new(), HashMap::new());
-    for (record, &reason) in records
-        .into_iter()
-        .flat_map(|it| it.reasons.iter().map(move |reason| (it, reason)))
-    {
-        let place = *places
-            .entry((&record.miss.function, reason))
-            .or_insert(groups.len());
-        if place == groups.len() {
-            groups.push(Group {
-                called_at: record.call_site().map(Into::into),
-                defined_at: record
-                    .miss
-                    .function
-                    .as_ref()
-                    .and_then(|it| it.defined_at.clone()),
-                format: Some(record.miss.format),
-                ..Group::new(record.name(), reason)
-            });
-        }
-        groups[place].ranks.extend(record.rank);
-        groups[place].add_repeat(
-            record.milliseconds.map(|it| it / 1e3),
-            record.changes(reason),
-        );
+/// The finding is `None` for first calls, which are no fault.
+fn of_function(records: &[&Record], release: Option<Release>) -> (Option<Finding>, Row) {
+    let name = Some(records[0].name())
+        .filter(|it| !it.is_empty())
+        .unwrap_or("A function");
+    let mut trace = Compile::of(name);
+    describe(&mut trace, records[0], release);
+    trace.stated.get_or_insert_default();
+    let mut all = Recompiles::starting_with(&trace, &trace);
+    for record in records {
+        trace.phases.trace_seconds = record.milliseconds.map(|it| it / 1e3);
+        let differences = record.differences(release);
+        all.unexplained += usize::from(differences.is_empty() && !record.is_first_call());
+        all.add(&trace, differences);
     }
-    groups
-}
-
-fn row(group: &Group, finding: Option<&Finding>) -> Row {
-    let why = finding.and_then(|finding| finding.summary.split_once(": "));
-    let cost = group.seconds.map(|cost| format!("{:.1}", cost * 1e3));
+    all.ids.clear();
+    let history = match (
+        records.len(),
+        distinct(records.iter().map(|it| it.rank)).count(),
+    ) {
+        (1, _) => "was traced again".to_owned(),
+        (count, 1) => format!("was traced {count} more times"),
+        (count, ranks) => format!("was traced {count} more times on {ranks} ranks in all"),
+    };
+    let reasons = tracing::reasons(&all);
+    let why = Some(words::list(reasons.iter().map(|it| &it.finding.summary), 3))
+        .filter(|it| !it.is_empty());
+    let cost = all
+        .seconds
+        .map(|it| format!("{:.1}", it * 1e3))
+        .unwrap_or_default();
     let row = Row::new([
-        group.function.as_str(),
-        group.defined_at.as_deref().unwrap_or_default(),
-        &group.count.to_string(),
-        &cost.unwrap_or_default(),
-        why.map_or("first call", |(_, why)| why.trim_end_matches('.')),
+        name,
+        records[0].defined_at().unwrap_or_default(),
+        &records.len().to_string(),
+        &cost,
+        why.as_deref().unwrap_or("first call"),
     ]);
-    if finding.is_some() {
-        row
+    let tone = if why.is_some() {
+        Tone::Plain
     } else {
-        row.with_tone(Tone::Muted)
-    }
+        Tone::Muted
+    };
+    (
+        whymiss_explain::recompiles::finding(&all, &history, reasons),
+        row.with_tone(tone),
+    )
 }

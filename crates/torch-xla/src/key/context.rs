@@ -8,7 +8,7 @@ use whymiss_report::Source;
 
 use super::entry;
 use super::variables::Variables;
-use crate::framework::FRAMEWORK;
+use crate::about::FRAMEWORK;
 use crate::mixer;
 use crate::read::config::Config;
 use crate::releases::{Revisions, Rules};

@@ -26,6 +26,7 @@ pub struct Graph {
     pub input_count: Option<usize>,
     pub name: Option<String>,
     pub site: Option<String>,
+    pub library_site: Option<String>,
     pub trigger: Option<String>,
     pub outcome: Outcome,
     pub load_error: Option<String>,
@@ -143,5 +144,9 @@ impl Graph {
     fn add_stack(&mut self, stack: &Stack) {
         self.force = self.force.or(stack.force);
         self.site = self.site.take().or_else(|| stack.site.clone());
+        self.library_site = self
+            .library_site
+            .take()
+            .or_else(|| stack.library_site.clone());
     }
 }

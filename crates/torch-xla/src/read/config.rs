@@ -8,7 +8,7 @@ use whymiss_ingest::{JsonFormat, json};
 use whymiss_model::Artefact;
 use whymiss_release::Version;
 
-use crate::framework::FRAMEWORK;
+use crate::about::FRAMEWORK;
 use crate::releases::Revisions;
 
 pub const FORMAT: JsonFormat = JsonFormat {

@@ -13,7 +13,7 @@ use super::dump::Dump;
 use super::listing::{EntryFile, Listing, key_in_name};
 use super::log::Log;
 use super::proto::Proto;
-use crate::framework::FRAMEWORK;
+use crate::about::FRAMEWORK;
 
 /// A file is matched against only so many of its folder's launches, the latest.
 const MAX_LAUNCHES_TRIED: usize = 16;

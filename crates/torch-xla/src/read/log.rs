@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
+use std::sync::LazyLock;
 
+use whymiss_ingest::text::grammar::{Grammar, Phrase};
 use whymiss_ingest::text::{Line, LineReader, Next, Reading, clock};
 use whymiss_model::{Artefact, Start, words};
 use whymiss_report::Outcome;
@@ -10,16 +12,33 @@ use whymiss_report::Outcome;
 use super::stack::{COST_OF_A_LOOKUP, Stack, after, graph_name};
 use crate::mixer;
 
-const LIVE_TENSORS: &str = " live tensors: devices=";
-const SYNCING: &str = "Trying to sync the value of ";
-const TENSORS: &str = "Tensors graph hash ";
-const KEY: &str = "Parameter sequence graph hash ";
-const COMPILING: &str = "Compiling IR graph hash ";
-const EXECUTING: &str = "IR graph hash ";
-const FOUND: &str = "TensorsGraphSize=";
-const LOAD_FAILED: &str = "Failed to deserialize executable";
-const COMPILATION: &str = "Compilation Analysis: ";
-const EXECUTION: &str = "Execution Analysis: ";
+#[derive(Clone, Copy)]
+enum Kind {
+    Analysis(Outcome),
+    LoadFailed,
+    LiveTensors,
+    Syncing,
+    Tensors,
+    Key,
+    Compiling,
+    Executing,
+    Found,
+}
+
+#[rustfmt::skip]
+static GRAMMAR: LazyLock<Grammar<Phrase<Kind>>> = LazyLock::new(|| Grammar::new(&[
+    (Kind::Analysis(Outcome::Miss), "[Compilation Analysis: ]{text}"),
+    (Kind::Analysis(Outcome::Hit), "[Execution Analysis: ]{text}"),
+    (Kind::LoadFailed, "[Failed to deserialize executable]{error}"),
+    (Kind::LiveTensors, "[ live tensors: devices=]"),
+    (Kind::Syncing, "[Trying to sync the value of ]"),
+    (Kind::Tensors, "Tensors[ graph hash ]{hash}"),
+    (Kind::Key, "Parameter sequence[ graph hash ]{hash}"),
+    (Kind::Compiling, "Compiling IR[ graph hash ]{hash}"),
+    (Kind::Executing, "IR[ graph hash ]{hash}"),
+    (Kind::Found, "[TensorsGraphSize=]"),
+]));
+
 /// A process has two prefixes, but `_get_graph_hash` may print any number of other hashes.
 const MAX_LONE_HASHES: usize = 32;
 
@@ -91,28 +110,21 @@ struct ProcessReader {
     trigger: Option<String>,
     awaits_trigger: bool,
     compiling_since: Option<f64>,
+    clock: clock::Steady,
 }
 
 impl LineReader for LogReader {
     fn triggers(&self) -> &'static [&'static str] {
-        &[
-            LIVE_TENSORS,
-            SYNCING,
-            " graph hash ",
-            FOUND,
-            LOAD_FAILED,
-            COMPILATION,
-            EXECUTION,
-        ]
+        &GRAMMAR.triggers
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        if self.triggers().iter().any(|it| line.text.contains(it)) {
+        if let Some((kind, [rest])) = GRAMMAR.read(line.text) {
             let process = self.processes.entry(line.rank).or_default();
             let before = process.log.records.len();
             let start = || clock::start(clock::within(line.text)?, clock::year_within(line.text));
             process.log.start = process.log.start.or_else(start);
-            process.read(line.text);
+            process.read(kind, rest.strip_prefix(' ').unwrap_or(&rest), line.text);
             self.record_count += process.log.records.len() - before;
         }
         Next::Trigger
@@ -135,57 +147,48 @@ impl LineReader for LogReader {
 }
 
 impl ProcessReader {
-    fn read(&mut self, text: &str) -> Option<()> {
-        if let Some(rest) = after(text, COMPILATION) {
-            self.read_analysis(rest, Outcome::Miss);
-        } else if let Some(rest) = after(text, EXECUTION) {
-            self.read_analysis(rest, Outcome::Hit);
-        } else if let Some(rest) = after(text, LOAD_FAILED) {
-            let error = rest.trim_start_matches([':', ' ']);
-            self.log.load_error = Some(words::shorten(error, 300));
-        } else if text.contains(LIVE_TENSORS) {
-            self.keep_lone_hash();
-            self.is_step = true;
-        } else if text.contains(SYNCING) {
-            self.keep_lone_hash();
-        } else {
-            self.read_executor(text)?;
-            self.log.has_executor_lines = true;
-        }
-        Some(())
-    }
-
-    fn read_executor(&mut self, text: &str) -> Option<()> {
-        if let Some(rest) = after(text, TENSORS) {
-            self.keep_lone_hash();
-            self.log.is_spmd |= rest.contains("on device SPMD");
-            self.tensors = Some(LoneHash {
-                value: mixer::leading_hex(rest)?,
-                is_step: std::mem::take(&mut self.is_step),
-            });
-        } else if let Some(rest) = after(text, KEY) {
-            let tensors = self.tensors.take();
-            let record = self.record(mixer::leading_hex(rest)?);
-            record.tensors = record.tensors.or(tensors.map(|it| it.value));
-            if tensors.is_some_and(|it| it.is_step) {
-                record.stack.force = Some(true);
+    fn read(&mut self, kind: Kind, rest: &str, line: &str) -> Option<()> {
+        match kind {
+            Kind::Analysis(outcome) => return self.read_analysis(rest, outcome),
+            Kind::LoadFailed => {
+                self.log.load_error = Some(words::shorten(rest.trim_start_matches([':', ' ']), 300))
             }
-        } else if let Some(rest) = after(text, COMPILING) {
-            self.read_compiling(text, mixer::leading_hex(rest)?);
-        } else if let Some(rest) = after(text, EXECUTING) {
-            // Execution is asynchronous, so this need not be the current key.
-            let current = self.current;
-            self.settle(mixer::leading_hex(rest)?, Outcome::Hit);
-            self.current = current;
-        } else if text.contains(FOUND) {
-            let key = self.log.records[self.current?].key;
-            self.settle(key, Outcome::Hit);
+            Kind::LiveTensors | Kind::Syncing => {
+                self.keep_lone_hash();
+                self.is_step |= matches!(kind, Kind::LiveTensors);
+            }
+            Kind::Tensors => {
+                self.keep_lone_hash();
+                self.log.is_spmd |= rest.contains("on device SPMD");
+                self.tensors = Some(LoneHash {
+                    value: mixer::leading_hex(rest)?,
+                    is_step: std::mem::take(&mut self.is_step),
+                });
+            }
+            Kind::Key => {
+                let tensors = self.tensors.take();
+                let record = self.record(mixer::leading_hex(rest)?);
+                record.tensors = record.tensors.or(tensors.map(|it| it.value));
+                if tensors.is_some_and(|it| it.is_step) {
+                    record.stack.force = Some(true);
+                }
+            }
+            Kind::Compiling => self.read_compiling(line, mixer::leading_hex(rest)?),
+            Kind::Executing => {
+                // Execution is asynchronous, so this need not be the current key.
+                let current = self.current;
+                self.settle(mixer::leading_hex(rest)?, Outcome::Hit);
+                self.current = current;
+            }
+            Kind::Found => _ = self.settle(self.log.records[self.current?].key, Outcome::Hit),
         }
+        self.log.has_executor_lines |=
+            !matches!(kind, Kind::LoadFailed | Kind::LiveTensors | Kind::Syncing);
         Some(())
     }
 
     fn read_compiling(&mut self, text: &str, key: u128) {
-        let now = clock::within(text);
+        let now = clock::within(text).map(|it| self.clock.next(it));
         let since = std::mem::replace(&mut self.compiling_since, now);
         let record = self.settle(key, Outcome::Miss);
         if let (Some(since), Some(now), true) = (since, now, text.contains("done!")) {

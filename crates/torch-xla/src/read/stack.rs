@@ -5,13 +5,15 @@ use whymiss_model::{paths, words};
 /// The name of a graph, of its call site or of a computation is shortened to this as it is read.
 pub const MAX_NAME_LENGTH: usize = 200;
 /// In kept lines, for the limit on those.
-pub const COST_OF_A_LOOKUP: usize = 64;
+pub const COST_OF_A_LOOKUP: usize = 192;
 
 /// What a Python stack says about the sync that it led to.
 #[derive(Clone, Default)]
 pub struct Stack {
     /// The innermost frame outside installed packages, as `function (file:line)`.
     pub site: Option<String>,
+    /// The same for the innermost frame outside PyTorch/XLA.
+    pub library_site: Option<String>,
     /// `force_ltc_data`, where the innermost frame settles it.
     pub force: Option<bool>,
     depth: usize,
@@ -36,12 +38,16 @@ impl Stack {
                 _ => self.force,
             };
         }
-        if !is_installed && !place.starts_with('<') {
-            let file = paths::file_name(place);
-            self.site = Some(words::shorten(
-                &format!("{function} ({file}"),
+        let site = || {
+            Some(words::shorten(
+                &format!("{function} ({}", paths::file_name(place)),
                 MAX_NAME_LENGTH,
-            ));
+            ))
+        };
+        if !is_installed && !place.starts_with('<') {
+            self.site = site();
+        } else if !place.contains("/torch_xla/") && self.library_site.is_none() {
+            self.library_site = site();
         }
         self.depth += 1;
     }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -12,6 +13,7 @@ cause! {
     helps_next_launch: true,
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("Neither read nor written: jax_enable_compilation_cache is off.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::CacheDisabled)?;
+    Some(CAUSE.finding("Neither read nor written: jax_enable_compilation_cache is off."))
 }

@@ -1,6 +1,7 @@
 use whymiss_ingest::failure::Failure;
 use whymiss_ingest::failure::Failure::*;
 
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -19,6 +20,10 @@ const BUCKETS: &[(&str, &str, &str)] = &[
     ("s3://", "s3fs", "'etils[epath-s3]'"),
     ("az://", "adlfs", "'etils[epath]' adlfs"),
 ];
+
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::CannotOpen).map(|error| finding(lookup, error))
+}
 
 pub fn finding(lookup: &JaxLookup, error: &str) -> Finding {
     let set = lookup

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -9,8 +10,9 @@ cause! {
     affects: "0.9.1 and later",
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding(
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::Checking)?;
+    Some(CAUSE.finding(
         "The entry was there, but jax_compilation_cache_check_contents made JAX compile again.",
-    )
+    ))
 }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -6,18 +7,21 @@ cause! {
     title: "Cache directory set too late",
     explanation: "What is compiled before the directory is set is not cached. Up to 0.5.0, nothing \
         after it is either.",
-    fix: "Set JAX_COMPILATION_CACHE_DIR in the environment, or set the option before anything that \
-        makes an array, imports included. Before 0.5.1, a later directory is used only after \
-        compilation_cache.reset_cache().",
+    fix: "Set JAX_COMPILATION_CACHE_DIR in the environment, or set the option before anything \
+        that makes an array, imports included.",
+    steps: &[
+        Step::Before(whymiss_release::jax::OPENS_CACHE_LATE, "a later directory is used only after compilation_cache.reset_cache()."),
+    ],
     affects: "0.4.21 and later",
     helps_next_launch: true,
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding(
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::DirectoryTooLate)?;
+    Some(CAUSE.finding(
         "Neither read nor written: the cache directory was set too late, after the first \
          compile.",
-    )
+    ))
 }
 
 /// For a script that makes an array before it sets the directory.

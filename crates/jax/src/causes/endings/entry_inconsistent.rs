@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -11,9 +12,10 @@ cause! {
     affects: "0.9.1 and later",
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding(
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::Inconsistent)?;
+    Some(CAUSE.finding(
         "jax_compilation_cache_check_contents found that a fresh compile differs from the entry \
          with its key.",
-    )
+    ))
 }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -10,6 +11,7 @@ cause! {
     affects: "0.4.30 and later",
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("The entry was in the cache, and was evicted before this lookup.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::Evicted)?;
+    Some(CAUSE.finding("The entry was in the cache, and was evicted before this lookup."))
 }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -9,6 +10,7 @@ cause! {
         both runs to see where their keys part.",
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("No entry had the key, so JAX compiled and wrote one.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::Written)?;
+    Some(CAUSE.finding("No entry had the key, so JAX compiled and wrote one."))
 }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -10,6 +11,7 @@ cause! {
     affects: "0.4.30 and later",
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("The entry's file was there, yet JAX compiled, and the log shows no error.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::FoundNotUsed)?;
+    Some(CAUSE.finding("The entry's file was there, yet JAX compiled, and the log shows no error."))
 }

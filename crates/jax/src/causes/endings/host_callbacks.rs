@@ -1,5 +1,4 @@
-use whymiss_jax_key::rules::{Rule, Rules};
-
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -10,16 +9,14 @@ cause! {
         JAX does not store it.",
     fix: "Remove jax.debug.print, jax.debug.callback, pure_callback and io_callback from the \
         function, or move them into a small function of their own that is called outside it.",
+    steps: &[
+        Step::Upgrade(since(0, 11, 0), "which writes such programs."),
+    ],
     affects: "up to 0.10.2",
     helps_next_launch: true,
 }
 
-pub fn finding() -> Finding {
-    let finding =
-        CAUSE.finding("Not written: the program has a host callback, such as jax.debug.print.");
-    let fixed = Rules::all().find(|rules| !rules.has(Rule::RefusesHostCallbacks));
-    let (fix, release) = (CAUSE.fix, fixed.unwrap_or(Rules::newest()).release);
-    finding.advice(format!(
-        "{fix} Or upgrade to {release}, which writes such programs."
-    ))
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::HostCallbacks)?;
+    Some(CAUSE.finding("Not written: the program has a host callback, such as jax.debug.print."))
 }

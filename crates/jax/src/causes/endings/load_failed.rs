@@ -1,6 +1,7 @@
 use whymiss_ingest::failure::Failure;
 use whymiss_ingest::failure::Failure::*;
 
+use super::ended_by;
 use super::errors::{either_way, failed};
 use crate::causes::logs::other_machine;
 use crate::prelude::*;
@@ -17,13 +18,15 @@ cause! {
         show whether only this entry is at fault.",
 }
 
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::LoadFailed).map(finding)
+}
+
 pub fn finding(error: &str) -> Finding {
     let known = Failure::of(error).and_then(|failure| match failure {
         Damaged => Some((
             "the file is damaged",
-            "A job was killed while writing it, the disk was full, or two wrote at once. Before \
-             0.4.30, JAX writes it anew by itself. From 0.4.30, delete the entry: JAX logs \
-             \"Writing\" but never replaces an existing file.",
+            "A job was killed while writing it, the disk was full, or two wrote at once.",
         )),
         OtherCompression => Some((
             "the file is not compressed as this process expects",
@@ -56,8 +59,7 @@ pub fn finding(error: &str) -> Finding {
         OtherCpu => Some(("it was compiled for another CPU", other_machine::CAUSE.fix)),
         NoPermission => Some((
             "access was denied",
-            "Give this process the right to read the entry. From 0.4.31 a read can also write an \
-             -atime file, and so need the right to write.",
+            "Give this process the right to read the entry.",
         )),
         NoSpace => Some((
             "there is no room for its -atime file",
@@ -65,5 +67,20 @@ pub fn finding(error: &str) -> Finding {
         )),
         other => either_way(other),
     });
-    failed(&CAUSE, "Reading", error, known, "JAX compiled again")
+    let mut finding = failed(&CAUSE, "Reading", error, known, "JAX compiled again");
+    finding.remedy.steps = match Failure::of(error) {
+        Some(Damaged) => vec![
+            Step::Before(since(0, 4, 30), "JAX writes it anew by itself."),
+            Step::Within(
+                since(0, 4, 30),
+                "delete the entry: JAX logs \"Writing\" but never replaces an existing file.",
+            ),
+        ],
+        Some(NoPermission) => vec![Step::Within(
+            since(0, 4, 31),
+            "a read can also write an -atime file, and so need the right to write.",
+        )],
+        _ => Vec::new(),
+    };
+    finding
 }

@@ -25,44 +25,22 @@ pub mod write_unseen;
 
 use crate::prelude::*;
 
-chapter! {
-    title: "JAX: entries that are not written or not read",
-    others: [
-        entry_written, too_quick, too_small, too_large, not_process_0, no_directory,
-        directory_too_late, cache_disabled, platform_unsupported, cache_not_consulted, no_key,
-        entry_was_evicted, contents_checked, entry_inconsistent, found_not_used, write_unseen,
-        pgle_keys, host_callbacks, cannot_open, load_failed, write_failed,
-    ],
+chapter!("JAX: entries that are not written or not read"; &JaxLookup => Finding);
+
+pub fn find(lookup: &JaxLookup) -> Vec<Finding> {
+    let details = lookup.inputs.record.ending.detail.iter();
+    let with_detail = |finding| {
+        details.clone().fold(finding, |all: Finding, it| {
+            all.message(lookup.module().unwrap_or("detail"), it)
+        })
+    };
+    detect(lookup).into_iter().map(with_detail).collect()
 }
 
-pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+/// The text of the error, which may be empty, if it ended for this reason.
+fn ended_by(lookup: &JaxLookup, reason: Reason) -> Option<&str> {
     let ending = &lookup.inputs.record.ending;
-    let finding = match ending.why()? {
-        Reason::TooQuick => too_quick::finding(),
-        Reason::TooSmall => too_small::finding(),
-        Reason::TooLarge => too_large::finding(),
-        Reason::NotProcessZero => not_process_0::finding(),
-        Reason::NoDirectory => no_directory::finding(),
-        Reason::DirectoryTooLate => directory_too_late::finding(),
-        Reason::CacheDisabled => cache_disabled::finding(),
-        Reason::PlatformUnsupported => platform_unsupported::finding(),
-        Reason::NotConsulted => cache_not_consulted::finding(),
-        Reason::NoKey => no_key::finding(),
-        Reason::Evicted => entry_was_evicted::finding(),
-        Reason::Checking => contents_checked::finding(),
-        Reason::Inconsistent => entry_inconsistent::finding(),
-        Reason::FoundNotUsed => found_not_used::finding(),
-        Reason::WriteUnseen => write_unseen::finding(),
-        Reason::OtherPgleKey => pgle_keys::finding(),
-        Reason::Written => entry_written::finding(),
-        Reason::HostCallbacks => host_callbacks::finding(),
-        Reason::CannotOpen => cannot_open::finding(lookup, ending.error()),
-        Reason::LoadFailed => load_failed::finding(ending.error()),
-        Reason::WriteFailed => write_failed::finding(ending.error()),
-        Reason::Unknown => return None,
-    };
-    Some(match &ending.detail {
-        Some(detail) => finding.message(lookup.module().unwrap_or("detail"), detail),
-        None => finding,
-    })
+    [ending.why(), ending.lent]
+        .contains(&Some(reason))
+        .then(|| ending.error())
 }

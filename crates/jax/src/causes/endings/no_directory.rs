@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -6,16 +7,21 @@ cause! {
     title: "No cache directory",
     explanation: "The persistent cache is off until it has a directory. JAX logs a miss all the \
         same.",
-    fix: "Give JAX a directory. From 0.4.21, set JAX_COMPILATION_CACHE_DIR=$HOME/jax_cache, or \
-        jax_compilation_cache_dir at the top of the program. Before 0.4.21, call \
-        compilation_cache.initialize_cache(path) first. Before 0.5.1, a directory that the program \
-        sets after the first compile, even one made by an import, is not used.",
+    fix: "Give JAX a directory.",
+    steps: &[
+        Step::Within(since(0, 4, 21), "set JAX_COMPILATION_CACHE_DIR=$HOME/jax_cache, or jax_compilation_cache_dir at the \
+            top of the program."),
+        Step::Before(since(0, 4, 21), "call compilation_cache.initialize_cache(path) first."),
+        Step::Before(whymiss_release::jax::OPENS_CACHE_LATE, "a directory that the program sets after the first compile, even one made by an \
+            import, is not used."),
+    ],
     helps_next_launch: true,
     is_routine: true,
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding(
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::NoDirectory)?;
+    Some(CAUSE.finding(
         "JAX has no cache directory (JAX_COMPILATION_CACHE_DIR), so every launch compiles anew.",
-    )
+    ))
 }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -8,6 +9,7 @@ cause! {
     fix: "The error names the part. A newer jaxlib or plugin may be able to serialize it.",
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("Neither read nor written: JAX could not compute a key.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::NoKey)?;
+    Some(CAUSE.finding("Neither read nor written: JAX could not compute a key."))
 }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -13,6 +14,11 @@ cause! {
     helps_next_launch: true,
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("Not written: only process 0 writes to the cache, and another process missed.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::NotProcessZero)?;
+    Some(
+        CAUSE.finding(
+            "Not written: only process 0 writes to the cache, and another process missed.",
+        ),
+    )
 }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -9,6 +10,7 @@ cause! {
     affects: "0.4.29 and later",
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("With PGLE, JAX computes two keys for a compile, and used the other one.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::OtherPgleKey)?;
+    Some(CAUSE.finding("With PGLE, JAX computes two keys for a compile, and used the other one."))
 }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -11,6 +12,7 @@ cause! {
     helps_next_launch: true,
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("Neither read nor written: this release does not cache for this back end.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::PlatformUnsupported)?;
+    Some(CAUSE.finding("Neither read nor written: this release does not cache for this back end."))
 }

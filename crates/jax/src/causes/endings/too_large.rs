@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -11,6 +12,10 @@ cause! {
     helps_next_launch: true,
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("Not written: the entry alone is larger than jax_compilation_cache_max_size.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::TooLarge)?;
+    Some(
+        CAUSE
+            .finding("Not written: the entry alone is larger than jax_compilation_cache_max_size."),
+    )
 }

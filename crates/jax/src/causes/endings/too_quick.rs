@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -11,8 +12,9 @@ cause! {
     helps_next_launch: true,
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding(
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::TooQuick)?;
+    Some(CAUSE.finding(
         "Compiles that were quicker than jax_persistent_cache_min_compile_time_secs were not cached.",
-    )
+    ))
 }

@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -12,8 +13,9 @@ cause! {
     helps_next_launch: true,
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding(
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::TooSmall)?;
+    Some(CAUSE.finding(
         "Not written: the entry is smaller than jax_persistent_cache_min_entry_size_bytes.",
-    )
+    ))
 }

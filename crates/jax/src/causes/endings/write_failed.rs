@@ -1,6 +1,7 @@
 use whymiss_ingest::failure::Failure;
 use whymiss_ingest::failure::Failure::*;
 
+use super::ended_by;
 use super::errors::{either_way, failed};
 use crate::prelude::*;
 
@@ -14,6 +15,10 @@ cause! {
     fix: "If the error does not say what to fix, run again with \
         JAX_RAISE_PERSISTENT_CACHE_ERRORS=1 to see the traceback.",
     helps_next_launch: true,
+}
+
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::WriteFailed).map(finding)
 }
 
 pub fn finding(error: &str) -> Finding {
@@ -40,7 +45,7 @@ pub fn finding(error: &str) -> Finding {
         NoSpace => Some((
             "there is no room for it",
             "Make room on the cache directory's disk, or raise the quota or the limit on a file's \
-             size. From 0.4.30, also delete the partly written entry, which JAX never replaces.",
+             size.",
         )),
         NoPermission => Some((
             "access was denied",
@@ -48,16 +53,24 @@ pub fn finding(error: &str) -> Finding {
         )),
         NoAccessTime => Some((
             "another entry has no -atime file, which eviction needs",
-            "Delete the entries that have none, or unset jax_compilation_cache_max_size. Or upgrade \
-             to 0.11.2, which evicts them first.",
+            "Delete the entries that have none, or unset jax_compilation_cache_max_size.",
         )),
         other => either_way(other),
     });
-    failed(
+    let mut finding = failed(
         &CAUSE,
         "Writing",
         error,
         known,
         "the next run will compile again",
-    )
+    );
+    finding.remedy.steps = match Failure::of(error) {
+        Some(NoSpace) => vec![Step::Within(
+            since(0, 4, 30),
+            "also delete the partly written entry, which JAX never replaces.",
+        )],
+        Some(NoAccessTime) => vec![Step::Upgrade(since(0, 11, 2), "which evicts them first.")],
+        _ => Vec::new(),
+    };
+    finding
 }

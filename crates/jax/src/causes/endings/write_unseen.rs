@@ -1,3 +1,4 @@
+use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -9,6 +10,11 @@ cause! {
     fix: "Look for the key in the cache directory, or log again with JAX_DEBUG_LOG_MODULES=jax.",
 }
 
-pub fn finding() -> Finding {
-    CAUSE.finding("JAX found no entry and compiled. The log does not show whether it wrote one.")
+pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
+    ended_by(lookup, Reason::WriteUnseen)?;
+    Some(
+        CAUSE.finding(
+            "JAX found no entry and compiled. The log does not show whether it wrote one.",
+        ),
+    )
 }

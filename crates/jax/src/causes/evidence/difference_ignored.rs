@@ -6,7 +6,6 @@ cause! {
     title: "Differences outside the key",
     explanation: "These differ between the runs, and are left out of the key on purpose.",
     fix: "No change is needed.",
-    superseded_by: &["cache-directory-changed"],
 }
 
 const MAX_SHOWN: usize = 6;

@@ -11,13 +11,6 @@ pub mod taken_from_capture;
 pub mod text_gives_no_key;
 
 use whymiss_jax_key::lookup::JaxLookup;
-use whymiss_model::chapter;
+use whymiss_model::{Finding, chapter};
 
-chapter! {
-    title: "JAX: the state of the evidence",
-    detect(&JaxLookup): [
-        record_disagrees, taken_from_capture, release_not_in_tables, files_do_not_match,
-        key_assumed, inputs_missing,
-    ],
-    others: [edit_has_no_effect, difference_ignored, text_gives_no_key],
-}
+chapter!("JAX: the state of the evidence"; &JaxLookup => Finding);

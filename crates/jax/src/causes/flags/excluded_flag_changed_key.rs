@@ -9,6 +9,7 @@ cause! {
         options, and JAX does not clear that field.",
     fix: "Drop the flag, or give it to both runs.",
     affects: "0.4.21 and later",
+    supersedes: &[&crate::causes::forecasts::excluded_flag_in_key::CAUSE],
 }
 
 pub fn detect(flags: &mut FlagCase) -> Option<Finding> {

@@ -11,7 +11,7 @@ cause! {
         both.",
 }
 
-pub fn detect(flags: &FlagCase) -> Option<Finding> {
+pub fn detect(flags: &mut FlagCase) -> Option<Finding> {
     let summary = "The flags differ, and the inputs do not list those of both runs.";
     let finding = CAUSE.finding(summary).command(CAPTURE_COMMAND);
     let are_unknown = flags.case.both(|it| &it.flags).is_none();

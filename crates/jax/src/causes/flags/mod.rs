@@ -15,13 +15,8 @@ pub mod repeated_flag_order;
 use self::changes::FlagCase;
 use crate::prelude::*;
 
-chapter! {
-    title: "JAX: flags",
-    detect(&mut FlagCase): [
-        repeated_flag_order, flags_differ, flags_reordered, flag_changed, flag_added, flag_removed,
-        argument_in_key, flag_respelled, flag_repeated, excluded_flag_changed_key,
-    ],
-}
+chapter!("JAX: flags"; &mut FlagCase => Finding;
+    repeated_flag_order, flags_differ, flags_reordered, flag_changed, flag_added, flag_removed, argument_in_key, flag_respelled, flag_repeated, excluded_flag_changed_key);
 
 pub fn explain(case: &mut Case) -> Vec<Finding> {
     let mut flags = FlagCase::new(case);

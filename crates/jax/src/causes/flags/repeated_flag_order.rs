@@ -11,7 +11,7 @@ cause! {
     affects: "0.4.25 to 0.12.1",
 }
 
-pub fn detect(flags: &FlagCase) -> Vec<Finding> {
+pub fn detect(flags: &mut FlagCase) -> Vec<Finding> {
     let is_hidden = |it: &&FlagChange| {
         it.route == Route::UnhashedOrder && !it.keeps_its_meaning() && flags.case.open.is_empty()
     };

@@ -11,7 +11,10 @@ cause! {
         to 0.11.1 the write fails if one is missing. From 0.5.1, a run without a limit writes no \
         such file.",
     fix: "Delete those entries, and give every run that shares the folder the same \
-        jax_compilation_cache_max_size. Or upgrade to 0.11.2, which only evicts them first.",
+        jax_compilation_cache_max_size.",
+    steps: &[
+        Step::Upgrade(since(0, 11, 2), "which only evicts them first."),
+    ],
     affects: "JAX 0.4.31 and later",
 }
 

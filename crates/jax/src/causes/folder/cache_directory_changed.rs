@@ -1,3 +1,6 @@
+use whymiss_explain::causes::{same_key, same_key_not_found};
+
+use crate::causes::evidence::difference_ignored;
 use crate::prelude::*;
 
 cause! {
@@ -8,6 +11,7 @@ cause! {
         temporary or per-run folder is new at each launch.",
     fix: "Give every launch the same directory. Set JAX_COMPILATION_CACHE_DIR, and remove any line \
         of the program that sets jax_compilation_cache_dir to a path of its own.",
+    supersedes: &[&same_key::CAUSE, &same_key_not_found::CAUSE, &difference_ignored::CAUSE],
 }
 
 /// For a later lookup that missed.
@@ -22,13 +26,7 @@ pub fn detect(case: &Case) -> Option<Finding> {
 }
 
 fn directory(lookup: &JaxLookup) -> Option<String> {
-    let logged = lookup
-        .inputs
-        .record
-        .ending
-        .call
-        .as_ref()
-        .and_then(|it| it.logged.as_ref()?.directory.clone());
+    let logged = lookup.inputs.record.ending.directory.clone();
     logged.or_else(|| {
         lookup
             .parts

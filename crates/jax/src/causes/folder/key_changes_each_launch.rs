@@ -1,7 +1,7 @@
 use whymiss_jax_read::folder::contents::Stored;
 
 use super::entries;
-use crate::framework::TWICE_COMMAND;
+use crate::about::TWICE_COMMAND;
 use crate::prelude::*;
 
 cause! {

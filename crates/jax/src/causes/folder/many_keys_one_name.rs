@@ -2,9 +2,9 @@ use whymiss_jax_read::folder::contents::{Contents, ModuleEntries};
 use whymiss_jax_read::folder::name::abridged;
 
 use super::entries;
-use crate::compiles::passage::is_operation_name;
 use crate::prelude::*;
-use whymiss_jax_key::call::function_of;
+use whymiss_jax_read::functions::function_of;
+use whymiss_jax_read::functions::is_operation_name;
 
 cause! {
     id: "many-keys-one-name",

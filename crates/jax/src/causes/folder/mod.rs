@@ -14,14 +14,6 @@ pub mod key_under_other_hash;
 pub mod many_keys_one_name;
 
 use whymiss_jax_read::folder::contents::Contents;
-use whymiss_model::chapter;
+use whymiss_model::{Finding, chapter};
 
-chapter! {
-    title: "JAX's cache folder",
-    detect(&Contents): [damaged_entry, access_time_missing, many_keys_one_name],
-    others: [
-        cache_directory_changed, key_changes_each_launch,
-        key_under_other_hash, key_absent, key_in_folder, entry_program_differs, entries_alike,
-        entry_partly_read,
-    ],
-}
+chapter!("JAX's cache folder"; &Contents => Finding);

@@ -6,8 +6,10 @@ cause! {
     title: "The compiler's version is not in the key",
     explanation: "The version of libtpu or of the GPU plugin is not hashed, so after an upgrade of \
         it alone JAX loads executables that the old one built.",
-    fix: "Empty the cache whenever libtpu or the plugin changes. Or upgrade to 0.6.0, which hashes \
-        their versions.",
+    fix: "Empty the cache whenever libtpu or the plugin changes.",
+    steps: &[
+        Step::Upgrade(since(0, 6, 0), "which hashes their versions."),
+    ],
     affects: "0.4.21 to 0.5.3, on TPU and GPU",
 }
 

@@ -8,11 +8,13 @@ cause! {
     title: "The cache directory's path is in the key",
     explanation: "The entries will be found only while the directory keeps this very spelling.",
     fix: "If the cache is ever copied or mounted elsewhere, set \
-        JAX_PERSISTENT_CACHE_ENABLE_XLA_CACHES=none. Or upgrade to 0.11.0, which by default leaves \
-        the path out.",
+        JAX_PERSISTENT_CACHE_ENABLE_XLA_CACHES=none.",
+    steps: &[
+        Step::Upgrade(since(0, 11, 0), "which by default leaves the path out."),
+    ],
     affects: "0.4.36 to 0.10.2; later, only with XLA's kernel cache turned on",
-    superseded_by: &["cache-path-changed"],
     is_routine: true,
+    edits: &[["JAX_PERSISTENT_CACHE_ENABLE_XLA_CACHES", "none"]],
 }
 
 pub fn detect(parts: &Parts) -> Option<Finding> {

@@ -9,7 +9,6 @@ cause! {
     explanation: "A run without this flag will miss, although JAX lists it as excluded.",
     fix: "Drop the flag, or give it to every run that shares the cache.",
     affects: "0.4.21 and later",
-    superseded_by: &["excluded-flag-changed-key"],
 }
 
 pub fn detect(parts: &Parts) -> Option<Finding> {

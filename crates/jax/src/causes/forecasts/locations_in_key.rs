@@ -9,7 +9,7 @@ cause! {
     explanation: "Any moved line, and any other checkout path, will miss.",
     fix: "Set JAX_COMPILATION_CACHE_INCLUDE_METADATA_IN_KEY=false unless profiles must show exact \
         lines.",
-    superseded_by: &["locations-changed", "hashing-mode-changed", "kernel-moved"],
+    edits: &[["JAX_COMPILATION_CACHE_INCLUDE_METADATA_IN_KEY", "false"]],
 }
 
 pub fn detect(parts: &Parts) -> Option<Finding> {

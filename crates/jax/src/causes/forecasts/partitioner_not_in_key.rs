@@ -32,6 +32,6 @@ pub fn diagnosis() -> Diagnosis {
         "Each has its own custom partitioner, whose code neither the key nor the inputs show.";
     Diagnosis {
         reason,
-        advice: CAUSE.fix,
+        advice: CAUSE.remedy(),
     }
 }

@@ -9,9 +9,10 @@ cause! {
     title: "An address is in the key",
     explanation: "The program holds the address of a Python object, so the next process will have \
         another key.",
-    fix: "Take the callback out of the jitted function. Or upgrade to 0.11.0, which caches \
-        programs with callbacks.",
-    superseded_by: &["callback-pointer-changed", "partitioner-pointer-changed"],
+    fix: "Take the callback out of the jitted function.",
+    steps: &[
+        Step::Upgrade(since(0, 11, 0), "which caches programs with callbacks."),
+    ],
 }
 
 pub fn detect(parts: &Parts) -> impl Iterator<Item = Finding> {
@@ -22,8 +23,9 @@ pub fn detect(parts: &Parts) -> impl Iterator<Item = Finding> {
     let callback = callback.map(|it| finding(it, "a host callback"));
     let partitioner =
         pointers().find(|it| it.kind == PointerKind::Partitioner && removed == Pointers::Kept);
-    let advice = partitioner_pointer_changed::CAUSE.fix;
-    let partitioner = partitioner.map(|it| finding(it, "a custom partitioner").advice(advice));
+    let partitioner = partitioner.map(|it| {
+        finding(it, "a custom partitioner").advice(partitioner_pointer_changed::CAUSE.remedy())
+    });
     callback.into_iter().chain(partitioner)
 }
 

@@ -2,7 +2,7 @@
 
 use whymiss_explain::causes::cannot_tell;
 use whymiss_jax_key::files::record::Recorded;
-use whymiss_jax_key::inputs::Launch;
+use whymiss_jax_key::inputs::{Inputs, Launch};
 use whymiss_model::Finding;
 use whymiss_report::Outcome;
 
@@ -15,19 +15,20 @@ pub fn detect(logged: &[Launch], others: &[Launch]) -> Option<Finding> {
         return None;
     }
     // With JAX_LOG_COMPILES a hit is logged too, so a compile with no word of the cache was no hit.
-    let is_timed = |it: &Recorded| {
-        it.ending
-            .call
+    let is_timed = |it: &Inputs| {
+        it.compile
             .as_ref()
-            .is_some_and(|it| it.lower_seconds.or(it.seconds).is_some())
+            .is_some_and(|it| it.signature.is_some() || it.seconds() > 0.0)
     };
-    let is_unexplained = |it: &Recorded| {
-        it.ending.outcome == Outcome::Unknown && it.ending.reason.is_none() && !is_timed(it)
+    let is_unexplained = |it: &Inputs| {
+        it.record.ending.outcome == Outcome::Unknown
+            && it.record.ending.reason.is_none()
+            && !is_timed(it)
     };
     let has_compiled = |it: &Recorded| it.key.is_some() && it.ending.outcome != Outcome::Hit;
-    let summary = if records(logged).next().is_none() {
+    let summary = if logged.iter().all(Launch::is_empty) {
         "Cannot tell: the log is JAX's, but holds no lookup in the persistent cache."
-    } else if records(logged).any(is_unexplained) {
+    } else if logged.iter().flat_map(|it| &it.lookups).any(is_unexplained) {
         "Cannot tell whether the persistent cache served every compile: the log does not say."
     } else if records(logged)
         .any(|it| it.entries.is_empty() && (has_compiled(it) || it.ending.outcome == Outcome::Miss))

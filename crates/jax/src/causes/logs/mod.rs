@@ -11,16 +11,10 @@ pub mod log_thinned;
 pub mod logged_flags_disagree;
 pub mod other_machine;
 pub mod pgle_entry_missing;
+pub mod processes_share_log;
 pub mod ranks_numbered;
 
 use whymiss_jax_read::logs::launches::Member;
-use whymiss_model::chapter;
+use whymiss_model::{Finding, chapter};
 
-chapter! {
-    title: "JAX's logs",
-    detect(&Member): [log_ambiguous, directory_change_ignored, entries_evicted, pgle_entry_missing],
-    others: [
-        ranks_numbered, logged_flags_disagree, lines_not_understood, log_thinned, other_machine,
-        cpu_tuning_hints,
-    ],
-}
+chapter!("JAX's logs"; &Member => Finding);

@@ -13,13 +13,7 @@ use whymiss_jax_key::files::topology::Topology;
 use super::forecasts::backend_not_in_key;
 use crate::prelude::*;
 
-chapter! {
-    title: "JAX: back ends and devices",
-    others: [
-        backend_changed, device_count_changed, device_kind_changed, gpu_software_changed,
-        cpu_changed, topology_changed,
-    ],
-}
+chapter!("JAX: back ends and devices");
 
 /// The back end's version and the topology repeat each other, and then one finding is enough.
 pub fn explain(case: &mut Case) -> Vec<Finding> {

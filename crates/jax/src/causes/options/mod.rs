@@ -14,14 +14,8 @@ use whymiss_jax_key::rules;
 use self::fields::{is_cache_path, is_device_assignment, is_override};
 use crate::prelude::*;
 
-chapter! {
-    title: "JAX: compile options",
-    detect(&mut Vec<FieldChange>): [
-        cache_path_changed, compiler_option_changed, device_assignment_changed, profile_changed,
-        jax_option_changed, option_field_changed,
-    ],
-    others: [options_differ],
-}
+chapter!("JAX: compile options"; &mut Vec<FieldChange> => Finding;
+    cache_path_changed, compiler_option_changed, device_assignment_changed, profile_changed, jax_option_changed, option_field_changed);
 
 pub fn explain(case: &mut Case) -> Vec<Finding> {
     if !case.is_open(entry::OPTIONS) {

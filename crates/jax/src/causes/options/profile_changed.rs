@@ -7,9 +7,11 @@ cause! {
     title: "Another execution profile",
     explanation: "With profile-guided latency estimation, the profile, or a marker that one was \
         used, is in the compile options.",
-    fix: "Give both runs the same profile, or the same JAX_ENABLE_PGLE. From 0.5.1, a run that \
-        only reads what a run with PGLE wrote can set JAX_COMPILATION_CACHE_EXPECT_PGLE=1 \
-        instead.",
+    fix: "Give both runs the same profile, or the same JAX_ENABLE_PGLE.",
+    steps: &[
+        Step::Within(since(0, 5, 1), "a run that only reads what a run with PGLE wrote can set \
+            JAX_COMPILATION_CACHE_EXPECT_PGLE=1 instead."),
+    ],
     affects: "0.4.29 and later",
 }
 

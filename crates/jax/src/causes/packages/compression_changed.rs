@@ -11,8 +11,10 @@ cause! {
     explanation: "JAX compresses entries with zstandard if that package can be imported and with \
         zlib if not, and hashes the choice. Under Python 3.14, JAX 0.7.1 to 0.12.1 hashes zlib \
         whatever is installed.",
-    fix: "Run `pip install zstandard` in the environment that lacks it. From 0.7.1 to 0.12.1, that \
-        has no effect under Python 3.14, so use one version of Python in both.",
+    fix: "Run `pip install zstandard` in the environment that lacks it.",
+    steps: &[
+        Step::Within(since(0, 7, 1).up_to(0, 12, 1), "that has no effect under Python 3.14, so use one version of Python in both."),
+    ],
 }
 
 pub fn detect(case: &mut Case) -> Option<Finding> {

@@ -7,7 +7,4 @@ pub mod unknown_entry_changed;
 
 use whymiss_model::chapter;
 
-chapter! {
-    title: "JAX: releases and packages",
-    others: [release_changed, compression_changed, custom_hook_changed, unknown_entry_changed],
-}
+chapter!("JAX: releases and packages");

@@ -1,3 +1,4 @@
+use whymiss_model::Signature;
 use whymiss_xla_proto::HloChange;
 
 use crate::prelude::*;
@@ -35,33 +36,42 @@ pub fn of_entries(change: &HloChange) -> Finding {
 
 /// From the "Compiling" lines, where the modules themselves are missing.
 pub fn of_logs(case: &Case) -> Option<Finding> {
-    let [a, b] = [case.a, case.b]
-        .map(|it| crate::inspect::logged_types(it).filter(|_| it.inputs.module.is_none()));
-    let (a, b) = (a?, b?);
-    if a.len() != b.len() {
+    let [a, b] = [case.a, case.b].map(|it| logged(it).filter(|_| it.inputs.module.is_none()));
+    of_calls([a?, b?])
+}
+
+/// A log lists the arguments that the module has. A capture also has those that went unused.
+pub fn logged(lookup: &JaxLookup) -> Option<&Signature> {
+    lookup
+        .inputs
+        .compile
+        .as_ref()?
+        .signature
+        .as_deref()
+        .filter(|it| it.is_partial)
+}
+
+pub fn of_calls(signatures: [&Signature; 2]) -> Option<Finding> {
+    let [a, b] = signatures.map(|it| {
+        Vec::from_iter(
+            it.arrays()
+                .filter(|_| it.is_partial)
+                .map(|it| format!("{}[{}]", it.dtype, it.shape)),
+        )
+    });
+    if a.len() != b.len() && signatures.iter().all(|it| it.is_partial) {
         return Some(CAUSE.finding(format!(
             "The number of arguments went from {} to {}.",
             a.len(),
             b.len()
         )));
     }
-    let changed: Vec<_> = a
-        .iter()
-        .zip(&b)
-        .enumerate()
-        .filter(|(_, (a, b))| a != b)
-        .collect();
-    let (index, (before, now)) = changed.first()?;
+    let mut changed = a.iter().zip(&b).enumerate().filter(|(_, (a, b))| a != b);
+    let (index, (before, now)) = changed.next()?;
     let finding = CAUSE.finding(format!(
         "The type of argument {index} went from {before} to {now}."
     ));
-    Some(
-        changed
-            .iter()
-            .skip(1)
-            .take(3)
-            .fold(finding, |all, (index, (a, b))| {
-                all.program(&format!("argument {index}"), [a, b])
-            }),
-    )
+    Some(changed.take(3).fold(finding, |all, (index, (a, b))| {
+        all.program(&format!("argument {index}"), [a, b])
+    }))
 }

@@ -9,6 +9,7 @@ cause! {
     fix: "Take jax.debug.print, pure_callback and io_callback out of the function. Or upgrade to \
         0.11.0, the first release that caches programs with them.",
     affects: "releases that lower a callback by its address; 0.4.30 does",
+    supersedes: &[&crate::causes::forecasts::pointer_in_key::CAUSE],
 }
 
 pub fn finding() -> Finding {

@@ -44,10 +44,10 @@ pub fn fit_advice(later: &JaxLookup, mut finding: Finding) -> Finding {
             set opt_state.hyperparams[\"learning_rate\"] from the schedule outside jit.",
         ),
     ];
-    if finding.cause.id != CAUSE.id {
+    if *finding.cause != CAUSE {
         return finding;
     }
-    let (program, call) = (later.program(), later.inputs.record.ending.call.as_deref());
+    let (program, call) = (later.program(), later.inputs.compile.as_deref());
     let place = finding
         .evidence
         .first()
@@ -60,7 +60,7 @@ pub fn fit_advice(later: &JaxLookup, mut finding: Finding) -> Finding {
     files.extend(
         [&*place]
             .into_iter()
-            .chain(call.and_then(|it| it.defined_at.as_deref())),
+            .chain(call.and_then(|it| it.function.defined_at.as_deref())),
     );
     // JAX keeps only the innermost frames, which may all be a library's.
     for evidence in finding
@@ -69,7 +69,7 @@ pub fn fit_advice(later: &JaxLookup, mut finding: Finding) -> Finding {
         .filter(|it| !it.at.as_deref().is_some_and(is_users))
     {
         evidence.at = call
-            .and_then(|it| it.called_at.clone())
+            .and_then(|it| it.called_at.as_deref().map(Into::into))
             .or(evidence.at.take());
     }
     let numpyro = later

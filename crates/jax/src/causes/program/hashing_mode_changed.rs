@@ -6,6 +6,7 @@ cause! {
     title: "The program is hashed in another way",
     explanation: "An option that decides what is stripped before hashing is on in only one run.",
     fix: "Give the option the same value in both runs.",
+    supersedes: &[&crate::causes::forecasts::locations_in_key::CAUSE],
 }
 
 pub fn detect(case: &Case) -> Option<Finding> {

@@ -8,8 +8,9 @@ cause! {
     title: "A kernel changed",
     explanation: "A Pallas kernel is embedded in the program, with its operations and its launch \
         settings.",
-    fix: "If the kernel was edited, this miss is right and happens once. If not, look for a block \
+    fix: "Look for a block \
         size, a compiler parameter or a Python value that the kernel closes over.",
+    steps: &[Step::IfEdited],
 }
 
 pub fn finding(change: &Change) -> Finding {

@@ -13,6 +13,8 @@ cause! {
     fix: "Set JAX_TRACEBACK_IN_LOCATIONS_LIMIT=0 in both runs. Profiles and compiler errors then \
         name no source lines.",
     affects: "Triton and Mosaic GPU in all releases; Mosaic TPU up to 0.10.2",
+    edits: &[["JAX_TRACEBACK_IN_LOCATIONS_LIMIT", "0"]],
+    supersedes: &[&crate::causes::forecasts::locations_in_key::CAUSE],
 }
 
 const FULL_TRACEBACKS: &str = "jax_include_full_tracebacks_in_locations";
@@ -36,7 +38,7 @@ pub fn finding(changes: &[&Change]) -> Finding {
 
 /// The usual fix does nothing under some releases and settings.
 pub fn fit_advice(case: &Case, finding: Finding) -> Finding {
-    if finding.advice != CAUSE.fix {
+    if finding.remedy != CAUSE.remedy() {
         return finding;
     }
     let parts = case.parts();
@@ -46,10 +48,14 @@ pub fn fit_advice(case: &Case, finding: Finding) -> Finding {
     if !jax::CAN_DROP_ALL_FRAMES.contains(parts[1].rules.release) {
         finding.advice(EXCLUDE_ALL_FILES)
     } else if is_set(FULL_TRACEBACKS, "false").contains(&true) {
-        finding.advice(format!(
+        let edits = &[
+            ["JAX_TRACEBACK_IN_LOCATIONS_LIMIT", "0"],
+            ["JAX_INCLUDE_FULL_TRACEBACKS_IN_LOCATIONS", "true"],
+        ];
+        finding.advice(Remedy { edits, ..format!(
             "Set JAX_TRACEBACK_IN_LOCATIONS_LIMIT=0 and JAX_INCLUDE_FULL_TRACEBACKS_IN_LOCATIONS=true \
              in both runs: the limit is ignored while {FULL_TRACEBACKS} is off."
-        ))
+        ).into() })
     } else if is_set(FRAME_LIMIT, "0") == [true, true] {
         finding.advice(
             "Lines are already left out, but a location also holds the names of the scopes around \

@@ -8,6 +8,8 @@ cause! {
         column is hashed.",
     fix: "Set JAX_COMPILATION_CACHE_INCLUDE_METADATA_IN_KEY=false, or run from the same paths and \
         the same lines.",
+    edits: &[["JAX_COMPILATION_CACHE_INCLUDE_METADATA_IN_KEY", "false"]],
+    supersedes: &[&crate::causes::forecasts::locations_in_key::CAUSE],
 }
 
 pub fn finding() -> Finding {

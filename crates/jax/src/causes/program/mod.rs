@@ -26,15 +26,7 @@ use whymiss_jax_program::{TextModule, diff_text};
 use crate::case::with_consequences;
 use crate::prelude::*;
 
-chapter! {
-    title: "JAX: the program",
-    others: [
-        arguments_changed, constant_changed, operations_changed, sharding_changed, donation_changed,
-        precision_changed, name_changed, callback_pointer_changed, partitioner_pointer_changed,
-        kernel_changed, kernel_moved, operations_reordered, private_functions_changed,
-        locations_changed, hashing_mode_changed, program_changed, stale_metadata, texts_alike,
-    ],
-}
+chapter!("JAX: the program");
 
 pub fn explain(case: &mut Case, has_no_findings: bool) -> Vec<Finding> {
     if let Some(finding) = arguments_changed::of_logs(case) {
@@ -63,7 +55,10 @@ pub fn explain(case: &mut Case, has_no_findings: bool) -> Vec<Finding> {
         (None, Some(mut diff)) => {
             diff.changes
                 .retain(|it| !is_lowered_anew || is_in_signature(it));
-            let findings = changes::findings(&diff).into_iter();
+            let reordered = operations_reordered::detect(case, &diff.changes);
+            let findings = reordered
+                .map_or_else(|| changes::findings(&diff), |it| vec![it])
+                .into_iter();
             findings
                 .map(|it| constant_changed::fit_advice(case.b, kernel_moved::fit_advice(case, it)))
                 .collect()

@@ -6,19 +6,27 @@ cause! {
     title: "The operations changed",
     explanation: "The traced program has other operations, or connects or configures them \
         differently.",
-    fix: "If the code was edited, this miss is right and happens once. If not, look there for \
-        Python that depends on a setting, on the data or on chance.",
+    fix: "Look there for Python that depends on a setting, on the data or on chance.",
+    steps: &[Step::IfEdited],
     is_one_finding: true,
 }
 
 pub fn finding(change: &Change) -> Finding {
     let [a, b] = program_diff::values(change);
+    let code = match change.at.as_deref() {
+        Some(place) => format!("The code at {}", whymiss_model::paths::file_name(place)),
+        None => "The traced code".into(),
+    };
     CAUSE.finding(match change.kind {
-        ChangeKind::ValueType => format!("A value inside the program went from {a} to {b}."),
-        ChangeKind::OperationReplaced => format!("The program has {b} where it had {a}."),
-        ChangeKind::OperationAdded => format!("The program gained {b}."),
-        ChangeKind::OperationRemoved => format!("The program lost {a}."),
-        ChangeKind::Rewired => format!("An operation takes another input: {}.", change.subject),
-        _ => format!("An attribute changed: {}.", change.subject),
+        ChangeKind::ValueType => {
+            format!("{code} computes a value whose type went from {a} to {b}.")
+        }
+        ChangeKind::OperationReplaced => format!("{code} computes something other than it did."),
+        ChangeKind::OperationAdded => {
+            format!("{code} makes operations that it did not make before.")
+        }
+        ChangeKind::OperationRemoved => format!("{code} no longer makes some of its operations."),
+        ChangeKind::Rewired => format!("{code} makes the same operation on other values."),
+        _ => format!("{code} makes the same operation with another setting."),
     })
 }

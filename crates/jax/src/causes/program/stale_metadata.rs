@@ -8,6 +8,7 @@ cause! {
         cached executable point at the lines of the run that compiled it.",
     fix: "If that misleads, empty the cache or set \
         JAX_COMPILATION_CACHE_INCLUDE_METADATA_IN_KEY=true.",
+    edits: &[["JAX_COMPILATION_CACHE_INCLUDE_METADATA_IN_KEY", "true"]],
 }
 
 /// For a change between two programs that have one digest.

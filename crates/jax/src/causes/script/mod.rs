@@ -8,15 +8,11 @@ use whymiss_jax_read::script::{Script, Statement};
 use whymiss_model::{Artefacts, Assembly};
 
 use super::endings::directory_too_late;
-use crate::JaxDetail;
 use crate::prelude::*;
 
-chapter! {
-    title: "JAX: pasted scripts",
-    others: [variable_too_late, jit_disabled],
-}
+chapter!("JAX: pasted scripts");
 
-pub fn add(artefacts: &Artefacts, dumps: &Dumps, assembly: &mut Assembly<JaxDetail>) {
+pub fn add(artefacts: &Artefacts, dumps: &Dumps, assembly: &mut Assembly) {
     for script in artefacts.of::<Script>() {
         let release = dumps.release_at(&script.path, &assembly.runs);
         let variables = script

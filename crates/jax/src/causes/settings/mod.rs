@@ -8,10 +8,6 @@ pub mod settings_affect_caches;
 pub mod settings_differ;
 
 use whymiss_jax_read::dumps::gather::OptionSetting;
-use whymiss_model::chapter;
+use whymiss_model::{Finding, chapter};
 
-chapter! {
-    title: "JAX's settings",
-    detect(&OptionSetting): [cache_switched_off, setting_not_read, setting_invalid],
-    others: [setting_computed, settings_affect_caches, settings_differ],
-}
+chapter!("JAX's settings"; &OptionSetting => Finding);

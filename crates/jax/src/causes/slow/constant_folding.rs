@@ -6,10 +6,9 @@ cause! {
     id: "constant-folding",
     severity: Cause,
     title: "XLA works out constants while it compiles",
-    explanation: "Operations on arrays that the function closes over are run at compile time, by a \
-        slow interpreter.",
-    fix: "Pass the array to the jitted function as an argument, or compute the result once outside \
-        it.",
+    explanation: "Operations that depend on no argument are run at compile time, by a slow interpreter. Their \
+        array may be one that the function closes over, or one that it builds itself.",
+    fix: "Make that array once, outside the jitted function, and pass it as an argument.",
 }
 
 pub fn detect(foldings: &[Alarm]) -> Option<Finding> {
@@ -21,7 +20,7 @@ pub fn detect(foldings: &[Alarm]) -> Option<Finding> {
             .total_cmp(&a.seconds.unwrap_or(0.0))
     });
     let summary = format!(
-        "XLA was slow to fold constants, in {}: the function closes over a large array.",
+        "XLA was slow to fold constants, in {}: it works out at compile time all that depends on no argument.",
         words::count(own.len(), "instruction")
     );
     let finding = CAUSE

@@ -1,9 +1,5 @@
-use std::collections::BTreeMap;
+use whymiss_model::{Array, Compile, distinct, grouped};
 
-use whymiss_model::distinct;
-use whymiss_report::Argument;
-
-use crate::compiles::passage::Passage;
 use crate::prelude::*;
 
 cause! {
@@ -20,77 +16,71 @@ cause! {
 const MIN_GROWING: usize = 6;
 const MIN_UNORDERED: usize = 12;
 
-pub fn detect(operations: &[&Passage]) -> Option<Finding> {
-    let mut alike: BTreeMap<_, Vec<&Passage>> = BTreeMap::new();
-    for &it in operations {
-        let kinds: Vec<_> = arguments(it)
-            .iter()
-            .map(|it| it.value_type.replace(char::is_numeric, ""))
-            .collect();
-        // JAX's own explanation, and with it the line, comes only with some of them.
+pub fn detect(operations: &[&Compile]) -> Option<Finding> {
+    let outline =
+        |it: &Compile| Vec::from_iter(arrays(it).map(|it| (it.dtype.clone(), it.sizes().count())));
+    // A log has the line only of those that JAX explained.
+    let line = |it: &Compile| {
+        it.called_at
+            .clone()
+            .filter(|_| it.signature.as_ref().is_some_and(|it| !it.is_partial))
+    };
+    let alike = grouped(operations.iter().copied(), |it| {
+        (&it.function.name, line(it), outline(it))
+    });
+    let seconds = |all: &[&Compile]| all.iter().skip(1).map(|it| it.seconds()).sum::<f64>();
+    let mut found = Vec::from_iter(
         alike
-            .entry((&it.compile.function, &it.call.called_at, kinds))
-            .or_default()
-            .push(it);
-    }
-    let seconds = |all: &[&Passage]| all.iter().skip(1).map(|it| it.seconds()).sum::<f64>();
-    let mut found: Vec<_> = alike
-        .into_values()
-        .filter_map(|all| Some((changing_shapes(&all)?, all)))
-        .collect();
+            .into_iter()
+            .filter_map(|all| Some((changing_shapes(&all)?, all))),
+    );
     found.sort_by(|a, b| seconds(&b.1).total_cmp(&seconds(&a.1)));
     let (shapes, first) = found.first()?;
-    let names = words::list(
-        distinct(found.iter().map(|it| &it.1[0].compile.function)),
-        3,
-    );
-    let all = || found.iter().flat_map(|it| &it.1);
-    let compiles = all().filter(|it| !it.compile.is_hit).count();
-    let times = if compiles == all().count() {
-        format!("compiled {compiles} times")
+    let names = words::list(distinct(found.iter().map(|it| &it.1[0].function.name)), 3);
+    let all = || found.iter().flat_map(|it| it.1.iter().copied());
+    let verb = if all().any(Compile::is_served) {
+        "was lowered"
     } else {
-        format!("was lowered {} times", all().count())
+        "compiled"
     };
     let finding = CAUSE.finding(format!(
-        "{names} {times} outside jit: the shape of an array changes at each call."
+        "{names} {verb} {} times outside jit: the shape of an array changes at each call.",
+        all().count()
     ));
     let finding = finding
         .program("shape", words::chain(shapes))
-        .at(first.iter().find_map(|it| it.compile.called_at.as_deref()));
+        .at(first.iter().find_map(|it| it.called_at.as_deref()));
     Some(
         finding
             .seconds(Some(found.iter().map(|it| seconds(&it.1)).sum()))
-            .about(all().filter_map(|it| it.compile.lookup)),
+            .of_compiles(all()),
     )
 }
 
-fn arguments(passage: &Passage) -> &[Argument] {
-    passage.call.arguments.as_deref().unwrap_or_default()
+fn arrays(compile: &Compile) -> impl Iterator<Item = &Array> {
+    compile.signature.iter().flat_map(|it| it.arrays())
 }
 
 /// The types of an argument of which one dimension, and no other, keeps changing.
-fn changing_shapes(calls: &[&Passage]) -> Option<Vec<String>> {
-    (0..arguments(calls[0]).len())
-        .filter(|_| calls.len() >= MIN_GROWING)
-        .find_map(|index| {
-            let types: Vec<String> =
-                distinct(calls.iter().map(|it| arguments(it)[index].shown())).collect();
-            let sizes = |text: &String| {
-                text.split(['[', ',', ']'])
-                    .filter_map(|it| it.parse().ok())
-                    .collect::<Vec<u64>>()
-            };
-            let shapes: Vec<_> = types.iter().map(sizes).collect();
-            let varies =
-                |&axis: &usize| shapes.iter().any(|it| it.get(axis) != shapes[0].get(axis));
-            // Widths double from layer to layer, while an array that is added to grows by steps.
-            let grows = shapes.is_sorted()
-                && shapes
-                    .windows(2)
-                    .filter(|it| it[1].iter().zip(&it[0]).any(|(b, a)| *b >= 2 * a))
-                    .count()
-                    <= 2;
-            let is_enough = types.len() >= if grows { MIN_GROWING } else { MIN_UNORDERED };
-            (is_enough && (0..shapes[0].len()).filter(varies).count() == 1).then_some(types)
-        })
+fn changing_shapes(calls: &[&Compile]) -> Option<Vec<String>> {
+    calls.get(MIN_GROWING - 1)?;
+    (0..arrays(calls[0]).count()).find_map(|index| {
+        let types = Vec::from_iter(distinct(
+            calls.iter().filter_map(|it| arrays(it).nth(index)),
+        ));
+        let shapes = Vec::from_iter(
+            types
+                .iter()
+                .map(|it| Vec::from_iter(it.sizes().filter_map(|it| it.parse::<u64>().ok()))),
+        );
+        let varies = |&axis: &usize| shapes.iter().any(|it| it.get(axis) != shapes[0].get(axis));
+        // Widths double from layer to layer, while an array that is added to grows by steps.
+        let doublings = shapes
+            .windows(2)
+            .filter(|it| it[1].iter().zip(&it[0]).any(|(b, a)| b / 2 >= *a));
+        let grows = shapes.is_sorted() && doublings.count() <= 2;
+        let is_enough = types.len() >= if grows { MIN_GROWING } else { MIN_UNORDERED };
+        (is_enough && (0..shapes[0].len()).filter(varies).count() == 1)
+            .then(|| types.iter().map(ToString::to_string).collect())
+    })
 }

@@ -1,6 +1,4 @@
-use whymiss_jax_program::Profile;
-
-use crate::compiles::passage::Passage;
+use super::FirstCompile;
 use crate::prelude::*;
 
 cause! {
@@ -15,27 +13,46 @@ cause! {
 
 const MIN_BYTES: u64 = 16 << 20;
 
-pub fn detect(passage: &Passage, profile: Option<&Profile>) -> Option<Finding> {
+pub fn detect(
+    FirstCompile {
+        compile,
+        lookup,
+        profile,
+    }: &FirstCompile,
+) -> Option<Finding> {
     // A capture has only the text of a very large module.
     let printed = || {
-        passage
-            .lookup
+        (*lookup)?
             .inputs
             .printed
             .as_ref()?
             .parse()?
             .largest_omitted_constant()
     };
-    let constant = profile.map_or_else(printed, |it| it.largest_constant.clone());
+    let constant = profile
+        .as_ref()
+        .map_or_else(printed, |it| it.largest_constant.clone());
     let constant = constant.filter(|it| it.bytes >= MIN_BYTES)?;
-    let (function, size) = (&passage.compile.function, constant.bytes >> 20);
+    let (function, size) = (&compile.function.name, constant.bytes >> 20);
     let finding = CAUSE.finding(format!(
         "{function} closes over an array of {size} MiB, which is baked into its program."
     ));
     Some(
         finding
-            .seconds(Some(passage.seconds()))
+            .seconds(Some(compile.seconds()))
             .program("constant", &constant.value_type)
             .at(constant.at.as_deref()),
     )
+}
+
+/// `printed` is such as "6.71GB".
+pub fn of_warning(printed: &str) -> Finding {
+    let (number, unit) = printed.split_at(printed.find(char::is_alphabetic).unwrap_or(0));
+    let size = number
+        .parse()
+        .map_or(printed.to_owned(), |it: f64| format!("{it:.1} {unit}"));
+    let finding = CAUSE.finding(format!(
+        "A jitted function closes over {size} of arrays, which are baked into its program."
+    ));
+    finding.advice("Pass those arrays to the jitted function as arguments. To see where they come from, set JAX_CAPTURED_CONSTANTS_REPORT_FRAMES=-1.")
 }

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
-use crate::compiles::passage::Passage;
+use whymiss_model::Compile;
+
 use crate::prelude::*;
 
 cause! {
@@ -14,13 +15,10 @@ cause! {
 
 const MIN_COUNT: usize = 150;
 
-pub fn detect(operations: &[&Passage]) -> Option<Finding> {
+pub fn detect(operations: &[&Compile]) -> Option<Finding> {
     operations.get(MIN_COUNT - 1)?;
     let mut counts = BTreeMap::new();
-    for place in operations
-        .iter()
-        .filter_map(|it| it.compile.called_at.as_deref())
-    {
+    for place in operations.iter().filter_map(|it| it.called_at.as_deref()) {
         *counts.entry(place).or_insert(0) += 1;
     }
     let mut counts = Vec::from_iter(counts);
@@ -43,6 +41,6 @@ pub fn detect(operations: &[&Passage]) -> Option<Finding> {
     Some(
         finding
             .seconds(Some(operations.iter().map(|it| it.seconds()).sum()))
-            .about(operations.iter().filter_map(|it| it.compile.lookup)),
+            .of_compiles(operations.iter().copied()),
     )
 }

@@ -1,5 +1,6 @@
 //! Why compiling takes long, though no function of the user's is compiled twice.
 
+pub mod compile_forbidden;
 pub mod constant_folding;
 pub mod growing_array;
 pub mod large_constant;
@@ -9,92 +10,90 @@ pub mod slow_compile;
 pub mod slow_tracing;
 pub mod unrolled_loop;
 
-use whymiss_jax_key::call::function_of;
-use whymiss_jax_read::alarms::Alarms;
-use whymiss_model::{Artefacts, Assembly, Compiled, Run, RunKind, distinct};
-use whymiss_report::{Compile, Phases};
+use std::collections::HashSet;
 
-use crate::JaxDetail;
-use crate::compiles::passage::Passage;
+use whymiss_jax_program::Profile;
+use whymiss_jax_read::alarms::Alarms;
+use whymiss_jax_read::functions::function_of;
+use whymiss_model::{Artefacts, Assembly, Compile, Run, RunKind};
+use whymiss_report::{CompileId, CompileResult};
+
 use crate::prelude::*;
 
-chapter! {
-    title: "JAX: slow compiles",
-    others: [
-        unrolled_loop, slow_tracing, large_constant, growing_array, many_operations, slow_compile,
-        constant_folding, no_tracing_error,
-    ],
-}
+chapter!("JAX: slow compiles");
 
 /// Only the programs of so many of the costliest functions are looked into.
 const MAX_PROFILED: usize = 3;
 const MIN_SECONDS: f64 = 0.1;
 
-/// For the compiles of one process.
-pub fn detect(passages: &[&Passage]) -> Vec<Finding> {
-    let operations: Vec<_> = passages
-        .iter()
-        .copied()
-        .filter(|it| it.compile.is_operation)
-        .collect();
+/// The first compile of a function, with what is known of its program.
+pub struct FirstCompile<'a> {
+    compile: &'a Compile,
+    lookup: Option<&'a JaxLookup>,
+    profile: Option<Profile>,
+}
+
+/// For the compiles of one rank.
+pub fn find<'a>(
+    compiles: &[&'a Compile],
+    lookup_of: impl Fn(&Compile) -> Option<&'a JaxLookup>,
+) -> Vec<Finding> {
+    let (operations, mut own): (Vec<&Compile>, Vec<_>) =
+        compiles.iter().partition(|it| it.is_operation());
     let mut findings = Vec::from_iter(
         growing_array::detect(&operations).or_else(|| many_operations::detect(&operations)),
     );
-    let is_worth_it = |it: &&Passage| {
-        !it.compile.is_operation && it.compile.repeat.is_none() && it.seconds() >= MIN_SECONDS
-    };
-    let mut costliest: Vec<_> = passages.iter().copied().filter(is_worth_it).collect();
-    costliest.sort_by(|a, b| b.seconds().total_cmp(&a.seconds()));
-    for passage in costliest.into_iter().take(MAX_PROFILED) {
-        let profile = passage.lookup.program().map(|it| it.profile());
-        let unrolled = profile
-            .as_ref()
-            .and_then(|it| unrolled_loop::detect(passage, it));
-        let constant = large_constant::detect(passage, profile.as_ref());
-        let mut found: Vec<_> = unrolled.into_iter().chain(constant).collect();
+    let mut seen = HashSet::new();
+    own.retain(|it| seen.insert(&it.function) && it.seconds() >= MIN_SECONDS);
+    own.sort_by(|a, b| b.seconds().total_cmp(&a.seconds()));
+    for compile in own.into_iter().take(MAX_PROFILED) {
+        let lookup = lookup_of(compile);
+        let first = &FirstCompile {
+            compile,
+            lookup,
+            profile: lookup.and_then(|it| Some(it.program()?.profile())),
+        };
+        let mut found = Vec::from_iter(
+            unrolled_loop::detect(first)
+                .into_iter()
+                .chain(large_constant::detect(first)),
+        );
         if found.is_empty() {
-            found.extend(
-                slow_tracing::detect(passage, profile.as_ref())
-                    .or_else(|| slow_compile::detect(passage)),
-            );
+            found.extend(slow_tracing::detect(first).or_else(|| slow_compile::detect(first)));
         }
-        findings.extend(found.into_iter().map(|it| it.about(passage.compile.lookup)));
+        findings.extend(found.into_iter().map(|it| it.of_compiles([compile])));
     }
     findings
 }
 
 /// An alarm stands for a compile of its own, unless a run has that function.
-pub fn add_alarms(artefacts: &Artefacts, assembly: &mut Assembly<JaxDetail>) {
+pub fn add_alarms(artefacts: &Artefacts, assembly: &mut Assembly) {
     for alarms in artefacts.of::<Alarms>() {
-        let known: Vec<&str> = distinct(
-            assembly
-                .runs
-                .iter()
-                .flat_map(|it| &it.compiles)
-                .map(|it| &*it.compile.function),
-        )
-        .collect();
-        let mut run = Run::new(&alarms.path, RunKind::Launch, Vec::new());
-        for alarm in alarms
+        let known: HashSet<&str> = assembly
+            .runs
+            .iter()
+            .flat_map(|it| &it.compiles)
+            .map(|it| &*it.function.name)
+            .collect();
+        let mut run = Run::new(&alarms.path, RunKind::Excerpt, Vec::new());
+        for (alarm, id) in alarms
             .slow_compiles
             .iter()
-            .filter(|it| !known.contains(&function_of(&it.subject)))
+            .filter(|it| !known.contains(function_of(&it.subject)))
+            .zip(0..)
         {
-            let phases = Phases {
-                compile_seconds: alarm.seconds,
-                ..Phases::default()
-            };
-            let compile = Compile {
-                function: function_of(&alarm.subject).into(),
+            let mut compile = Compile {
+                id: CompileId(id),
                 rank: alarm.rank,
-                phases,
-                ..Compile::default()
+                ..Compile::of(function_of(&alarm.subject))
             };
-            run.findings.push(slow_compile::of_alarm(&compile));
-            run.compiles.push(Compiled {
-                compile,
-                arguments: None,
-            });
+            compile.phases.compile_seconds = alarm.seconds;
+            compile.result = alarm
+                .seconds
+                .map_or(CompileResult::Unfinished, |_| CompileResult::Compiled);
+            run.findings
+                .push(slow_compile::of_alarm(&compile).of_compiles([&compile]));
+            run.compiles.push(compile);
         }
         run.findings
             .extend(constant_folding::detect(&alarms.foldings));
@@ -103,6 +102,18 @@ pub fn add_alarms(artefacts: &Artefacts, assembly: &mut Assembly<JaxDetail>) {
                 .forbidden_traces
                 .iter()
                 .map(|it| no_tracing_error::finding(it)),
+        );
+        run.findings.extend(
+            alarms
+                .has_forbidden_compile
+                .then(compile_forbidden::finding)
+                .filter(|_| known.is_empty()),
+        );
+        run.findings.extend(
+            alarms
+                .captured_size
+                .as_deref()
+                .map(large_constant::of_warning),
         );
         assembly.runs.push(run);
     }

@@ -1,6 +1,6 @@
-use whymiss_report::Compile;
+use whymiss_model::Compile;
 
-use crate::compiles::passage::Passage;
+use super::FirstCompile;
 use crate::prelude::*;
 
 cause! {
@@ -15,14 +15,14 @@ cause! {
 
 const LONG: f64 = 30.0;
 
-pub fn detect(passage: &Passage) -> Option<Finding> {
-    passage
+pub fn detect(first: &FirstCompile) -> Option<Finding> {
+    first
         .compile
         .phases
         .compile_seconds
         .filter(|&it| it >= LONG)?;
-    let finding = of_alarm(&passage.compile);
-    Some(match passage.lookup.has_usable_bytecode() {
+    let finding = of_alarm(first.compile);
+    Some(match first.profile.is_some() {
         true => Finding { command: None, ..finding }.advice(
             "A persistent cache saves this in later launches. The program has no unrolled loop and no large constant.",
         ),
@@ -30,12 +30,9 @@ pub fn detect(passage: &Passage) -> Option<Finding> {
     })
 }
 
-pub fn of_alarm(
-    Compile {
-        function, phases, ..
-    }: &Compile,
-) -> Finding {
-    let summary = match phases.compile_seconds {
+pub fn of_alarm(compile: &Compile) -> Finding {
+    let function = &compile.function.name;
+    let summary = match compile.phases.compile_seconds {
         Some(seconds) => format!("Compiling {function} took {}.", words::duration(seconds)),
         None => format!(
             "XLA warned that {function} is very slow to compile, and the log ends before it is done."

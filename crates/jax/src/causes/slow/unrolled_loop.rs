@@ -1,6 +1,6 @@
 use whymiss_jax_program::{Profile, UnrolledLine};
 
-use crate::compiles::passage::Passage;
+use super::FirstCompile;
 use crate::prelude::*;
 
 cause! {
@@ -16,15 +16,23 @@ cause! {
 
 /// With fewer, a loop is as likely to be the layers of a small model that compiles quickly.
 const MIN_ROUNDS: usize = 24;
+const MIN_OPERATIONS: usize = 300;
 const MIN_SHARE: f64 = 0.3;
 
-pub fn detect(passage: &Passage, profile: &Profile) -> Option<Finding> {
+pub fn detect(
+    FirstCompile {
+        compile, profile, ..
+    }: &FirstCompile,
+) -> Option<Finding> {
+    let profile = profile
+        .as_ref()
+        .filter(|it| it.operations >= MIN_OPERATIONS)?;
     let lines: Vec<_> = profile
         .loops
         .iter()
         .filter(|it| it.rounds >= MIN_ROUNDS)
         .collect();
-    let (first, function) = (lines.first()?, &passage.compile.function);
+    let (first, function) = (lines.first()?, &compile.function.name);
     let share =
         lines.iter().map(|it| it.operations).sum::<usize>() as f64 / profile.operations as f64;
     let summary = format!(
@@ -33,7 +41,7 @@ pub fn detect(passage: &Passage, profile: &Profile) -> Option<Finding> {
     );
     let finding = CAUSE
         .finding(summary)
-        .seconds(Some(passage.seconds() * share));
+        .seconds(Some(compile.seconds() * share));
     (share >= MIN_SHARE).then(|| {
         lines
             .iter()

@@ -1,7 +1,6 @@
-use super::wording::*;
-use crate::compiles::UNCOMMITTED;
-use crate::compiles::group::Group;
-use crate::prelude::*;
+use whymiss_model::prelude::*;
+use whymiss_model::recompiles::{Reason, Recompiles, names, several};
+use whymiss_report::ChangeKind;
 
 cause! {
     id: "argument-placement-changed",
@@ -15,22 +14,31 @@ cause! {
         the function returns.",
 }
 
-pub fn finding(group: &Group) -> Finding {
-    let name = subjects(group).unwrap_or("an argument".into());
-    let is_on_one_device =
-        |text: &str| text.contains("SingleDevice") || text.contains("{replicated}");
-    let reason = match group.steps().next() {
-        Some((UNCOMMITTED, now)) if is_on_one_device(now) => {
-            format!("{name} becomes committed to a device, as by jax.device_put")
-        }
-        Some((_, UNCOMMITTED)) => format!("{name} is no longer committed to a device"),
-        Some((before, now)) if before.contains("SingleDevice") && now.contains("SingleDevice") => {
-            format!("{name} moves to another device")
-        }
-        _ if group.hints.is_fed_back => {
-            changes(group, "sharding") + ", and the function returns an array of that type"
-        }
-        _ => changes(group, "sharding"),
+pub fn detect(all: &Recompiles) -> Option<Reason> {
+    let series = all.of(&[ChangeKind::Placement])?;
+    let (name, many) = (names(&series), several(&series));
+    // Each as `None` if it is not committed, or else whether it is on one device.
+    let state = |it: &whymiss_model::Leaf| match it.array() {
+        Some(array) => Some(array.placement.as_ref()?.contains("SingleDevice")),
+        None => Some(false),
     };
-    with_changes(CAUSE.finding(because(group, &reason)), group)
+    let steps = series
+        .iter()
+        .map(|it| Vec::from_iter(it.leaves().take(2).map(state)));
+    let verb = |one, more| if many { more } else { one };
+    let clause = match whymiss_model::agreed(steps).as_deref() {
+        Some([None, Some(true)]) => format!(
+            "{name} {} committed to a device, as by jax.device_put",
+            verb("becomes", "become")
+        ),
+        Some([Some(true), None]) => format!(
+            "{name} {} no longer committed to a device",
+            verb("is", "are")
+        ),
+        Some([Some(true), Some(true)]) => {
+            format!("{name} {} to another device", verb("moves", "move"))
+        }
+        _ => format!("the sharding of {name} changes"),
+    };
+    Some(CAUSE.reason(clause, &series))
 }

@@ -1,6 +1,6 @@
-use super::wording::*;
-use crate::compiles::group::Group;
-use crate::prelude::*;
+use whymiss_model::prelude::*;
+use whymiss_model::recompiles::{Reason, Recompiles, names};
+use whymiss_report::ChangeKind;
 
 cause! {
     id: "argument-structure-changed",
@@ -12,9 +12,38 @@ cause! {
         function or object in a static field of theirs only once.",
 }
 
-pub fn finding(group: &Group) -> Finding {
-    with_changes(
-        CAUSE.finding(because(group, "the structure of its arguments changes")),
-        group,
+pub fn detect(all: &Recompiles) -> Option<Reason> {
+    let series = all.of(&[ChangeKind::Structure])?;
+    if all.first.stated.is_none() && all.first.signature.as_ref().is_some_and(|it| it.is_partial) {
+        let counts = [&all.earlier, &all.first]
+            .map(|it| Some(it.signature.as_ref()?.arrays().count().to_string()));
+        return Some(
+            CAUSE
+                .reason(
+                    "the number of arrays in its arguments changes",
+                    &series[..0],
+                )
+                .with(|it| it.program("arrays", counts)),
+        );
+    }
+    let lead = if series[0].leaves().any(|it| it.has("passing")) {
+        ""
+    } else {
+        "the structure of "
+    };
+    let reason = CAUSE.reason(format!("{lead}{} changes", names(&series)), &series);
+    Some(
+        match series.iter().all(|it| {
+            it.leaves()
+                .next()
+                .is_some_and(|it| &*it.shown(ChangeKind::Structure) == "None")
+        }) {
+            true => reason.with(|it| {
+                it.advice(
+                    "Start with zeros of the shape and dtype that it will have, in place of None.",
+                )
+            }),
+            false => reason,
+        },
     )
 }

@@ -1,6 +1,6 @@
-use super::wording::*;
-use crate::compiles::group::Group;
-use crate::prelude::*;
+use whymiss_model::prelude::*;
+use whymiss_model::recompiles::{Reason, Recompiles, Series, names};
+use whymiss_report::ChangeKind;
 
 cause! {
     id: "argument-type-changed",
@@ -11,41 +11,52 @@ cause! {
     fix: "Call it with arguments of the same shapes and dtypes each time.",
 }
 
-pub fn finding(group: &Group) -> Finding {
-    let differs_in =
-        |part: fn(&str) -> Option<&str>| group.steps().any(|(a, b)| part(a) != part(b));
-    let name = subjects(group)
-        .filter(|_| group.series.len() == 1)
-        .unwrap_or("the arguments".into());
-    // In `f32[8@data]`, the sharding is part of the type.
-    let is_resharded = group
-        .steps()
-        .any(|(a, b)| a.contains('@') != b.contains('@'));
-    let (what, advice) = if differs_in(|it| it.split(['[', ']']).nth(1)) && !is_resharded {
-        ("shape", format!("Pad {name} to one shape, or to a few."))
-    } else if differs_in(|it| it.trim_start_matches("weak ").split('[').next()) {
-        (
-            "dtype",
-            format!("Convert {name} to one dtype before the first call."),
+const WEAK: &str = "A Python number is weakly typed and an array is not. Pass the same kind each time, for example with \
+    jnp.asarray(value, dtype=jnp.float32).";
+const GROWING: &str = "If it grows by concatenation, allocate it at its full size, write to it with \
+    jax.lax.dynamic_update_slice, and mask the rest. Otherwise pad it to a few shapes.";
+
+pub fn detect(all: &Recompiles) -> Vec<Reason> {
+    let reason = |(kind, what)| {
+        let series = all.of(&[kind])?;
+        let name = names(&series);
+        let remedy = match kind {
+            ChangeKind::Shape if series.iter().any(|it| grows_steadily(it)) => GROWING.into(),
+            ChangeKind::Shape => format!("Pad {name} to one shape, or to a few."),
+            ChangeKind::Dtype => format!(
+                "Convert {name} to one dtype before the first call. If it is the function's own output, use the dtype that the function returns."
+            ),
+            ChangeKind::WeakType => WEAK.into(),
+            _ => CAUSE.fix.into(),
+        };
+        Some(
+            CAUSE
+                .reason(format!("the {what} of {name} changes"), &series)
+                .with(|it| it.advice(remedy)),
         )
-    } else if group
-        .steps()
-        .any(|(a, b)| a.contains("weak") || b.contains("weak"))
-    {
-        let advice = "A Python number is weakly typed and an array is not. Pass the same kind each \
-            time, for example with jnp.asarray(value, dtype=jnp.float32).";
-        ("weak type", advice.to_owned())
-    } else if group.steps().next().is_some() {
-        (
-            "sharding",
-            format!("Put {name} in place with jax.device_put before the first call."),
-        )
-    } else {
-        return CAUSE.finding(because(group, &changes(group, "type")));
     };
-    let mut reason = changes(group, what);
-    if group.hints.is_fed_back {
-        reason += ", to the type that the function itself returns";
-    }
-    with_changes(CAUSE.finding(because(group, &reason)), group).advice(advice)
+    let kinds = [
+        (ChangeKind::Shape, "shape"),
+        (ChangeKind::Dtype, "dtype"),
+        (ChangeKind::WeakType, "weak type"),
+        (ChangeKind::Other, "type"),
+    ];
+    kinds.into_iter().filter_map(reason).collect()
+}
+
+/// By one row at each of several calls, or by any one step if it is named as a cache.
+fn grows_steadily(series: &Series) -> bool {
+    let sums = series.leaves().filter_map(|it| {
+        Some(
+            it.array()?
+                .sizes()
+                .filter_map(|it| it.parse::<i64>().ok())
+                .sum(),
+        )
+    });
+    let sums: Vec<i64> = whymiss_model::distinct(sums).take(16).collect();
+    let step = whymiss_model::agreed(sums.windows(2).map(|it| it[1] - it[0]));
+    step.is_some_and(|step| {
+        (step == 1 && sums.len() > 3) || (step > 0 && series.path.contains("cache"))
+    })
 }

@@ -1,5 +1,6 @@
-use super::wording::because;
-use crate::compiles::group::Group;
+use whymiss_jax_read::logs::compiles::Logged;
+use whymiss_model::recompiles::{Reason, Recompiles};
+
 use crate::prelude::*;
 
 cause! {
@@ -11,11 +12,23 @@ cause! {
     fix: "Run it with this command, which names the reason and the line.",
 }
 
-pub fn finding(group: &Group) -> Finding {
-    let candidates = "a new shape or type, a static argument, a new function object, or several \
-        functions of one name";
-    CAUSE
-        .finding(because(group, "its arguments were not recorded"))
-        .fact("one of", candidates)
-        .command(CAPTURE_COMMAND)
+pub fn detect(all: &Recompiles) -> Option<Reason> {
+    let candidates = "a new shape or type, a static argument, a new function object, or several functions of one name";
+    let reason = match all.first.notes::<Logged>() {
+        _ if all.first.signature.is_some() || all.first.stated.is_some() => return None,
+        Some(_) => CAUSE
+            .reason("the log has no line with its arguments", &[])
+            .with(|it| it.command(CAPTURE_COMMAND)),
+        None => CAUSE
+            .reason("--no-ir leaves its arguments out of the capture", &[])
+            .with(|it| {
+                it.advice("Launch it again without --no-ir, to get the reason and the line.")
+            }),
+    };
+    let severity = if all.ids.len() > 1 || all.same_programs > 0 {
+        Severity::Cause
+    } else {
+        Severity::Warning
+    };
+    Some(reason.with(|it| it.fact("one of", candidates).severity(severity)))
 }

@@ -1,6 +1,8 @@
-use super::wording::*;
-use crate::compiles::group::Group;
-use crate::prelude::*;
+use whymiss_model::prelude::*;
+use whymiss_model::recompiles::{Reason, Recompiles};
+use whymiss_report::ChangeKind;
+
+use super::libraries;
 
 cause! {
     id: "function-redefined",
@@ -12,18 +14,50 @@ cause! {
         what it captured as arguments.",
 }
 
-pub fn finding(group: &Group) -> Finding {
-    if !group.hints.is_control_flow {
-        return CAUSE.finding(because(group, "it is a new function object each time"));
-    }
-    let doubt = if group.hints.is_captured {
-        ""
-    } else {
-        "probably "
+pub const CURE_OF_CONTROL_FLOW: &str = "Put the call inside a function that is jitted once, and pass that what the body captured as arguments.";
+
+pub fn detect(all: &Recompiles) -> Option<Reason> {
+    all.of(&[ChangeKind::Function])?;
+    let (clause, remedy) = match (
+        libraries::responsible(all, "made by a library"),
+        all.first.through.as_deref(),
+    ) {
+        (Some((package, call)), _) => (
+            format!("{package} makes it anew within your call of {call}"),
+            format!(
+                "The function is {package}'s own. If you make a new object to call {call} on, keep one instead. Otherwise only a persistent cache, or a change in {package}, can help."
+            ),
+        ),
+        (_, Some(through)) if &*through.package == "jax" => (
+            format!(
+                "{} runs outside jit, and is given a new function object each time",
+                through.call
+            ),
+            CURE_OF_CONTROL_FLOW.into(),
+        ),
+        _ => (
+            "it is a new function object each time".into(),
+            CAUSE.fix.into(),
+        ),
     };
-    let reason =
-        format!("it runs outside jit, and is {doubt}given a new function object each time");
-    CAUSE.finding(because(group, &reason)).advice(
-        "Put the call inside a function that is jitted once, and pass that what the body captured as arguments.",
-    )
+    let is_users = all.first.function.owner == whymiss_model::Owner::User;
+    let place = all.first.function.defined_at.as_deref().filter(|it| {
+        is_users
+            && all
+                .first
+                .called_at
+                .as_deref()
+                .is_some_and(|call| call != *it)
+    });
+    let reason = CAUSE.reason(clause, &[]).with(|it| {
+        place
+            .into_iter()
+            .fold(it.series(&all.inside(true)).advice(remedy), |all, it| {
+                all.place("defined at", it)
+            })
+    });
+    Some(Reason {
+        kind: ChangeKind::Function,
+        ..reason
+    })
 }

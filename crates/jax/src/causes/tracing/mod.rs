@@ -1,65 +1,30 @@
-//! Why a function was traced or compiled again within one launch.
+//! Why a function was traced or compiled again within one launch. A leaf gets its traits in
+//! `capture/parts`.
 
 pub mod argument_placement_changed;
 pub mod argument_structure_changed;
 pub mod argument_type_changed;
+pub mod caches_cleared;
 pub mod compiled_again_alike;
 pub mod compiled_again_unrecorded;
 pub mod first_trace;
 pub mod function_redefined;
+mod libraries;
 pub mod static_argument_changed;
 pub mod trace_context_changed;
 pub mod tracing_miss_unexplained;
-pub mod wording;
+pub mod warm_up_missed;
 
-use whymiss_jax_read::tracing::record::Reason;
 use whymiss_model::prelude::*;
-use whymiss_release::Release;
+use whymiss_model::recompiles::{Reason, Recompiles};
 
-use crate::compiles::group::Group;
+chapter!("JAX: recompiles within one launch"; &Recompiles => Reason);
 
-chapter! {
-    title: "JAX: repeats within one launch",
-    others: [
-        first_trace, function_redefined, argument_type_changed, argument_structure_changed,
-        argument_placement_changed, static_argument_changed, trace_context_changed,
-        compiled_again_alike, compiled_again_unrecorded, tracing_miss_unexplained,
-    ],
-}
-
-pub fn cause_of(reason: Reason) -> &'static Cause {
-    finding(&Group::new("", reason), None).map_or(&first_trace::CAUSE, |it| it.cause)
-}
-
-/// `None` for first calls, which are no fault.
-pub fn detect(group: &Group, release: Option<Release>) -> Option<Finding> {
-    let mut finding = finding(group, release)?
-        .seconds(group.seconds)
-        .about(group.lookups.iter().copied());
-    for (label, place) in [
-        ("called at", &group.called_at),
-        ("defined at", &group.defined_at),
-    ] {
-        let is_needed =
-            label == "called at" || group.called_at.is_none() || group.reason == Reason::Redefined;
-        if place.is_some() && is_needed {
-            finding = finding.place(label, place);
-        }
-    }
-    Some(finding)
-}
-
-fn finding(group: &Group, release: Option<Release>) -> Option<Finding> {
-    Some(match group.reason {
-        Reason::FirstCall => return None,
-        Reason::Redefined => function_redefined::finding(group),
-        Reason::Types => argument_type_changed::finding(group),
-        Reason::Structure => argument_structure_changed::finding(group),
-        Reason::Placement => argument_placement_changed::finding(group),
-        Reason::Static => static_argument_changed::finding(group),
-        Reason::Context => trace_context_changed::finding(group, release),
-        Reason::NotShown => compiled_again_alike::finding(group),
-        Reason::NoArguments => compiled_again_unrecorded::finding(group),
-        Reason::Unexplained => tracing_miss_unexplained::finding(group),
-    })
+pub fn reasons(recompiles: &Recompiles) -> Vec<Reason> {
+    let mut reasons = detect(recompiles);
+    reasons
+        .iter_mut()
+        .for_each(|it| libraries::fit(recompiles, it));
+    warm_up_missed::add(recompiles, &mut reasons);
+    reasons
 }

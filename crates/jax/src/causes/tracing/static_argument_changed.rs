@@ -1,6 +1,8 @@
-use super::wording::*;
-use crate::compiles::group::Group;
-use crate::prelude::*;
+use whymiss_model::prelude::*;
+use whymiss_model::recompiles::{Reason, Recompiles, Series, names, several};
+use whymiss_report::ChangeKind;
+
+use super::libraries;
 
 cause! {
     id: "static-argument-changed",
@@ -12,40 +14,59 @@ cause! {
         __eq__ and a __hash__ that go by value.",
 }
 
-pub fn finding(group: &Group) -> Finding {
-    let name = subjects(group).filter(|it| it.contains('`'));
-    let subject = name.as_ref().map_or("a static argument".into(), |it| {
-        format!("the static argument {it}")
-    });
-    let by_identity =
-        group.hints.by_identity || group.steps().any(|(_, now)| now.contains(" at 0x"));
-    let is_function = group
-        .steps()
-        .any(|(_, now)| now.contains("<function ") || now.contains("partial("));
-    let is_number = group
-        .steps()
-        .next()
-        .is_some_and(|(_, now)| now.parse::<f64>().is_ok());
-    let (reason, advice) = if is_function {
-        (
-            "is a new function object each time",
-            "Define that function once, and pass the same object at every call.",
-        )
-    } else if by_identity {
-        (
-            "is a new object each time, and is compared by identity",
-            "Give its class an __eq__ and a __hash__ that go by value, as \
-            dataclass(frozen=True) does, or pass one object at every call.",
-        )
-    } else if is_number {
-        (
-            "takes a new value",
-            "Take it out of static_argnums or static_argnames, so that it is traced. If it sets a \
-            shape, round it to a few values.",
-        )
-    } else {
-        ("takes a new value", CAUSE.fix)
+pub fn detect(all: &Recompiles) -> Vec<Reason> {
+    let values = all
+        .of(&[ChangeKind::Static, ChangeKind::Mode])
+        .map(|it| of_values(all, &it));
+    values
+        .into_iter()
+        .chain(all.of(&[ChangeKind::Object]).map(|it| of_objects(all, &it)))
+        .collect()
+}
+
+fn have(series: &[&Series], wanted: &str) -> bool {
+    series.iter().all(|it| it.leaves().any(|it| it.has(wanted)))
+}
+
+fn of_values(all: &Recompiles, series: &[&Series]) -> Reason {
+    let (name, verb) = (
+        names(series),
+        if several(series) {
+            "take new values"
+        } else {
+            "takes a new value"
+        },
+    );
+    let remedy = match libraries::responsible(all, "jitted by a library") {
+        _ if have(series, "metadata") => "It is in the metadata of a pytree. Keep it the same, or make it a leaf of its class.".into(),
+        Some((package, call)) => format!("{package} makes it static within your call of {call}, so keep it the same or to a few values."),
+        None if have(series, "field") => "Keep the static argument the same, and pass this field as an argument of its own, so that it is traced.".into(),
+        None if have(series, "number") => "Take it out of static_argnums or static_argnames, so that it is traced. If it sets a shape, round it to a few values.".into(),
+        None => CAUSE.fix.to_owned(),
     };
-    let finding = CAUSE.finding(because(group, &format!("{subject} {reason}")));
-    with_changes(finding, group).advice(advice)
+    let lead = if name.starts_with('`') {
+        "the static "
+    } else {
+        ""
+    };
+    CAUSE
+        .reason(format!("{lead}{name} {verb}"), series)
+        .with(|it| it.advice(remedy))
+}
+
+fn of_objects(all: &Recompiles, series: &[&Series]) -> Reason {
+    let what = match (have(series, "function"), several(series)) {
+        (true, true) => "are new functions each time",
+        (true, false) => "is a new function each time",
+        (false, true) => "are new objects each time, and are compared by identity",
+        (false, false) => "is a new object each time, and is compared by identity",
+    };
+    let remedy = match libraries::responsible(all, "jitted by a library") {
+        Some((package, call)) if have(series, "from a library") => format!("It is {package}'s or another library's own. Make what you pass to {call} once, and reuse it."),
+        _ if have(series, "function") || have(series, "from a library") => "Make it once, and pass the same object at every call.".into(),
+        _ => "Give its class an __eq__ and a __hash__ that go by value, as dataclass(frozen=True) does, or pass one object at every call.".to_owned(),
+    };
+    CAUSE
+        .reason(format!("{} {what}", names(series)), series)
+        .with(|it| it.series(&all.inside(false)).advice(remedy))
 }

@@ -1,7 +1,5 @@
-use crate::compiles::group::Group;
 use whymiss_model::prelude::*;
-
-use super::wording::because;
+use whymiss_model::recompiles::{Reason, Recompiles};
 
 cause! {
     id: "tracing-miss-unexplained",
@@ -14,6 +12,7 @@ cause! {
     affects: "JAX 0.4.24 and later",
 }
 
-pub fn finding(group: &Group) -> Finding {
-    CAUSE.finding(because(group, "the log does not say why"))
+pub fn detect(all: &Recompiles) -> Option<Reason> {
+    (all.unexplained > 0 && all.first.signature.is_none() && all.first.stated.is_some())
+        .then(|| CAUSE.reason("the log does not say why", &[]))
 }

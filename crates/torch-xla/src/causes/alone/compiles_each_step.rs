@@ -17,7 +17,7 @@ const MIN_COMPILES: u64 = 8;
 
 pub fn detect(metrics: &Metrics) -> Option<Finding> {
     let compiles = metrics.compiles.filter(|&it| it >= MIN_COMPILES)?;
-    let finding = match metrics.steps {
+    let finding = match metrics.steps() {
         Some(steps) if compiles < steps / 4 => return None,
         Some(steps) => CAUSE.finding(format!(
             "PyTorch/XLA compiled {compiles} times in {steps} steps: the graph keeps changing."
@@ -33,7 +33,9 @@ pub fn detect(metrics: &Metrics) -> Option<Finding> {
         None => finding,
     };
     // Without the steps, these may all be compiles that a long run needs.
-    let seconds = metrics.compile_seconds.filter(|_| metrics.steps.is_some());
+    let seconds = metrics
+        .compile_seconds
+        .filter(|_| metrics.steps().is_some());
     Some(
         finding
             .seconds(seconds.map(|it| it * (compiles - USUAL_COMPILES) as f64 / compiles as f64)),

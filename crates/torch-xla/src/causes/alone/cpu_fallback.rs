@@ -29,7 +29,7 @@ pub fn detect(metrics: &Metrics) -> Option<Finding> {
     // Reading a loss now and then is usual.
     let is_frequent = |count: Option<u64>| {
         count
-            .zip(metrics.steps)
+            .zip(metrics.steps())
             .is_none_or(|(count, steps)| count >= steps / 2)
     };
     fallbacks.first()?;

@@ -1,9 +1,7 @@
-use std::collections::BTreeMap;
+use whymiss_model::recompiles::{Reason, Recompiles, names};
+use whymiss_report::ChangeKind;
 
-use whymiss_model::Run;
-use whymiss_report::Compile;
-
-use crate::TorchDetail;
+use super::{compiles_each_step, shape_recompile};
 use crate::prelude::*;
 
 cause! {
@@ -15,38 +13,40 @@ cause! {
     fix: "Keep the step's shapes and its Python numbers the same from step to step: pad the \
         inputs, and hold a changing number in a tensor on the device.",
     affects: "torch-xla 2.2 to 2.9",
+    supersedes: &[&compiles_each_step::CAUSE, &shape_recompile::CAUSE],
 }
 
 const MIN_GRAPHS: usize = 4;
 const EARLY_READ_FIX: &str = "Read the value after torch_xla.sync() or xm.mark_step(), or in xm.add_step_closure, \
     so that it is part of the step's own graph. If that still compiles, pad the inputs to fixed shapes.";
 
-pub fn detect(run: &Run<TorchDetail>) -> Vec<Finding> {
-    let mut by_site: BTreeMap<_, Vec<&Compile>> = BTreeMap::new();
-    let rank = whymiss_explain::slowest_rank(run.compiles.iter().map(|it| &it.compile));
-    for compile in run
-        .compiles
-        .iter()
-        .map(|it| &it.compile)
-        .filter(|it| !it.is_hit && it.rank == rank)
-    {
-        if let Some(site) = &compile.called_at {
-            by_site.entry(site).or_default().push(compile);
-        }
+const MORE_FRAMES: &str = "Every frame that was printed is a library's. To see your own line, run it again with \
+    PT_XLA_DEBUG_MAX_FRAME=50.";
+
+/// The notes of a compile: why its graph ran, in the words of the analysis.
+pub struct Trigger(pub String);
+
+pub fn detect(all: &Recompiles) -> Option<Reason> {
+    let first = &all.first;
+    // With no stack, the graphs may be those of many lines.
+    if all.ids.len() + 1 < MIN_GRAPHS || first.is_served() || first.function.defined_at.is_none() {
+        return None;
     }
-    let finding = |(site, compiles): (&String, Vec<&Compile>)| {
-        let last = &run.lookups[compiles.get(MIN_GRAPHS - 1)?.lookup?.0 as usize];
-        let (function, count) = (&compiles[0].function, compiles.len());
-        let mut finding = CAUSE.finding(format!(
-            "{function} compiled {count} different graphs, at {site}."
-        ));
-        if let Some(trigger) = &last.detail.graph().trigger {
-            finding = finding.message("why the graph ran", trigger);
-            if trigger.contains("access tensor value") {
-                finding = finding.advice(EARLY_READ_FIX);
-            }
-        }
-        Some(finding.about(compiles[1..].iter().filter_map(|it| it.lookup)))
+    let reason = match all.of(&[ChangeKind::Shape, ChangeKind::Dtype]) {
+        Some(series) => CAUSE.reason(format!("the type of {} changes", names(&series)), &series),
+        None => CAUSE.reason("each time, its line runs a different graph", &[]),
     };
-    by_site.into_iter().filter_map(finding).collect()
+    let trigger = first.notes::<Trigger>().map(|it| &it.0);
+    Some(reason.with(|finding| {
+        let finding = trigger
+            .into_iter()
+            .fold(finding, |all, it| all.message("why the graph ran", it));
+        match first.called_at {
+            None => finding.advice(format!("{} {MORE_FRAMES}", CAUSE.fix)),
+            _ if trigger.is_some_and(|it| it.contains("access tensor value")) => {
+                finding.advice(EARLY_READ_FIX)
+            }
+            _ => finding,
+        }
+    }))
 }

@@ -4,6 +4,7 @@ pub mod cache_read_only;
 pub mod compiles_each_step;
 pub mod cpu_fallback;
 pub mod empty_entry;
+pub mod few_compiles;
 pub mod graph_keeps_changing;
 pub mod inputs_missing;
 pub mod load_failed;
@@ -19,14 +20,7 @@ use crate::key::graph::Graph;
 use crate::prelude::*;
 use crate::read::grouping::CacheContents;
 
-chapter! {
-    title: "PyTorch/XLA: one run",
-    detect(&[GraphLookup]): [release_not_covered, several_launches, inputs_missing],
-    others: [
-        graph_keeps_changing, compiles_each_step, cpu_fallback, shape_recompile, load_failed,
-        not_in_cache, cache_read_only, empty_entry,
-    ],
-}
+chapter!("PyTorch/XLA: one run"; &[GraphLookup] => Finding);
 
 /// The findings of each graph. Those about the whole process go with the first.
 pub fn explain(process: &[GraphLookup], cache: Option<&CacheContents>) -> Vec<Vec<Finding>> {

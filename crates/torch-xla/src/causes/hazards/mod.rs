@@ -10,11 +10,7 @@ pub mod unhashed_flag;
 use crate::key::context::Context;
 use crate::prelude::*;
 
-chapter! {
-    title: "PyTorch/XLA: what will miss or hit wrongly next time",
-    detect((&Variables, &str)): [flag_order, hidden_flag, unhashed_flag],
-    others: [custom_call_not_hashed, precision_not_hashed, map_order],
-}
+chapter!("PyTorch/XLA: what will miss or hit wrongly next time"; (&Variables, &str) => Finding);
 
 pub fn of_context(context: &Context) -> Vec<Finding> {
     let of_variables = |variables| {

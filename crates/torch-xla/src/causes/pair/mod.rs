@@ -17,13 +17,7 @@ use super::hazards;
 use crate::key::overlap::{share_a_prefix, share_a_topology};
 use crate::prelude::*;
 
-chapter! {
-    title: "PyTorch/XLA: why two keys differ",
-    others: [
-        flags_changed, variable_changed, topology_changed, environment_changed, release_changed,
-        sync_kind_changed, graph_changed, sharding_changed, computation_changed, inputs_changed,
-    ],
-}
+chapter!("PyTorch/XLA: why two keys differ");
 
 pub fn explain(both @ [a, b]: [&GraphLookup; 2]) -> Vec<Finding> {
     let variables = a.variables().zip(b.variables()).map(<[_; 2]>::from);
@@ -124,5 +118,8 @@ pub fn diagnose([a, b]: [&GraphLookup; 2]) -> Option<Diagnosis> {
              an operation that the other lacks, such as a product with 1.",
         )
     };
-    Some(Diagnosis { reason, advice })
+    Some(Diagnosis {
+        reason,
+        advice: advice.into(),
+    })
 }

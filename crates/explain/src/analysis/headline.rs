@@ -1,0 +1,236 @@
+//! The answer in a sentence or two.
+
+use std::collections::HashSet;
+
+use whymiss_model::words::{count, duration};
+use whymiss_model::{CacheUse, Finding, Inspected, RunKind, counts, of_slowest_rank};
+use whymiss_report::{End, Headline, Outcome, Scope, Severity, Verdict};
+
+use super::{Analysis, PlacedRun};
+use crate::cost::{self, Wait};
+
+impl Analysis {
+    pub(super) fn headline(&self) -> Headline {
+        let last = self.last_run();
+        let is_incomplete = self.losses.iter().any(|it| !it.is_empty())
+            && self.findings.iter().any(|it| it.scope == Scope::Doubt);
+        let doubt = match last.map(|it| it.extent.end) {
+            _ if is_incomplete => Some("The evidence is incomplete."),
+            Some(End::Failed) => Some("The job failed."),
+            Some(End::Killed) => Some("The job was killed, or is still running."),
+            _ => None,
+        };
+        let sentences = |is_among_others: bool| {
+            let verdict = self.verdict_in_words().filter(|_| is_among_others);
+            let of_run = last.into_iter().flat_map(|it| {
+                [
+                    self.wait(it, is_among_others),
+                    self.outcomes(it, is_among_others),
+                    self.lack_of_cache(it, is_among_others),
+                ]
+            });
+            let mut parts = Vec::from_iter(verdict.into_iter().chain(of_run.flatten()));
+            if parts.is_empty() {
+                parts.push(without_compiles(&self.lookups, &self.findings));
+            }
+            Vec::from_iter(doubt.into_iter().chain(parts.iter().map(|it| &**it))).join(" ")
+        };
+        let has_others = self.verdict.is_some()
+            || self
+                .runs
+                .iter()
+                .filter(|it| it.kind == RunKind::Launch)
+                .count()
+                > 1;
+        let has_phases = last.is_some_and(|it| Wait::of(self.compiles_of(it)).has_phases);
+        Headline {
+            text: sentences(has_others),
+            of_last_run: sentences(false),
+            says_all: has_phases
+                && !has_others
+                && self.findings.iter().all(|it| it.severity == Severity::Note),
+        }
+    }
+
+    /// Of the last two runs.
+    fn verdict_in_words(&self) -> Option<String> {
+        let pairs = self.pairs.len();
+        let differing = self
+            .pairs
+            .iter()
+            .filter(|it| it.verdict == Verdict::Different)
+            .count();
+        Some(match (self.verdict?, differing) {
+            (Verdict::Same, _) if pairs == 1 => "Both runs have the same key.".into(),
+            (Verdict::Same, _) => format!("Both runs have the same {pairs} keys."),
+            (Verdict::Different, 0) if pairs == 0 => {
+                "The runs do not make the same compiles.".into()
+            }
+            (Verdict::Different, 0) => "The runs do not make the same lookups.".into(),
+            (Verdict::Different, _) if pairs == 1 => "The keys differ.".into(),
+            (Verdict::Different, some) => format!("The keys differ in {some} of {pairs} pairs."),
+            (Verdict::CannotTell, _) => "Cannot tell whether the keys are the same.".into(),
+        })
+    }
+
+    /// Those that are about this run, or about none.
+    fn findings_of(&self, run: &PlacedRun) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |it| {
+            self.run_of(it)
+                .is_none_or(|at| std::ptr::eq(&self.runs[at], run))
+        })
+    }
+
+    /// How long the run waited, and how much of that the causes account for.
+    fn wait(&self, run: &PlacedRun, is_among_others: bool) -> Option<String> {
+        let compiles = self.compiles_of(run);
+        let (wait, functions) = (Wait::of(compiles), cost::functions("", compiles));
+        if run.extent.is_captured && compiles.is_empty() && run.lookups.is_empty() {
+            return Some("Nothing was compiled.".into());
+        }
+        let top = functions.first().filter(|_| wait.seconds >= 0.005)?;
+        let what = if wait.has_phases {
+            "tracing and compiling"
+        } else {
+            "compiling"
+        };
+        let spent = match is_among_others {
+            true => format!("The last run spent {} {what}", duration(wait.seconds)),
+            false => format!("{} of {what}", duration(wait.seconds)),
+        };
+        // Two causes may cost the same compile, which one fix alone would not save twice.
+        let mut counted = HashSet::new();
+        let causes = self
+            .findings_of(run)
+            .filter(|it| it.severity == Severity::Cause && it.seconds.is_some());
+        let causes = causes.filter(|it| {
+            it.compiles.is_empty()
+                || it.compiles.iter().filter(|&&id| counted.insert(id)).count() > 0
+        });
+        let avoidable = causes
+            .filter_map(|it| it.seconds)
+            .sum::<f64>()
+            .min(wait.seconds);
+        if avoidable >= 0.005 {
+            return Some(format!("{spent}, {} of it avoidable.", duration(avoidable)));
+        }
+        let phases = top
+            .phases
+            .each()
+            .into_iter()
+            .enumerate()
+            .filter_map(|(place, it)| Some((it?, place)));
+        let (seconds, phase) = phases.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let no_cache = if top.hits > 0 && phase < 2 {
+            "; no cache saves that"
+        } else {
+            ""
+        };
+        let spent = match functions.len() == 1 && seconds == wait.seconds {
+            true => format!("{spent}, in {}.", top.name),
+            false => format!(
+                "{spent}; the longest part is {} {} ({}){no_cache}.",
+                run.framework.about().phases[phase],
+                top.name,
+                duration(seconds)
+            ),
+        };
+        let is_harmless = |it: &Finding| {
+            it.severity == Severity::Note
+                || (it.severity, it.scope) == (Severity::Warning, Scope::Comparison)
+        };
+        // A log that says nothing of the persistent cache may be an excerpt.
+        let is_whole = run.extent.is_captured || compiles.iter().any(|it| !it.lookups.is_empty());
+        Some(
+            match self.findings_of(run).all(is_harmless) && run.kind == RunKind::Launch {
+                true if is_whole && wait.has_phases => {
+                    format!("Nothing compiled needlessly. {spent}")
+                }
+                true => format!("No recompile shows here. {spent}"),
+                false => spent,
+            },
+        )
+    }
+
+    fn outcomes(&self, run: &PlacedRun, is_among_others: bool) -> Option<String> {
+        let compiles = self.compiles_of(run);
+        if Wait::of(compiles).has_phases {
+            let [compiles, hits] = counts(
+                of_slowest_rank(compiles)
+                    .into_iter()
+                    .filter(|it| it.cache != CacheUse::Lent),
+            );
+            return (hits > 0).then(|| {
+                format!(
+                    "{}, {}.",
+                    count(hits, "cache hit"),
+                    count(compiles, "compile")
+                )
+            });
+        }
+        let mut outcomes = Vec::from_iter(
+            self.lookups[run.lookups.clone()]
+                .iter()
+                .map(|it| it.lookup.outcome),
+        );
+        outcomes.sort_unstable();
+        outcomes.first().filter(|it| **it != Outcome::Unknown)?;
+        let each = outcomes
+            .chunk_by(PartialEq::eq)
+            .map(|alike| match alike[0] {
+                Outcome::Hit | Outcome::Miss => count(alike.len(), &alike[0].to_string()),
+                other => format!("{} {other}", alike.len()),
+            });
+        let which = if is_among_others {
+            " in the last run"
+        } else {
+            ""
+        };
+        Some(format!(
+            "{}{which}: {}.",
+            count(outcomes.len(), "lookup"),
+            Vec::from_iter(each).join(", ")
+        ))
+    }
+
+    /// What keeps most of the wait from being cached, unless a cause will say so.
+    fn lack_of_cache(&self, run: &PlacedRun, is_among_others: bool) -> Option<String> {
+        let compiles = of_slowest_rank(self.compiles_of(run));
+        let total: f64 = compiles
+            .iter()
+            .filter_map(|it| it.phases.compile_seconds)
+            .sum();
+        let is_healthy = self
+            .findings_of(run)
+            .all(|it| it.severity != Severity::Cause);
+        let is_lent = compiles.iter().any(|it| it.cache == CacheUse::Lent);
+        let mut notes = self
+            .findings_of(run)
+            .filter(|it| is_healthy && it.severity == Severity::Note && it.cause.helps_next_launch);
+        let note =
+            notes.find(|it| is_lent || it.seconds.or(it.next_launch_seconds) > Some(total / 2.0));
+        let is_off = is_among_others
+            && !compiles.is_empty()
+            && compiles.iter().all(|it| it.cache == CacheUse::Absent);
+        is_off
+            .then(|| "Its cache was off.".into())
+            .or(note.map(|it| it.summary.clone()))
+    }
+}
+
+pub fn without_compiles<'a>(
+    lookups: impl IntoIterator<Item = &'a Inspected>,
+    findings: &[Finding],
+) -> String {
+    match (
+        lookups
+            .into_iter()
+            .filter(|it| it.lookup.has_tree())
+            .count(),
+        findings.first(),
+    ) {
+        (0, Some(first)) if first.severity < Severity::Note => first.summary.clone(),
+        (0, _) => "No timed compile and no lookup of a persistent cache was found.".into(),
+        (lookups, _) => format!("{}.", count(lookups, "lookup")),
+    }
+}

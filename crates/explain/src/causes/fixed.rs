@@ -1,0 +1,154 @@
+use whymiss_model::prelude::*;
+use whymiss_model::{CacheUse, Compile, Owner, counts, of_slowest_rank};
+use whymiss_report::End;
+
+cause! {
+    id: "fixed",
+    severity: Note,
+    title: "Fixed",
+    explanation: "An earlier run had a cause, and the last run shows it gone: the function no longer \
+        recompiles, hits the cache, or takes less time. It is never said of a run that failed, was \
+        killed or is visibly cut.",
+    fix: "Nothing needs to change.",
+    scope: Scope::Progress,
+}
+
+/// The last run, which is whole, and the one before it.
+pub struct Runs<'a> {
+    pub before: &'a [Compile],
+    pub now: &'a [Compile],
+    pub end: End,
+}
+
+/// Takes what is fixed out of the `earlier` runs' findings. A fix changes the program, so among the
+/// `current` ones the one miss that follows from it becomes a note.
+pub fn detect(
+    runs: &Runs,
+    earlier: &mut Vec<Finding>,
+    is_previous: impl Fn(&Finding) -> bool,
+    current: &mut [Finding],
+) -> Vec<Finding> {
+    let mut progress: Vec<Finding> = Vec::new();
+    earlier.retain(|old| {
+        let Some(name) = old.functions.first() else {
+            return true;
+        };
+        let is_miss = old.scope == Scope::Comparison || old.cause.helps_next_launch;
+        let is_same = |it: &Finding| {
+            it.cause == old.cause || (it.scope, old.scope) == (Scope::Recompiles, Scope::Recompiles)
+        };
+        let is_serious = old.severity == Severity::Cause || old.scope == Scope::Recompiles;
+        let remains = current
+            .iter()
+            .any(|it| is_same(it) && (it.functions.is_empty() || it.functions.contains(name)));
+        if !is_serious || remains || !(is_miss || is_previous(old)) {
+            return true;
+        }
+        let [before, now] = [runs.before, runs.now].map(|all| {
+            Vec::from_iter(
+                of_slowest_rank(all)
+                    .into_iter()
+                    .filter(|it| *it.function.name == **name),
+            )
+        });
+        let summary = match is_miss {
+            true => of_miss(
+                name,
+                [&before, &now],
+                is_previous(old) && old.scope == Scope::Comparison,
+            ),
+            false => of_run(name, [&before, &now], old.scope, runs.end),
+        };
+        let Some(summary) = summary else { return true };
+        for it in current.iter_mut().filter(|it| {
+            it.scope == Scope::Comparison
+                && (it.functions.contains(name) || it.severity == Severity::Warning)
+        }) {
+            (it.severity, it.seconds) = (Severity::Note, None);
+        }
+        if progress.iter().all(|it| it.functions[0] != *name) {
+            progress.push(Finding {
+                functions: vec![name.clone()],
+                ..CAUSE.finding(summary)
+            });
+        }
+        false
+    });
+    // Whoever has just cured one thing is not told at once that a first launch had no cache.
+    for it in current
+        .iter_mut()
+        .filter(|it| it.cause.is_routine && !progress.is_empty())
+    {
+        (it.severity, it.next_launch_seconds) =
+            (Severity::Note, it.seconds.take().or(it.next_launch_seconds));
+    }
+    progress
+}
+
+fn of_miss(name: &str, [before, now]: [&[&Compile]; 2], had_other_key: bool) -> Option<String> {
+    let seconds = before
+        .iter()
+        .filter_map(|it| it.phases.compile_seconds)
+        .sum();
+    Some(match now.first()? {
+        _ if before.iter().all(|it| it.is_served()) => return None,
+        first if first.cache == CacheUse::Lent && now.iter().all(|it| it.is_served()) => {
+            format!("Fixed: {name} now has the same key at each launch.")
+        }
+        _ if now.iter().all(|it| it.is_served()) => {
+            format!("Fixed: {name} now hits the cache{}.", saving(seconds))
+        }
+        first if had_other_key && first.cache == CacheUse::Present => {
+            format!(
+                "{name} no longer misses for the same reason. Launch it again to see whether it hits."
+            )
+        }
+        _ => return None,
+    })
+}
+
+fn of_run(name: &str, [before, now]: [&[&Compile]; 2], scope: Scope, end: End) -> Option<String> {
+    let [seconds_before, seconds] =
+        [before, now].map(|all| all.iter().map(|it| it.seconds()).sum::<f64>());
+    let [count_before, count] =
+        [before, now].map(|all| counts(all.iter().copied()).iter().sum::<usize>());
+    let is_served = now.iter().any(|it| it.is_served());
+    let state = match count {
+        // A function of the user's that is missing may just not have been called.
+        0 if end == End::Finished && before.iter().all(|it| it.function.owner != Owner::User) => {
+            "is no longer compiled by itself".into()
+        }
+        0 => return None,
+        _ if scope == Scope::Recompiles && counts(now.iter().copied())[0] <= 1 && count > 1 => {
+            "now hits the cache".into()
+        }
+        1 if scope == Scope::Recompiles => if is_served {
+            "is now traced once"
+        } else {
+            "now compiles once"
+        }
+        .into(),
+        _ if scope == Scope::Recompiles || count < count_before => {
+            "no longer compiles needlessly".into()
+        }
+        // A hit would be quicker with no fix at all.
+        _ if seconds < 0.75 * seconds_before
+            && is_served == before.iter().any(|it| it.is_served()) =>
+        {
+            format!("now takes {}", words::duration(seconds))
+        }
+        _ => return None,
+    };
+    Some(format!(
+        "Fixed: {name} {state}{}.",
+        saving(seconds_before - seconds)
+    ))
+}
+
+fn saving(seconds: f64) -> String {
+    if seconds >= 0.005 {
+        format!(", which saved {}", words::duration(seconds))
+    } else {
+        String::new()
+    }
+}

@@ -1,0 +1,34 @@
+use whymiss_model::Manner;
+use whymiss_model::prelude::*;
+use whymiss_model::recompiles::{Reason, Recompiles};
+
+cause! {
+    id: "warm-up-missed",
+    severity: Cause,
+    title: "The warm-up did not serve the real call",
+    explanation: "What lower().compile() makes serves only calls with the very same shapes, dtypes, weak types and \
+        shardings.",
+    fix: "Warm up with the arguments that real calls have: give each jax.ShapeDtypeStruct their shape, dtype and \
+        sharding. Or call the object that compile() returns.",
+}
+
+/// It is the warm-up that needs to change, and not the calls.
+pub fn add(all: &Recompiles, reasons: &mut Vec<Reason>) {
+    if (all.earlier.manner, all.first.manner) != (Manner::AheadOfTime, Manner::Called) {
+        return;
+    }
+    reasons.retain(|_| !all.series.is_empty());
+    reasons
+        .iter_mut()
+        .for_each(|it| it.finding.remedy = CAUSE.remedy());
+    let reason = CAUSE
+        .reason("the warm-up did not serve the call", &[])
+        .with(|it| it.place("warmed up at", all.earlier.called_at.as_deref()));
+    reasons.insert(
+        0,
+        Reason {
+            kind: whymiss_report::ChangeKind::Function,
+            ..reason
+        },
+    );
+}

@@ -1,0 +1,189 @@
+//! One compile: all that happens between a call and its executable.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use whymiss_report::{CompileId, CompileResult, LookupId, Phases};
+
+use crate::{Difference, Signature};
+
+#[derive(Clone, Default)]
+pub struct Compile {
+    /// A framework gives ids that are places in the run. They become places in the report.
+    pub id: CompileId,
+    pub lookups: Vec<LookupId>,
+    pub function: Rc<Function>,
+    pub rank: Option<u32>,
+    /// Tells the workers of one rank apart.
+    pub process: u32,
+    /// The user's own line, as `file:line`.
+    pub called_at: Option<Rc<str>>,
+    /// The library that made the call for that line, if one did.
+    pub through: Option<Rc<LibraryCall>>,
+    /// In seconds, on a clock of the run's own.
+    pub start: Option<f64>,
+    pub phases: Phases,
+    pub result: CompileResult,
+    pub cache: CacheUse,
+    pub manner: Manner,
+    /// How many other compiles it stands for, where the evidence gives only their sum.
+    pub others: u32,
+    pub signature: Option<Rc<Signature>>,
+    /// The reasons that the framework gave itself. They go before those of the signature.
+    pub stated: Option<Rc<Vec<Difference>>>,
+    /// Equal for equal programs.
+    pub program: Option<u64>,
+    /// Whether its function object comes from a place that has made one before, which was used.
+    pub is_made_again: Option<bool>,
+    /// Whatever else its framework's causes need.
+    pub notes: Option<Rc<dyn Any>>,
+    /// `explain` finds it.
+    pub earlier: Option<Earlier>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Function {
+    /// As the user's Python has it.
+    pub name: Rc<str>,
+    pub defined_at: Option<Rc<str>>,
+    /// Compiles are compared only within one form, such as that under `vmap`.
+    pub form: Option<Rc<str>>,
+    pub owner: Owner,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Owner {
+    #[default]
+    User,
+    /// With the name of its package.
+    Library(Rc<str>),
+    /// It is an operation or a small helper that runs outside any compiled function.
+    Framework,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct LibraryCall {
+    pub package: Rc<str>,
+    /// What the user called, such as `MCMC.run`.
+    pub call: Rc<str>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Manner {
+    #[default]
+    Called,
+    /// The user asked for the compile, before any call.
+    AheadOfTime,
+    /// It belongs to the function's last compile, as a backward pass does to its forward pass.
+    Sequel,
+    /// The framework compiles again by design, as it does once it has a profile.
+    ByDesign,
+}
+
+/// What the persistent cache could do for a compile.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CacheUse {
+    #[default]
+    Unknown,
+    /// The evidence does not say, and by default so quick a compile is not stored.
+    MaybeDeclined,
+    /// It is too quick or too small to be stored.
+    Declined,
+    /// There is no cache, or it is off.
+    Absent,
+    /// The job has none, and `--twice` lent it one.
+    Lent,
+    Present,
+}
+
+/// The earlier compile of the function that is most like this one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Earlier {
+    pub id: CompileId,
+    /// False if the later one is intended.
+    pub is_repeated: bool,
+}
+
+impl Compile {
+    pub fn of(name: &str) -> Self {
+        let function = Rc::new(Function {
+            name: name.into(),
+            ..Function::default()
+        });
+        Self {
+            function,
+            ..Self::default()
+        }
+    }
+
+    /// Compiles in different lanes run side by side. The workers of a rank may run in turn.
+    pub fn lane(&self) -> (Option<u32>, u32) {
+        (
+            self.rank,
+            if self.rank.is_some() { 0 } else { self.process },
+        )
+    }
+
+    pub fn is_served(&self) -> bool {
+        self.result == CompileResult::Served
+    }
+
+    pub fn is_operation(&self) -> bool {
+        self.function.owner == Owner::Framework
+    }
+
+    pub fn repeats(&self) -> Option<CompileId> {
+        self.earlier.filter(|it| it.is_repeated).map(|it| it.id)
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.phases.total()
+    }
+
+    pub fn notes<T: Any>(&self) -> Option<&T> {
+        self.notes.as_deref()?.downcast_ref()
+    }
+
+    /// Why `earlier` did not serve.
+    pub fn differences(&self, earlier: &Self) -> Vec<Difference> {
+        match (
+            &self.stated,
+            earlier.signature.as_ref().zip(self.signature.as_ref()),
+        ) {
+            _ if self.manner == Manner::Sequel => Vec::new(),
+            (Some(stated), _) => stated.to_vec(),
+            (None, Some((a, b))) => a.differences(b),
+            (None, None) => Vec::new(),
+        }
+    }
+}
+
+/// How often they compiled, and how often the persistent cache served.
+pub fn counts<'a>(compiles: impl IntoIterator<Item = &'a Compile>) -> [usize; 2] {
+    let mut counts = [0; 2];
+    for it in compiles
+        .into_iter()
+        .filter(|it| it.result != CompileResult::GaveUp)
+    {
+        counts[usize::from(it.is_served())] += 1 + it.others as usize;
+    }
+    counts
+}
+
+/// Those of the rank that waited longest. The others compile beside it, so their time does not add up.
+pub fn of_slowest_rank(compiles: &[Compile]) -> Vec<&Compile> {
+    let mut totals = std::collections::BTreeMap::<_, f64>::new();
+    for compile in compiles {
+        *totals.entry(compile.lane()).or_default() += compile.seconds();
+    }
+    let lane = totals
+        .into_iter()
+        .rev()
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|it| it.0);
+    compiles
+        .iter()
+        .filter(|it| Some(it.lane()) == lane)
+        .collect()
+}

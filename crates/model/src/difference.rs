@@ -1,0 +1,239 @@
+//! The one diff of signatures.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use whymiss_report::{Change, ChangeKind};
+
+use crate::signature::{Leaf, Signature, Value};
+
+/// A leaf before and after. At least one side has it, unless a framework only named it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    pub path: Rc<str>,
+    pub kind: ChangeKind,
+    pub sides: [Option<Rc<Leaf>>; 2],
+    /// Whether it is a part of an object that is itself another, and so tells what that stands for.
+    pub is_inside: bool,
+}
+
+impl Difference {
+    /// One that a framework stated in words.
+    pub fn stated(path: &str, kind: ChangeKind, values: [Option<Value>; 2]) -> Self {
+        let path: Rc<str> = path.into();
+        let sides = values.map(|it| Some(Rc::new(Leaf::new(path.clone(), it?))));
+        Self {
+            path,
+            kind,
+            sides,
+            is_inside: false,
+        }
+    }
+
+    pub fn to_report(&self) -> Change {
+        let [a, b] = self
+            .sides
+            .each_ref()
+            .map(|it| Some(it.as_ref()?.shown(self.kind)));
+        Change {
+            path: self.path.clone(),
+            kind: self.kind,
+            a,
+            b,
+        }
+    }
+}
+
+impl Signature {
+    /// Every leaf of the lowest tier that has any change, in order. What follows from a changed
+    /// container is left out.
+    pub fn differences(&self, later: &Self) -> Vec<Difference> {
+        let (mut found, mut ancestors) = (Vec::new(), Vec::<(u8, Effect)>::new());
+        for sides in aligned(&self.leaves, &later.leaves) {
+            let Some(leaf) = sides[1].or(sides[0]) else {
+                continue;
+            };
+            ancestors.truncate(ancestors.partition_point(|it| it.0 < leaf.depth));
+            let is_under = |effect| ancestors.iter().any(|it| it.1 == effect);
+            let (is_inside, tier) = (
+                is_under(Effect::Replaced),
+                leaf.tier + u8::from(is_under(Effect::Settled)),
+            );
+            let kinds = if is_under(Effect::Hidden) {
+                Vec::new()
+            } else {
+                kinds(sides)
+            };
+            let effect = match kinds.first() {
+                Some(ChangeKind::Structure) => Effect::Hidden,
+                Some(ChangeKind::Function | ChangeKind::Object) => Effect::Replaced,
+                None if leaf.plain().is_some_and(|it| it.digest.is_some()) => Effect::Settled,
+                _ => Effect::None,
+            };
+            ancestors.push((leaf.depth, effect));
+            let sides = || sides.map(Option::<&_>::cloned);
+            found.extend(kinds.into_iter().map(|kind| {
+                (
+                    tier,
+                    leaf.depth,
+                    Difference {
+                        path: leaf.path.clone(),
+                        kind,
+                        sides: sides(),
+                        is_inside,
+                    },
+                )
+            }));
+        }
+        let lowest = found.iter().map(|it| it.0).min();
+        found.retain(|it| Some(it.0) == lowest);
+        // A value that differs in a part is told by that part.
+        let is_told = |at: usize| {
+            let (_, depth, it) = &found[at];
+            let is_part = |(_, own, part): &(u8, u8, Difference)| {
+                own > depth && part.path.starts_with(&*it.path)
+            };
+            it.kind == ChangeKind::Static && found.get(at + 1).is_some_and(is_part)
+        };
+        (0..found.len())
+            .filter(|&at| !is_told(at))
+            .map(|at| found[at].2.clone())
+            .collect()
+    }
+}
+
+/// What a leaf means for its children.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    None,
+    Hidden,
+    Replaced,
+    Settled,
+}
+
+/// By path. A leaf that only the first has keeps its place after the leaf that it followed.
+pub fn aligned<'a>(a: &'a [Rc<Leaf>], b: &'a [Rc<Leaf>]) -> Vec<[Option<&'a Rc<Leaf>>; 2]> {
+    let key = |it: &'a Rc<Leaf>| (it.tier, &*it.path);
+    if a.iter().map(key).eq(b.iter().map(key)) {
+        return a.iter().zip(b).map(|(a, b)| [Some(a), Some(b)]).collect();
+    }
+    let [in_a, in_b] =
+        [a, b].map(|all| all.iter().map(key).zip(0..).collect::<HashMap<_, usize>>());
+    let gone_from = |start: usize| {
+        let gone = a[start..]
+            .iter()
+            .take_while(|it| !in_b.contains_key(&key(it)));
+        gone.map(|it| [Some(it), None])
+    };
+    let mut pairs = Vec::from_iter(gone_from(0));
+    for leaf in b {
+        let earlier = in_a.get(&key(leaf));
+        pairs.push([earlier.map(|&at| &a[at]), Some(leaf)]);
+        pairs.extend(earlier.into_iter().flat_map(|at| gone_from(at + 1)));
+    }
+    pairs
+}
+
+fn kinds(sides: [Option<&Rc<Leaf>>; 2]) -> Vec<ChangeKind> {
+    use ChangeKind::*;
+    match sides.map(|it| it.map(|it| &it.value)) {
+        [a, b] if a == b => Vec::new(),
+        [Some(Value::Array(a)), Some(Value::Array(b))] => {
+            let tests = [
+                (Shape, a.shape != b.shape),
+                (Dtype, a.dtype != b.dtype),
+                (
+                    WeakType,
+                    a.is_weak != b.is_weak && a.dtype == b.dtype && a.shape == b.shape,
+                ),
+                (Placement, a.placement != b.placement),
+            ];
+            tests.into_iter().filter(|it| it.1).map(|it| it.0).collect()
+        }
+        [Some(Value::Plain(a)), Some(Value::Plain(b))]
+            if (&a.shown, &a.digest) == (&b.shown, &b.digest) =>
+        {
+            Vec::new()
+        }
+        [Some(Value::Plain(a)), Some(Value::Plain(b))] => vec![match (a.kind, b.kind) {
+            (a, b) if a == b => a,
+            (Structure, _) | (_, Structure) => Structure,
+            _ => Static,
+        }],
+        [Some(Value::Plain(only)), None] | [None, Some(Value::Plain(only))]
+            if [Context, Mode].contains(&only.kind) =>
+        {
+            vec![only.kind]
+        }
+        _ => vec![Structure],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::signature::Array;
+
+    /// Each leaf is its depth, its path and its value. A container's value begins with a capital.
+    fn changes(sides: [&[(u8, &str, &str)]; 2]) -> Vec<String> {
+        let leaf = |&(depth, path, text): &(u8, &str, &str)| {
+            let value = match text {
+                _ if text.contains('[') => Value::Array(Array::parse(text)),
+                _ if text.starts_with(char::is_uppercase) => {
+                    Value::plain(ChangeKind::Structure, text)
+                }
+                _ => Value::plain(ChangeKind::Static, text),
+            };
+            Rc::new(Leaf {
+                depth,
+                ..Leaf::new(path, value)
+            })
+        };
+        let [a, b] = sides.map(|it| Signature {
+            leaves: it.iter().map(leaf).collect(),
+            is_partial: false,
+        });
+        a.differences(&b)
+            .iter()
+            .map(|it| format!("{} {:?}", it.path, it.kind))
+            .collect()
+    }
+
+    #[test]
+    fn every_changed_leaf_is_named() {
+        let before = [
+            (0, "x", "float32[2]"),
+            (0, "rate", "0.5"),
+            (0, "y", "int32[]"),
+        ];
+        let after = [
+            (0, "x", "bfloat16[3]"),
+            (0, "rate", "0.4"),
+            (0, "y", "int32[]"),
+        ];
+        assert_eq!(
+            changes([&before, &after]),
+            ["x Shape", "x Dtype", "rate Static"]
+        );
+    }
+
+    #[test]
+    fn a_new_or_changed_container_stands_for_its_children() {
+        let before = [
+            (0, "carry", "None"),
+            (0, "d", "Dict"),
+            (1, "d.a", "Dict"),
+            (2, "d.a.x", "1"),
+        ];
+        let after = [
+            (0, "carry", "Tuple"),
+            (1, "carry.0", "f32[]"),
+            (0, "d", "Dict"),
+            (1, "d.b", "1"),
+        ];
+        assert_eq!(
+            changes([&before, &after]),
+            ["carry Structure", "d.a Structure", "d.b Structure"]
+        );
+    }
+}
