@@ -1,6 +1,5 @@
 // The main paths in Firefox, from disk and hosted.
 
-import assert from "node:assert/strict";
 import { join } from "node:path";
 import test from "node:test";
 import { pathToFileURL } from "node:url";
@@ -43,8 +42,9 @@ test("the main paths work in Firefox", {
     await shows(".key code", truth("pairs/flag-added/b").key);
 
     await click("Share");
-    const link = await (await page.waitForSelector(".url")).evaluate((it) => it.value);
-    assert.match(link, /data=/);
+    await page.locator("label::-p-text(Include my files)").click();
+    await page.waitForFunction(() => document.querySelector(".url")?.value.includes("data="));
+    const link = await page.$eval(".url", (it) => it.value);
     await page.keyboard.press("Escape");
 
     await click("Clear");
