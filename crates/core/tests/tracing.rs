@@ -211,3 +211,35 @@ fn interleaved_ranks_are_kept_apart() {
     let changes: Vec<_> = report.findings.iter().flat_map(changes).collect();
     assert_eq!(changes, ["x: f32[4] -> f32[8]", "x: f32[4] -> i32[4]"]);
 }
+
+#[test]
+fn a_primitive_of_jax_is_not_a_function_that_the_user_defines_again() {
+    let report = inspect(
+        "TRACING CACHE MISS at /app/main.py:17:4 (<module>) because:
+  never seen function:
+    iota id=140717638216544 defined at /venv/site-packages/jax/_src/dispatch.py:94
+  but seen another function defined on the same line; maybe the function is
+  being re-defined repeatedly, preventing caching?
+",
+    );
+    assert_eq!(support::ids(&report), ["first-trace"]);
+}
+
+#[test]
+fn a_miss_whose_first_line_was_cut_is_still_explained() {
+    let whole = log("0.12.1", "shape");
+    let last = whole.rsplit_once("TRACING CACHE MISS").unwrap().1;
+    let finding = retrace(last.split_once('\n').unwrap().1);
+    assert_eq!(changes(&finding), ["x: f32[4] -> f32[8]"]);
+}
+
+#[test]
+fn disable_jit_is_a_cause_in_code_and_not_in_prose() {
+    let has_cause = |text| support::ids(&inspect(text)).contains(&"jit-disabled");
+    assert!(has_cause(
+        "import jax\nwith jax.disable_jit():\n    step(x)\n"
+    ));
+    assert!(!has_cause(
+        "JAX recompiles a lot. I also tried `with jax.disable_jit():`, and it is slower.\n"
+    ));
+}

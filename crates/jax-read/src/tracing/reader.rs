@@ -198,7 +198,12 @@ impl Rank {
                 && met.iter().all(|it| self.redefined.contains(it));
             let is_suspect = met.is_empty() || met.contains(function) || is_inner;
             met.insert(function.clone());
-            let is_redefined = record.site_was_seen && is_suspect;
+            // JAX wraps every one of its primitives in a function of one line.
+            let is_primitive = function
+                .defined_at
+                .as_ref()
+                .is_some_and(|it| it.contains("_src/dispatch.py:"));
+            let is_redefined = record.site_was_seen && is_suspect && !is_primitive;
             if is_redefined {
                 self.redefined.insert(function.clone());
             }

@@ -18,8 +18,10 @@ pub const CURE_OF_CONTROL_FLOW: &str = "Put the call inside a function that is j
 
 pub fn detect(all: &Recompiles) -> Option<Reason> {
     all.of(&[ChangeKind::Function])?;
+    let is_users = all.first.function.owner == whymiss_model::Owner::User;
+    let jitted = libraries::responsible(all, "jitted by a library").filter(|_| !is_users);
     let (clause, remedy) = match (
-        libraries::responsible(all, "made by a library"),
+        libraries::responsible(all, "made by a library").or(jitted),
         all.first.through.as_deref(),
     ) {
         (Some((package, call)), _) => (
@@ -40,7 +42,6 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
             CAUSE.fix.into(),
         ),
     };
-    let is_users = all.first.function.owner == whymiss_model::Owner::User;
     let place = all.first.function.defined_at.as_deref().filter(|it| {
         is_users
             && all

@@ -25,6 +25,16 @@ pub fn reasons(recompiles: &Recompiles) -> Vec<Reason> {
     reasons
         .iter_mut()
         .for_each(|it| libraries::fit(recompiles, it));
+    let through = recompiles.first.through.as_deref();
+    if through.is_some_and(|it| &*it.call == "shard_map") {
+        let note = |it: Finding| {
+            it.fact(
+                "shard_map",
+                "runs outside jit, and so compiles each operation on its own",
+            )
+        };
+        reasons = reasons.into_iter().map(|it| it.with(note)).collect();
+    }
     warm_up_missed::add(recompiles, &mut reasons);
     reasons
 }

@@ -63,6 +63,7 @@ fn of_objects(all: &Recompiles, series: &[&Series]) -> Reason {
     };
     let remedy = match libraries::responsible(all, "jitted by a library") {
         Some((package, call)) if have(series, "from a library") => format!("It is {package}'s or another library's own. Make what you pass to {call} once, and reuse it."),
+        _ if have(series, "function") && !all.inside(false).is_empty() => "Define the function once, and pass what it captured as a traced argument.".into(),
         _ if have(series, "function") || have(series, "from a library") => "Make it once, and pass the same object at every call.".into(),
         _ => "Give its class an __eq__ and a __hash__ that go by value, as dataclass(frozen=True) does, or pass one object at every call.".to_owned(),
     };
