@@ -15,5 +15,6 @@ pub static CATALYST: About = About {
     is_hashed: false,
     advice_to_store_all: "Its cache lasts for one lowering.",
     capture_command: CAPTURE_COMMAND,
+    ranks_share_keys: true,
     advice_for_ranks: None,
 };

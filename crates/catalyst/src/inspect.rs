@@ -67,6 +67,7 @@ fn program(lookup: &EventLookup) -> Program {
         None => "digest of a jaxpr",
     };
     Program {
+        cache: "",
         signature: None,
         digest: digest.clone(),
         outline: None,

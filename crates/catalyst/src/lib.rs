@@ -25,6 +25,7 @@ impl Framework for Catalyst {
     fn formats(&self) -> &'static [Formats] {
         &[Formats {
             binary: &[],
+            streams: &[],
             json: &[read::events::FORMAT],
             text: &[],
         }]

@@ -10,6 +10,7 @@ use crate::frameworks::packages;
 
 pub const FORMATS: Formats = Formats {
     binary: &[],
+    streams: &[],
     json: &[],
     text: &[|| Box::<Reader>::default()],
 };

@@ -7,6 +7,7 @@ use whymiss_ingest::{Readers, manifest};
 
 pub static FRAMEWORKS: &[&dyn Framework] = &[
     &whymiss_jax::Jax,
+    &whymiss_torch_compile::TorchCompile,
     &whymiss_torch_xla::TorchXla,
     &whymiss_catalyst::Catalyst,
 ];

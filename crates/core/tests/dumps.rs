@@ -14,7 +14,7 @@ fn inspect(text: impl Into<Vec<u8>>) -> Report {
 }
 
 fn flags(report: &Report) -> Vec<&str> {
-    let flags = report.lookups.iter().flat_map(|lookup| &lookup.flags);
+    let flags = report.lookups.iter().flat_map(|lookup| &*lookup.flags);
     flags.map(|it| it.flag.as_str()).collect()
 }
 

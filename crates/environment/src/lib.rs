@@ -44,6 +44,7 @@ impl Artefact for Environment {
 
 pub const FORMATS: Formats = Formats {
     binary: &[],
+    streams: &[],
     json: &[],
     text: &[|| Box::<EnvironmentReader>::default()],
 };

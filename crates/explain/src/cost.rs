@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use whymiss_model::{Compile, Finding, counts, distinct, grouped, of_slowest_rank};
-use whymiss_report::{Function, Scope, Severity};
+use whymiss_report::{CompileResult, Function, Scope, Severity};
 
 /// Below this share of a run's wait, and below `LONG_WAIT`, a finding is no cause.
 const REAL_SHARE: f64 = 0.1;
@@ -84,7 +84,10 @@ impl Wait {
             finding.severity = Severity::Note;
         }
         let at_stake = finding.seconds.or(finding.next_launch_seconds);
-        let Some(seconds) = at_stake.filter(|_| self.seconds > 0.0) else {
+        // What it costs to run uncompiled is in no compile's time.
+        let is_timed =
+            self.seconds > 0.0 && compiles.iter().all(|it| it.result != CompileResult::GaveUp);
+        let Some(seconds) = at_stake.filter(|_| is_timed) else {
             return;
         };
         let is_expected = cause.is_routine && finding.seconds.is_none() && self.has_phases;
@@ -144,7 +147,9 @@ fn functions_of(compiles: &[&Compile]) -> Vec<String> {
 /// On the rank where they took longest.
 fn seconds_of<'a>(compiles: impl Iterator<Item = &'a Compile>) -> Option<f64> {
     let mut totals: HashMap<_, f64> = HashMap::new();
-    for (rank, seconds) in compiles.filter_map(|it| Some((it.lane(), it.phases.compile_seconds?))) {
+    for (rank, seconds) in compiles
+        .filter_map(|it| Some((it.lane(), it.savable_seconds.or(it.phases.compile_seconds)?)))
+    {
         *totals.entry(rank).or_default() += seconds;
     }
     totals.into_values().reduce(f64::max)

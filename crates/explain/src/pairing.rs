@@ -49,7 +49,7 @@ impl<'a> Pairing<'a> {
         if self.only_a.is_empty() || self.only_b.is_empty() {
             return;
         }
-        let feature = |it: &'a Inspected| Some((it.lookup.framework.as_str(), feature(it)?));
+        let feature = |it: &'a Inspected| Some((it.framework.id, it.program.cache, feature(it)?));
         let mut waiting: HashMap<_, VecDeque<&Inspected>> = HashMap::new();
         for &a in &self.only_a {
             if let Some(feature) = feature(a) {
@@ -97,7 +97,7 @@ impl<'a> Pairing<'a> {
 
 /// How much of two names is a common start or end, in percent.
 fn name_similarity(a: &Inspected, b: &Inspected) -> usize {
-    if a.lookup.framework != b.lookup.framework || rank(a) != rank(b) {
+    if (a.framework.id, a.program.cache, rank(a)) != (b.framework.id, b.program.cache, rank(b)) {
         return 0;
     }
     let [a, b] = [a, b].map(|it| {

@@ -6,7 +6,7 @@ use whymiss_model::recompiles::{Reason, Recompiles};
 use whymiss_model::{
     Compile, Difference, Earlier, Finding, Manner, Remedy, counts, distinct, grouped, words,
 };
-use whymiss_report::{ChangeKind, CompileId};
+use whymiss_report::{ChangeKind, CompileId, CompileResult};
 
 use crate::Framework;
 use crate::ranks::compiles::name_ranks;
@@ -33,7 +33,11 @@ pub fn find(compiles: &mut [Compile], framework: &dyn Framework) -> Vec<Finding>
         let Some(recompiles) = of_function(compiles, &places) else {
             continue;
         };
-        let history = history(counts(places.iter().map(|&at| &compiles[at])));
+        let parts = grouped(places.iter().map(|&at| &compiles[at]), |it| {
+            it.function.part
+        });
+        let most = parts.into_iter().map(counts).max_by_key(|it| it[0] + it[1]);
+        let history = history(most.unwrap_or_default());
         match finding(&recompiles, &history, framework.reasons(&recompiles)) {
             Some(finding) => found.push((recompiles.first, finding)),
             None => {
@@ -124,8 +128,12 @@ fn of_function(compiles: &mut [Compile], places: &[usize]) -> Option<Recompiles>
     let mut was_needless = false;
     for &place in places {
         let later = &compiles[place];
-        let of_form: &mut Vec<usize> = forms.entry(later.function.form.clone()).or_default();
-        let twin = later.program.and_then(|it| programs.insert(it, place));
+        let of_form: &mut Vec<usize> = forms
+            .entry((later.function.form.clone(), later.function.part))
+            .or_default();
+        let twin = later
+            .program
+            .and_then(|it| programs.insert((it, later.function.part), place));
         let latest = of_form
             .iter()
             .rev()
@@ -134,7 +142,9 @@ fn of_function(compiles: &mut [Compile], places: &[usize]) -> Option<Recompiles>
         let nearest = twin
             .iter()
             .chain(latest.filter(|_| twin.is_none()))
-            .map(|&at| Comparison::of(&compiles[at], later));
+            .map(|&at| &compiles[at])
+            .filter(|it| later.can_be_compared_with(it))
+            .map(|it| Comparison::of(it, later));
         let nearest = nearest.min_by_key(|it| (it.is_intended, it.distance()));
         of_form.push(place);
         let is_sequel = later.manner == Manner::Sequel;
@@ -186,6 +196,7 @@ impl Comparison {
         let is_other_function =
             has(ChangeKind::Function) && later.is_made_again.map_or(is_elsewhere, |it| !it);
         let is_intended = match later.manner {
+            _ if later.result == CompileResult::GaveUp => false,
             Manner::ByDesign => true,
             _ if is_same_program == Some(true) => false,
             Manner::AheadOfTime => is_same_program.is_some() || !differences.is_empty(),

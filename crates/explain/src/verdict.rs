@@ -9,14 +9,25 @@ pub fn differing_entries(a: &Lookup, b: &Lookup) -> Vec<String> {
         return Vec::new();
     }
     let differs = |entry: &&Entry| match b.entry(&entry.name) {
-        Some(other) => {
-            matches!((&entry.digest, &other.digest), (Some(a), Some(b)) if !digests_agree(a, b))
-        }
+        Some(other) => differ(entry, other),
         None => true,
     };
     let only_b = b.entries.iter().filter(|e| a.entry(&e.name).is_none());
     let differing = a.entries.iter().filter(differs).chain(only_b);
     differing.map(|entry| entry.name.clone()).collect()
+}
+
+/// Where an entry has no digest, those of its children may tell.
+fn differ(a: &Entry, b: &Entry) -> bool {
+    match (&a.digest, &b.digest) {
+        (Some(a), Some(b)) => !digests_agree(a, b),
+        _ if a.children.is_empty() || b.children.is_empty() => false,
+        _ => {
+            let mut pairs = a.children.iter().zip(&*b.children);
+            a.children.len() != b.children.len()
+                || pairs.any(|(a, b)| a.name != b.name || differ(a, b))
+        }
+    }
 }
 
 /// Assumed keys that are equal prove nothing: what was assumed may be just what differs.

@@ -87,6 +87,7 @@ pub fn compiles(artefacts: &Artefacts, framework: &str) -> Vec<(Rc<str>, Compile
             defined_at: it.defined_at.clone(),
             form: it.form.clone(),
             owner,
+            part: None,
         };
         let mut shared = |all: &Vec<StoredLeaf>| {
             all.iter()
@@ -111,6 +112,7 @@ pub fn compiles(artefacts: &Artefacts, framework: &str) -> Vec<(Rc<str>, Compile
                 Rc::new(Signature {
                     leaves: shared(all),
                     is_partial: false,
+                    is_open: false,
                 })
             }),
             is_made_again: it.is_made_again,
@@ -145,6 +147,7 @@ impl StoredLeaf {
             depth: self.depth,
             tier: self.tier,
             value,
+            dynamic: 0,
         }
     }
 }

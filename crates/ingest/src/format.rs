@@ -1,12 +1,13 @@
 //! What a framework hands to [`read`](crate::read), so that its files are recognised.
 
+use std::io::BufRead;
 use std::rc::Rc;
 
 use serde_json::Value;
 use whymiss_model::{Artefact, paths};
 
 use crate::meter::Meter;
-use crate::text::LineReader;
+use crate::text::{LineReader, Reading};
 
 /// All that whymiss can read.
 pub struct Readers {
@@ -25,6 +26,7 @@ impl Readers {
 
 pub struct Formats {
     pub binary: &'static [BinaryFormat],
+    pub streams: &'static [StreamFormat],
     pub json: &'static [JsonFormat],
     /// Each makes a fresh reader for one text file.
     pub text: &'static [fn() -> Box<dyn LineReader>],
@@ -54,6 +56,13 @@ pub struct BinaryFormat {
     /// Equal files are read once and share the result, so it cannot depend on the path.
     /// What is compressed inside the format is unpacked through the meter.
     pub read: fn(&Rc<Vec<u8>>, &Meter) -> Recognition,
+}
+
+/// Text that a program writes to a file of its own, so that nothing is around its lines.
+pub struct StreamFormat {
+    pub matches: fn(&FileStart) -> bool,
+    /// What it keeps, it holds in the meter.
+    pub read: fn(&mut dyn BufRead, &Meter) -> Reading,
 }
 
 pub struct JsonFormat {

@@ -16,7 +16,9 @@ pub mod text;
 
 pub use archive::is_clutter;
 pub use contents::{Contents, Harm};
-pub use format::{BinaryFormat, FileStart, Formats, JsonFormat, Readers, Recognition};
+pub use format::{
+    BinaryFormat, FileStart, Formats, JsonFormat, Readers, Recognition, StreamFormat,
+};
 pub use input::Input;
 pub use meter::{Meter, Usage, is_refusal};
 pub use read::read;

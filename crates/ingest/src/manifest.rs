@@ -16,6 +16,7 @@ const MAX_DEPTH: usize = 2;
 
 pub const FORMATS: Formats = Formats {
     binary: &[],
+    streams: &[],
     json: &[
         FORMAT,
         SAME_AS,

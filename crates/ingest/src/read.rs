@@ -3,7 +3,7 @@
 use std::io;
 
 use whymiss_limits as limits;
-use whymiss_model::{Found, words};
+use whymiss_model::{Fingerprint, Found, words};
 use whymiss_report::Problem;
 
 use crate::archive::{self, Member};
@@ -17,6 +17,7 @@ use crate::{json, text};
 
 /// How often a path may be in memory, once a lookup and a report have it.
 const MAX_COPIES_OF_A_PATH: usize = 6;
+const STREAM_BUFFER: usize = 128 << 10;
 
 /// `earlier` is what the other files of the same run have used.
 pub fn read(
@@ -167,6 +168,16 @@ impl Ingest<'_> {
             return Ok(());
         }
 
+        let file = FileStart {
+            path,
+            head: input.head(),
+        };
+        let mut streams = self.readers.formats.iter().flat_map(|it| it.streams);
+        if let Some(format) = streams.find(|it| (it.matches)(&file)) {
+            let mut source = io::BufReader::with_capacity(STREAM_BUFFER, input.into_reader());
+            self.take(path, (format.read)(&mut source, self.meter), None);
+            return Ok(());
+        }
         if json::may_be_document(input.head())
             && let Some(recognition) = self.json_document(&mut input)?
         {
@@ -187,11 +198,16 @@ impl Ingest<'_> {
             return Ok(());
         }
         self.meter.hold(kept)?;
+        self.take(path, reading, Some(fingerprint));
+        Ok(())
+    }
+
+    fn take(&mut self, path: &str, reading: text::Reading, fingerprint: Option<Fingerprint>) {
         let shared_path: std::rc::Rc<str> = path.into();
         for artefact in reading.artefacts {
             let (path, fingerprint) = (
                 shared_path.clone(),
-                artefact.is_log().then_some(fingerprint),
+                fingerprint.filter(|_| artefact.is_log()),
             );
             self.contents.found.push(Found {
                 path,
@@ -205,7 +221,6 @@ impl Ingest<'_> {
         for fault in reading.faults {
             self.problem(path, Harm::Unread, fault);
         }
-        Ok(())
     }
 
     /// Reads those of our documents that a report has in blocks of code, and blanks them out.

@@ -67,7 +67,7 @@ impl KeyEntry {
                 Content::Bytes(bytes) => bytes.len() as u64,
                 Content::Hashed(_, size) => *size,
             }),
-            children: Vec::new(),
+            children: Default::default(),
         }
     }
 }

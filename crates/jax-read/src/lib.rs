@@ -20,6 +20,7 @@ use whymiss_jax_key::files;
 /// Apart from the others, so that a file can be described as a log before anything else.
 pub const LOG_FORMATS: Formats = Formats {
     binary: &[],
+    streams: &[],
     json: &[],
     text: &[|| Box::<logs::reader::LogReader>::default()],
 };
@@ -35,6 +36,7 @@ pub const FORMATS: Formats = Formats {
         files::options::FORMAT,
         text_ir::FORMAT,
     ],
+    streams: &[],
     json: &[
         files::record::LOOKUP,
         outcome_file::FORMAT,

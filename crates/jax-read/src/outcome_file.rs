@@ -170,6 +170,7 @@ impl Call {
         Signature {
             leaves: leaves.into_iter().map(Rc::new).collect(),
             is_partial: false,
+            is_open: false,
         }
     }
 }

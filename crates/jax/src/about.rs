@@ -22,5 +22,6 @@ pub static JAX: About = About {
     is_hashed: true,
     capture_command: CAPTURE_COMMAND,
     advice_to_store_all: "Set JAX_COMPILATION_CACHE_DIR=$HOME/jax_cache and JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0.",
+    ranks_share_keys: true,
     advice_for_ranks: None,
 };

@@ -43,7 +43,7 @@ pub fn all(launches: Vec<Launch>, budget: &mut Budget, problems: &mut Vec<Proble
         let mut inspected = basis.inspect(inputs);
         let size = basis.flags.iter().map(size_of_flag).sum();
         if lists_flags && size > 0 {
-            inspected.lookup.flags.clone_from(&basis.flags);
+            inspected.lookup.flags = basis.flags.clone().into();
             if let Err(exceeded) = budget.spend(size) {
                 lists_flags = false;
                 problems.push(Problem {
@@ -147,7 +147,7 @@ fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Inspected, Problem> {
 fn with_parts(parts: Parts, inputs: Inputs) -> Inspected {
     let basis = Basis::new(parts, &inputs.record);
     let mut inspected = basis.inspect(inputs);
-    inspected.lookup.flags = basis.flags;
+    inspected.lookup.flags = basis.flags.into();
     inspected
 }
 
@@ -261,6 +261,7 @@ fn program(lookup: &JaxLookup) -> Program {
     let partitioners = pointers.filter(|it| it.kind == PointerKind::Partitioner);
     let addresses: Vec<_> = partitioners.map(|it| it.address).collect();
     Program {
+        cache: "",
         digest: lookup.digest(entry::COMPUTATION).map(str::to_owned),
         outline,
         signature: arguments_changed::logged(lookup)

@@ -52,6 +52,12 @@ limits! {
         "The lookups of run A, or of run B: about 5 KiB each (8 KiB for PyTorch/XLA), and their flags. Later ones are left out, or list no flags.";
     HEADING_LINES "heading lines" = 10_000, "lines",
         "Between the tag of a PyTorch/XLA graph and its root hashes. Past that, the tag is taken for other text.";
+    TRACE_RECORD "trace record" = 128 * MIB, "bytes",
+        "One record of a torch.compile trace, of a kind that is read.";
+    PICKLE_VALUES "pickle values" = 4_000_000, "values",
+        "The hashed bytes of one torch.compile key.";
+    PICKLE_DEPTH "pickle depth" = 200, "levels",
+        "Values inside one another in those bytes.";
     STORED_PROGRAM_SIZE "stored program size" = 64 * MIB, "bytes",
         "The optimised program that is kept from one cache entry.";
     MAX_RIEGELI_SIZE "Riegeli size" = 512 * MIB, "bytes",

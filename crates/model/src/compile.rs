@@ -23,14 +23,19 @@ pub struct Compile {
     /// In seconds, on a clock of the run's own.
     pub start: Option<f64>,
     pub phases: Phases,
+    /// What a hit would have saved, where that is not just the compiler's phase.
+    pub savable_seconds: Option<f64>,
     pub result: CompileResult,
     pub cache: CacheUse,
     pub manner: Manner,
     /// How many other compiles it stands for, where the evidence gives only their sum.
     pub others: u32,
     pub signature: Option<Rc<Signature>>,
-    /// The reasons that the framework gave itself. They go before those of the signature.
+    /// The reasons that the framework gave itself. They replace those of the signature, or with
+    /// an `entry` add to them.
     pub stated: Option<Rc<Vec<Difference>>>,
+    /// Its number among its function's, where the framework states a reason against each of them.
+    pub entry: Option<u32>,
     /// Equal for equal programs.
     pub program: Option<u64>,
     /// Whether its function object comes from a place that has made one before, which was used.
@@ -48,6 +53,8 @@ pub struct Function {
     pub defined_at: Option<Rc<str>>,
     /// Compiles are compared only within one form, such as that under `vmap`.
     pub form: Option<Rc<str>>,
+    /// Where the framework compiles a function in pieces, which later one this is.
+    pub part: Option<u32>,
     pub owner: Owner,
 }
 
@@ -145,6 +152,15 @@ impl Compile {
         self.notes.as_deref()?.downcast_ref()
     }
 
+    /// False if the framework gave reasons against other compiles only, and there is no signature.
+    pub fn can_be_compared_with(&self, earlier: &Self) -> bool {
+        let stated = self
+            .stated
+            .as_ref()
+            .filter(|_| self.entry.is_some() && self.signature.is_none());
+        stated.is_none_or(|all| all.iter().any(|it| it.against == earlier.entry))
+    }
+
     /// Why `earlier` did not serve.
     pub fn differences(&self, earlier: &Self) -> Vec<Difference> {
         match (
@@ -152,6 +168,16 @@ impl Compile {
             earlier.signature.as_ref().zip(self.signature.as_ref()),
         ) {
             _ if self.manner == Manner::Sequel => Vec::new(),
+            (Some(stated), signatures) if self.entry.is_some() => {
+                let mut found = signatures
+                    .map(|(a, b)| a.differences(b))
+                    .unwrap_or_default();
+                let is_news = |it: &&Difference| {
+                    it.against == earlier.entry && !found.iter().any(|known| known.overlaps(it))
+                };
+                found.extend(Vec::from_iter(stated.iter().filter(is_news).cloned()));
+                found
+            }
             (Some(stated), _) => stated.to_vec(),
             (None, Some((a, b))) => a.differences(b),
             (None, None) => Vec::new(),

@@ -15,6 +15,8 @@ pub struct Difference {
     pub sides: [Option<Rc<Leaf>>; 2],
     /// Whether it is a part of an object that is itself another, and so tells what that stands for.
     pub is_inside: bool,
+    /// The earlier compile that a stated one is about, by its [`Compile::entry`](crate::Compile).
+    pub against: Option<u32>,
 }
 
 impl Difference {
@@ -27,7 +29,17 @@ impl Difference {
             kind,
             sides,
             is_inside: false,
+            against: None,
         }
+    }
+
+    /// Whether one is about the other's leaf, or about a part of it.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let holds = |whole: &str, part: &str| {
+            part.strip_prefix(whole)
+                .is_some_and(|it| it.is_empty() || it.starts_with(['.', '[']))
+        };
+        holds(&self.path, &other.path) || holds(&other.path, &self.path)
     }
 
     pub fn to_report(&self) -> Change {
@@ -59,7 +71,7 @@ impl Signature {
                 is_under(Effect::Replaced),
                 leaf.tier + u8::from(is_under(Effect::Settled)),
             );
-            let kinds = if is_under(Effect::Hidden) {
+            let kinds = if is_under(Effect::Hidden) || (self.is_open && sides.contains(&None)) {
                 Vec::new()
             } else {
                 kinds(sides)
@@ -67,7 +79,9 @@ impl Signature {
             let effect = match kinds.first() {
                 Some(ChangeKind::Structure) => Effect::Hidden,
                 Some(ChangeKind::Function | ChangeKind::Object) => Effect::Replaced,
-                None if leaf.plain().is_some_and(|it| it.digest.is_some()) => Effect::Settled,
+                None if !self.is_open && leaf.plain().is_some_and(|it| it.digest.is_some()) => {
+                    Effect::Settled
+                }
                 _ => Effect::None,
             };
             ancestors.push((leaf.depth, effect));
@@ -81,6 +95,7 @@ impl Signature {
                         kind,
                         sides: sides(),
                         is_inside,
+                        against: None,
                     },
                 )
             }));
@@ -136,11 +151,19 @@ pub fn aligned<'a>(a: &'a [Rc<Leaf>], b: &'a [Rc<Leaf>]) -> Vec<[Option<&'a Rc<L
 
 fn kinds(sides: [Option<&Rc<Leaf>>; 2]) -> Vec<ChangeKind> {
     use ChangeKind::*;
+    let has_unserved_size = || {
+        sides[0]
+            .zip(sides[1])
+            .is_some_and(|(a, b)| a.unserved_dimensions(b).next().is_some())
+    };
     match sides.map(|it| it.map(|it| &it.value)) {
         [a, b] if a == b => Vec::new(),
         [Some(Value::Array(a)), Some(Value::Array(b))] => {
             let tests = [
-                (Shape, a.shape != b.shape),
+                (
+                    Shape,
+                    a.sizes().count() != b.sizes().count() || has_unserved_size(),
+                ),
                 (Dtype, a.dtype != b.dtype),
                 (
                     WeakType,
@@ -152,6 +175,11 @@ fn kinds(sides: [Option<&Rc<Leaf>>; 2]) -> Vec<ChangeKind> {
         }
         [Some(Value::Plain(a)), Some(Value::Plain(b))]
             if (&a.shown, &a.digest) == (&b.shown, &b.digest) =>
+        {
+            Vec::new()
+        }
+        [Some(Value::Plain(a)), Some(Value::Plain(b))]
+            if a.kind == b.kind && sides[0].is_some_and(|it| it.is_dynamic(0)) =>
         {
             Vec::new()
         }
@@ -192,6 +220,7 @@ mod tests {
         let [a, b] = sides.map(|it| Signature {
             leaves: it.iter().map(leaf).collect(),
             is_partial: false,
+            is_open: false,
         });
         a.differences(&b)
             .iter()

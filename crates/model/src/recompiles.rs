@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use whymiss_report::{ChangeKind, CompileId, EvidenceKind, Scope};
+use whymiss_report::{ChangeKind, CompileId, CompileResult, EvidenceKind, Scope};
 
 use crate::{Cause, Compile, Difference, Finding, Leaf, distinct, grouped, words};
 
@@ -15,6 +15,8 @@ pub struct Recompiles {
     /// The first that is needless, and the compile that it repeats.
     pub first: Compile,
     pub earlier: Compile,
+    /// The one at which the framework gave up, if it did.
+    pub gave_up: Option<Compile>,
     pub ids: Vec<CompileId>,
     pub seconds: Option<f64>,
     pub series: Vec<Series>,
@@ -45,6 +47,7 @@ impl Recompiles {
         Self {
             first: first.clone(),
             earlier: earlier.clone(),
+            gave_up: None,
             ids: Vec::new(),
             seconds: None,
             series: Vec::new(),
@@ -56,6 +59,9 @@ impl Recompiles {
 
     pub fn add(&mut self, compile: &Compile, differences: Vec<Difference>) {
         self.ids.push(compile.id);
+        if compile.result == CompileResult::GaveUp {
+            self.gave_up = Some(compile.clone());
+        }
         if compile.seconds() > 0.0 {
             self.seconds = Some(self.seconds.unwrap_or(0.0) + compile.seconds());
         }
@@ -64,6 +70,7 @@ impl Recompiles {
             kind,
             sides,
             is_inside,
+            ..
         } in differences
         {
             let place = *self

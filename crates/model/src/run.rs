@@ -26,6 +26,8 @@ pub struct About {
     pub capture_command: &'static str,
     /// How to make its persistent cache store every compile.
     pub advice_to_store_all: &'static str,
+    /// False if each rank stores its own entries, and so may well have keys of its own.
+    pub ranks_share_keys: bool,
     /// What to tell ranks whose keys or outcomes differ, if they do not share one cache.
     pub advice_for_ranks: Option<&'static str>,
 }
@@ -117,6 +119,8 @@ impl dyn Detail {
 /// What a lookup asked its cache for.
 #[derive(Clone, Default)]
 pub struct Program {
+    /// Which of its framework's caches it asked. Only lookups of one are paired.
+    pub cache: &'static str,
     /// Equal for lookups of one program, whatever else is in their keys.
     pub digest: Option<String>,
     /// Likely to be equal for a program and a renamed or slightly edited version of it.

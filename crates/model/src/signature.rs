@@ -10,6 +10,8 @@ pub struct Signature {
     pub leaves: Box<[Rc<Leaf>]>,
     /// Whether it has only the types of the arrays, by position, as a log does.
     pub is_partial: bool,
+    /// Whether it has only what the code read, as guards do. A leaf that one side lacks is then no change.
+    pub is_open: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +22,8 @@ pub struct Leaf {
     /// A leaf of a higher tier is a reason only where none of a lower one has changed.
     pub tier: u8,
     pub value: Value,
+    /// A bit for each size, or one for a number, that the compile serves at other values too.
+    pub dynamic: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -57,6 +61,7 @@ impl Leaf {
             depth: 0,
             tier: 0,
             value,
+            dynamic: 0,
         }
     }
 
@@ -82,6 +87,20 @@ impl Leaf {
     pub fn has(&self, wanted: &str) -> bool {
         self.plain()
             .is_some_and(|it| it.traits.iter().any(|it| &**it == wanted))
+    }
+
+    /// The dimensions of an array in which `later` has a size that this does not serve. A dynamic size
+    /// serves all but 0 and 1.
+    pub fn unserved_dimensions<'a>(&'a self, later: &'a Self) -> impl Iterator<Item = usize> {
+        let [a, b] = [self, later].map(|it| it.array().into_iter().flat_map(Array::sizes));
+        let is_unserved = move |(at, (a, b)): &(usize, (&str, &str))| {
+            a != b && (!self.is_dynamic(*at) || ["0", "1"].contains(b))
+        };
+        a.zip(b).enumerate().filter(is_unserved).map(|it| it.0)
+    }
+
+    pub fn is_dynamic(&self, dimension: usize) -> bool {
+        dimension < 32 && self.dynamic >> dimension & 1 == 1
     }
 
     /// As far as it bears on a change of this kind.

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,12 +38,13 @@ pub struct Lookup {
     pub compile_seconds: Option<f64>,
     /// In hashing order.
     pub entries: Vec<Entry>,
-    pub flags: Vec<Flag>,
+    /// These, and an entry's children, may be hundreds, which lookups then share.
+    pub flags: Rc<Vec<Flag>>,
     /// The inputs that would complete the key, such as `topology.json`.
     pub missing: Vec<String>,
 }
 
-/// One node of the hash tree. Digests are hex.
+/// One node of the hash tree. Digests are as the framework prints them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// The framework's own name for it.
@@ -59,7 +61,7 @@ pub struct Entry {
     /// How many bytes were hashed, if they are in the inputs.
     pub hashed_size: Option<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub children: Vec<Entry>,
+    pub children: Rc<Vec<Entry>>,
 }
 
 /// Where a digest came from.

@@ -118,5 +118,6 @@ fn signature(graph: &Graph) -> Signature {
     Signature {
         leaves: leaves.into_iter().map(Rc::new).collect(),
         is_partial: true,
+        is_open: false,
     }
 }

@@ -15,7 +15,7 @@ pub fn inspect(detail: GraphLookup, findings: Vec<Finding>) -> Inspected {
     let (entries, missing, flags) = (
         tree::entries(&detail),
         detail.missing(),
-        detail.shared.flags.clone(),
+        detail.shared.flags.clone().into(),
     );
     let mut inspected = without_tree(detail);
     inspected.findings = findings;
@@ -43,6 +43,7 @@ pub fn without_tree(detail: GraphLookup) -> Inspected {
         ..Lookup::default()
     };
     let program = Program {
+        cache: "",
         digest: graph.program().map(mixer::hex),
         outline: graph
             .ir

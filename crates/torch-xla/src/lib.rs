@@ -58,6 +58,7 @@ impl Framework for TorchXla {
 
 const FORMATS: Formats = Formats {
     binary: &[listing::ENTRY_FORMAT, proto::FORMAT],
+    streams: &[],
     json: &[config::FORMAT],
     text: &[
         || Box::<dump::DumpReader>::default(),

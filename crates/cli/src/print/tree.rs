@@ -6,6 +6,10 @@ use whymiss_report::{Entry, Flag, Lookup, Outcome, Source};
 use super::Subject;
 use super::page::{BOLD, DIM, GREEN, Page, RED, YELLOW};
 
+/// Past this many items, entries or flags, only those that matter are listed. The JSON has all.
+const MAX_LISTED: usize = 20;
+const MAX_FLAGS_LISTED: usize = 200;
+
 type Rows = Vec<(Style, Vec<String>)>;
 
 pub fn subject(page: &mut Page, subject: &Subject) {
@@ -42,7 +46,7 @@ fn single(page: &mut Page, lookup: &Lookup) {
     )];
     add_entries(&mut rows, &lookup.entries, 0);
     if lookup.shows_entries() {
-        page.table(&rows);
+        page.table(&without_column(rows, 2, is_flat(lookup)));
     }
     key(page, "key", lookup);
     if lookup.shows_entries() {
@@ -51,9 +55,27 @@ fn single(page: &mut Page, lookup: &Lookup) {
     if !lookup.flags.is_empty() {
         page.gap();
     }
-    for given in &lookup.flags {
-        flag(page, given);
+    if lookup.flags.len() <= MAX_FLAGS_LISTED {
+        return lookup.flags.iter().for_each(|it| flag(page, it));
     }
+    let included = lookup.flags.iter().filter(|it| it.included).count();
+    let counts = format!(
+        "{included} flags are in the key, and {} are out. --json gives the reason for each.",
+        lookup.flags.len() - included
+    );
+    page.indent(2).wrapped(&counts);
+}
+
+/// Whether its key is one hash of all its entries, with no running digest.
+fn is_flat(lookup: &Lookup) -> bool {
+    lookup.entries.len() > MAX_LISTED && lookup.entries.iter().all(|it| it.cumulative.is_none())
+}
+
+fn without_column(mut rows: Rows, column: usize, is_unwanted: bool) -> Rows {
+    rows.iter_mut()
+        .filter(|_| is_unwanted)
+        .for_each(|it| drop(it.1.remove(column)));
+    rows
 }
 
 /// A note that several entries share is printed once.
@@ -83,7 +105,11 @@ fn add_entries(rows: &mut Rows, entries: &[Entry], depth: usize) {
             Style::new(),
             [&name, digest, so_far, &entry.source.to_string(), holds],
         ));
-        add_entries(rows, &entry.children, depth + 1);
+        if entry.children.len() <= MAX_LISTED
+            || entry.children.iter().any(|it| it.cumulative.is_some())
+        {
+            add_entries(rows, &entry.children, depth + 1);
+        }
     }
 }
 
@@ -96,9 +122,21 @@ fn pair(page: &mut Page, a: &Lookup, b: &Lookup, differing: &[String]) {
         .entries
         .iter()
         .filter(|entry| b.entry(&entry.name).is_none());
-    let mut has_parted = false;
-    for Entry { name, .. } in b.entries.iter().chain(only_a) {
+    let (mut has_parted, is_flat) = (false, is_flat(a) || is_flat(b));
+    let listed = b
+        .entries
+        .iter()
+        .chain(only_a)
+        .filter(|it| !is_flat || differing.contains(&it.name));
+    for Entry { name, .. } in listed {
         let sides = [a.entry(name), b.entry(name)];
+        if let ([Some(a), Some(b)], true) = (sides, is_flat) {
+            let items = changed_items(a, b);
+            if !items.is_empty() {
+                rows.extend(items.into_iter().take(MAX_LISTED));
+                continue;
+            }
+        }
         let [first, second] = sides.map(|it| it.map_or("absent", |it| short(&it.digest)));
         let differs = differing.contains(name);
         let equals = if first == second && first != "?" {
@@ -136,11 +174,33 @@ fn pair(page: &mut Page, a: &Lookup, b: &Lookup, differing: &[String]) {
             ],
         ));
     }
-    if a.shows_entries() || b.shows_entries() {
-        page.table(&rows);
+    if (a.shows_entries() || b.shows_entries()) && rows.len() > 1 {
+        page.table(&without_column(rows, 4, is_flat));
     }
     key(page, "first key ", a);
     key(page, "second key", b);
+}
+
+fn changed_items(a: &Entry, b: &Entry) -> Rows {
+    let changed = b.children.iter().filter_map(|new| {
+        let old = a
+            .children
+            .iter()
+            .find(|it| it.name == new.name && it.digest != new.digest)?;
+        let source = old.source.max(new.source).to_string();
+        Some(row(
+            RED,
+            [
+                &format!("* {}", new.name),
+                short(&old.digest),
+                short(&new.digest),
+                "DIFFERS",
+                "",
+                &source,
+            ],
+        ))
+    });
+    changed.collect()
 }
 
 fn key(page: &mut Page, label: &str, lookup: &Lookup) {

@@ -87,7 +87,7 @@ fn a_repeated_flag_is_counted_by_the_digest() {
 
     let edited = inspect(text.replace("run_name=a", "run_name=secret"));
     finding(&edited, "logged-flags-disagree");
-    assert_eq!(edited.lookups[0].flags, []);
+    assert_eq!(*edited.lookups[0].flags, []);
 }
 
 #[test]

@@ -148,7 +148,13 @@ impl Analysis {
             let before = last
                 .follows
                 .map_or(&[][..], |at| self.compiles_of(&self.runs[at]));
-            let served = now_served::detect(before, runs.now).filter(|_| progress.is_empty());
+            // One of several caches may have served, while another missed.
+            let missed = findings.iter().filter(|it| {
+                it.scope != Scope::Recompiles && it.seconds.or(it.next_launch_seconds).is_some()
+            });
+            let missed = HashSet::from_iter(missed.flat_map(|it| it.compiles.iter().copied()));
+            let served =
+                now_served::detect(before, runs.now, &missed).filter(|_| progress.is_empty());
             findings.extend(progress.into_iter().chain(served));
         }
         let mut known: HashSet<_> = findings

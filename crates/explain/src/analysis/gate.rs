@@ -112,6 +112,7 @@ impl GateResult {
                 (
                     it.rank,
                     it.process,
+                    it.function.part,
                     it.function.defined_at.as_ref().filter(|_| !is_named),
                 )
             });
@@ -160,7 +161,7 @@ impl GateResult {
             self.compiles.extend(missed.iter().map(|it| it.id));
         } else if !unsure.is_empty() {
             let count = words::count(unsure.len(), "compile");
-            self.doubts.push(format!("The log does not say whether a threshold kept {count} out of the cache: {}. A capture does.", names(&unsure)));
+            self.doubts.push(format!("The log does not say whether the cache should have served {count}: {}. A capture does.", names(&unsure)));
         } else if all.is_empty() {
             self.doubts
                 .push("The evidence shows no compile and no hit.".into());

@@ -30,7 +30,13 @@ impl Analysis {
                 ]
             });
             let mut parts = Vec::from_iter(verdict.into_iter().chain(of_run.flatten()));
-            if parts.is_empty() {
+            let is_harmless = self.findings.iter().all(|it| it.severity == Severity::Note);
+            if parts.is_empty()
+                && is_harmless
+                && self.compiles.iter().any(|it| it.earlier.is_some())
+            {
+                parts.push("No needless recompile shows here.".into());
+            } else if parts.is_empty() {
                 parts.push(without_compiles(&self.lookups, &self.findings));
             }
             Vec::from_iter(doubt.into_iter().chain(parts.iter().map(|it| &**it))).join(" ")
@@ -69,6 +75,9 @@ impl Analysis {
             (Verdict::Different, 0) => "The runs do not make the same lookups.".into(),
             (Verdict::Different, _) if pairs == 1 => "The keys differ.".into(),
             (Verdict::Different, some) => format!("The keys differ in {some} of {pairs} pairs."),
+            (Verdict::CannotTell, _) if self.runs.iter().any(|it| self.has_no_keys(it)) => {
+                return None;
+            }
             (Verdict::CannotTell, _) => "Cannot tell whether the keys are the same.".into(),
         })
     }
@@ -213,7 +222,14 @@ impl Analysis {
             && !compiles.is_empty()
             && compiles.iter().all(|it| it.cache == CacheUse::Absent);
         is_off
-            .then(|| "Its cache was off.".into())
+            .then(|| {
+                if self.has_no_keys(run) {
+                    "It used no cache."
+                } else {
+                    "Its cache was off."
+                }
+                .into()
+            })
             .or(note.map(|it| it.summary.clone()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use whymiss_model::{Compile, Extent, Finding, Program, RunKind};
+use whymiss_model::{CacheUse, Compile, Extent, Finding, Program, RunKind};
 use whymiss_report::{Outcome, Scope, Severity, Side, Verdict};
 
 use super::{Analysis, PlacedRun};
@@ -107,6 +107,13 @@ impl Analysis {
 
     fn compare(&mut self, a: &[usize], b: &[usize]) -> RunComparison {
         let mut outcome = compare_runs(&self.compared(a), &self.compared(b));
+        if outcome.pairs.is_empty()
+            && [a, b]
+                .iter()
+                .any(|it| it.iter().all(|&at| self.has_no_keys(&self.runs[at])))
+        {
+            outcome.findings.clear();
+        }
         a.iter()
             .for_each(|&at| self.runs[at].is_earlier = self.runs[at].kind == RunKind::Launch);
         for &later in b {
@@ -160,6 +167,16 @@ impl Analysis {
                 .retain(|it| !is_twice || *it != whymiss_model::Step::IfEdited);
         }
         outcome
+    }
+
+    /// Whether it is known to have made none, so that no other evidence would show them.
+    pub(super) fn has_no_keys(&self, run: &PlacedRun) -> bool {
+        let compiles = self.compiles_of(run);
+        run.lookups.is_empty()
+            && !compiles.is_empty()
+            && compiles
+                .iter()
+                .all(|it| matches!(it.cache, CacheUse::Absent | CacheUse::Declined))
     }
 
     fn compared(&self, places: &[usize]) -> Compared<'_> {

@@ -1,5 +1,8 @@
+use std::collections::HashSet;
+
 use whymiss_model::prelude::*;
 use whymiss_model::{CacheUse, Compile, grouped};
+use whymiss_report::CompileId;
 
 cause! {
     id: "now-served",
@@ -10,11 +13,14 @@ cause! {
     scope: Scope::Progress,
 }
 
-pub fn detect(before: &[Compile], now: &[Compile]) -> Option<Finding> {
+pub fn detect(before: &[Compile], now: &[Compile], missed: &HashSet<CompileId>) -> Option<Finding> {
     let functions = grouped(now, |it| &it.function.name).into_iter();
     let served = Vec::from_iter(
         functions
-            .filter(|it| it.iter().all(|it| it.is_served()))
+            .filter(|it| {
+                it.iter()
+                    .all(|it| it.is_served() && !missed.contains(&it.id))
+            })
             .map(|it| it[0]),
     );
     let compiled = whymiss_model::of_slowest_rank(before)

@@ -57,7 +57,7 @@ fn parts_responsible<'a>(
         let (old, new) = (a.entry(name), b.entry(name));
         let children = old
             .zip(new)
-            .map(|(old, new)| old.children.iter().zip(&new.children));
+            .map(|(old, new)| old.children.iter().zip(&*new.children));
         let mut changed = children.into_iter().flatten().filter(|(old, new)| {
             old.name == new.name
                 && old.digest.is_some()

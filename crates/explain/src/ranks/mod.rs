@@ -23,7 +23,10 @@ pub fn compare_ranks(launch: &[Inspected]) -> Option<(Vec<Finding>, Exhibit)> {
     let explain = |a: &Lookup, b: &Lookup| compare(inspected(a), inspected(b)).findings;
     let compiles = compiles::align(&ranked);
     let (mut findings, mut explained) = (Vec::new(), HashMap::new());
-    for keys in compiles.iter().map(|compile| compile.by_key()) {
+    let judged = compiles
+        .iter()
+        .filter(|_| launch[0].framework.ranks_share_keys);
+    for keys in judged.map(|compile| compile.by_key()) {
         findings.extend(rank_keys_differ::detect(&keys, &mut explained, explain));
         findings.extend(
             keys.iter()

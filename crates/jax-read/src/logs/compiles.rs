@@ -121,6 +121,7 @@ fn signature(compiling: &Message, known: &mut HashSet<Rc<Leaf>>) -> Option<Rc<Si
     Some(Rc::new(Signature {
         leaves: items(types).enumerate().map(leaf).collect(),
         is_partial: true,
+        is_open: false,
     }))
 }
 

@@ -102,6 +102,7 @@ fn of_types(path: &str, texts: [&String; 2]) -> Vec<Difference> {
     let [a, b] = texts.map(|it| Signature {
         leaves: [Rc::new(Leaf::new(path, Value::Array(array(it))))].into(),
         is_partial: true,
+        is_open: false,
     });
     let found = a.differences(&b);
     // Whatever else a type prints is about its devices.

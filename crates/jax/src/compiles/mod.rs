@@ -131,5 +131,6 @@ fn add_module(compile: &mut Compile, lookup: &JaxLookup, context: &[Rc<Leaf>]) {
     compile.signature = Some(Rc::new(Signature {
         leaves: known.iter().chain(context).cloned().chain(own).collect(),
         is_partial,
+        is_open: false,
     }));
 }

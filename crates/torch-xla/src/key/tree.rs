@@ -18,8 +18,7 @@ pub fn entries(detail: &GraphLookup) -> Vec<Entry> {
     }
     let (revisions, tail) = (revisions(detail), tail(detail));
     let mut roots = roots(detail);
-    roots
-        .children
+    std::rc::Rc::make_mut(&mut roots.children)
         .extend(detail.graph.computations.iter().map(Use::entry));
     let start = [force(detail), environment(detail)].into_iter();
     let mut entries: Vec<Entry> = start.chain(revisions).chain([roots]).chain(tail).collect();
@@ -93,7 +92,7 @@ fn environment(detail: &GraphLookup) -> Entry {
         note: own
             .is_none()
             .then(|| "The topology's digest is not known.".into()),
-        children: vec![variables.clone(), topology],
+        children: vec![variables.clone(), topology].into(),
         ..node(entry::ENVIRONMENT, own, solved(detail, Origin::state), None)
     }
 }
@@ -166,7 +165,8 @@ fn roots(detail: &GraphLookup) -> Entry {
             .enumerate()
             .take(MAX_ROOTS_DRAWN)
             .map(child)
-            .collect();
+            .collect::<Vec<_>>()
+            .into();
     }
     let mut summary = words::count(roots.len(), "root");
     if let Some(ir) = &graph.ir {

@@ -280,7 +280,7 @@ pub fn to_entry(variables: Option<&Variables>) -> Entry {
             Some(summary),
         )
     };
-    let children = variables.hashed_names().map(child).collect();
+    let children = Vec::from_iter(variables.hashed_names().map(child)).into();
     let flags = FLAG_VARIABLES.map(|name| variables.hashed_tokens(name).len());
     let summary = words::count(flags.iter().sum(), "hashed flag");
     let digest = Some((state, source));

@@ -1,0 +1,44 @@
+use whymiss_model::prelude::*;
+use whymiss_model::recompiles::{Reason, Recompiles, Series, names};
+use whymiss_report::ChangeKind;
+
+use super::{advice_within, by_sort, changes, has, subject};
+use crate::guards::traits;
+
+cause! {
+    id: "container-changed",
+    severity: Cause,
+    title: "A length, a key or a type changed",
+    explanation: "Guards cover the length of a list, the keys of a dict, and whether a value is None.",
+    fix: "Pass the same kind of value at each call, such as a tensor of ones or zeros in place of None.",
+}
+
+pub fn detect(all: &Recompiles) -> Vec<Reason> {
+    let sort = |it: &Series| {
+        [traits::LENGTH, traits::KEYS]
+            .into_iter()
+            .find(|wanted| has(it, wanted))
+    };
+    by_sort(changes(all, ChangeKind::Structure), sort, |sort, series| {
+        let (clause, fix) = match sort {
+            Some(traits::LENGTH) => (
+                format!("the length {}", subject(series, ["changes", "change"])),
+                "Keep the length the same, or join the items with torch.cat outside the compiled function.",
+            ),
+            Some(_) => (
+                format!("a dict's keys change, at {}", names(series)),
+                "Give the dict the same keys at each call.",
+            ),
+            None => (
+                subject(
+                    series,
+                    ["is another kind of value", "are other kinds of value"],
+                ),
+                CAUSE.fix,
+            ),
+        };
+        CAUSE
+            .reason(clause, series)
+            .with(|it| it.advice(advice_within(all, series, fix)))
+    })
+}

@@ -1,0 +1,37 @@
+use whymiss_model::prelude::*;
+use whymiss_model::recompiles::{Reason, Recompiles};
+use whymiss_report::ChangeKind;
+
+use crate::about::CAPTURE_COMMAND;
+
+cause! {
+    id: "guard-failed",
+    severity: Cause,
+    title: "Another guard failed",
+    explanation: "whymiss does not know this reason, and shows it as torch gave it.",
+    fix: "The guard held at the earlier compile. Keep what it tests the same at each call.",
+}
+
+pub fn detect(all: &Recompiles) -> Option<Reason> {
+    let guards = all
+        .of(&[ChangeKind::Other])
+        .unwrap_or_default()
+        .into_iter()
+        .flat_map(|it| it.shown());
+    let guards = Vec::from_iter(guards.take(3));
+    guards.first()?;
+    let reason = CAUSE.reason("a guard failed that whymiss does not know", &[]);
+    let reason = reason.with(|it| {
+        guards
+            .iter()
+            .fold(it, |all, it| all.message("torch's reason", it))
+    });
+    Some(if all.first.signature.is_some() {
+        reason
+    } else {
+        reason.with(|it| {
+            it.advice(format!("{} A capture compares all the guards.", CAUSE.fix))
+                .command(CAPTURE_COMMAND)
+        })
+    })
+}

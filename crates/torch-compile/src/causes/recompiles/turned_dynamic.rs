@@ -1,0 +1,45 @@
+use whymiss_model::prelude::*;
+use whymiss_model::{Compile, Manner, distinct, grouped};
+
+use crate::about::CAPTURE_COMMAND;
+
+cause! {
+    id: "turned-dynamic",
+    severity: Note,
+    title: "A size or a number changed once",
+    explanation: "torch first compiles for the exact sizes and numbers. When one changes, it compiles once more, for \
+        any value. A log does not show whether that worked.",
+    fix: "Nothing needs to change if it stops there. Under dynamic=False it does not; a capture shows which it is.",
+}
+
+/// For a log. A trace shows that the value is dynamic, and then there is nothing to say.
+pub fn detect(compiles: &[Compile]) -> Vec<Finding> {
+    let presumed = compiles.iter().filter(|it| {
+        it.manner == Manner::ByDesign
+            && it.signature.is_none()
+            && it.stated.is_some()
+            && it.start.is_none()
+    });
+    let presumed = presumed.filter(|it| it.result != whymiss_report::CompileResult::GaveUp);
+    let finding = |alike: Vec<&Compile>| {
+        let stated = alike.iter().filter_map(|it| it.stated.as_deref()).flatten();
+        let paths = distinct(
+            stated
+                .filter(|it| crate::assemble::intent::may_turn_dynamic(it))
+                .map(|it| format!("`{}`", it.path)),
+        );
+        let summary = format!(
+            "{} compiled again when {} changed, which by default makes it dynamic.",
+            alike[0].function.name,
+            words::list(paths, 3)
+        );
+        CAUSE
+            .finding(summary)
+            .command(CAPTURE_COMMAND)
+            .of_compiles(alike)
+    };
+    grouped(presumed, |it| &it.function.name)
+        .into_iter()
+        .map(finding)
+        .collect()
+}
