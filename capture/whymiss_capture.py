@@ -1,5 +1,5 @@
 # Generated from capture/parts by `./dev bundle-capture`; edit those, not this.
-"""Records the compilation-cache lookups of a JAX, PyTorch/XLA or Catalyst job, for whymiss.
+"""Records the compiles of a JAX, torch.compile, PyTorch/XLA or Catalyst job, for whymiss.
 
     python whymiss_capture.py -o run.zip train.py ARGS...
     python whymiss_capture.py -o run.zip -m package.module ARGS...
@@ -23,6 +23,7 @@ import atexit
 import base64
 import collections
 import contextlib
+import datetime
 import enum
 import errno
 import functools
@@ -31,6 +32,7 @@ import hashlib
 import io
 import itertools
 import json
+import logging
 import marshal
 import math
 import os
@@ -972,8 +974,8 @@ _SECRET_NAME = (
     r"(?<![a-z])(?:auth|pwd|dsn|sig|signature))s?(?![a-z])"
 )
 _PLAIN_VALUE = r"True|False|None|[-\d.e]{1,6}"
-_QUOTED = r"""b?'(?:[^'\\]|\\.)*'|b?"(?:[^"\\]|\\.)*\""""
-_BRACKETED = rf"[(\[{{](?:{_QUOTED}|[^()\[\]{{}}'\"])*[)\]}}]"
+QUOTED_TEXT = r"""b?'(?:[^'\\]|\\.)*'|b?"(?:[^"\\]|\\.)*\""""
+_BRACKETED = rf"[(\[{{](?:{QUOTED_TEXT}|[^()\[\]{{}}'\"])*[)\]}}]"
 _TOKEN_PREFIXES = (
     r"hf_|gh[opsur]_|github_pat_|glpat-|[sr]k[-_]|xox.-|AKIA|ASIA|AIza|ya29\.|eyJ|wandb_|pypi-"
 )
@@ -986,7 +988,7 @@ _SECRETS = [
     # As in api_key='…', {'api_key': '…'} and ('api_key', '…').
     rf"(?P<before>{_SECRET_NAME}\w{{0,40}}(?:['\"]? ?[=:] ?|['\"], ))"
     rf"(?!(?:{_PLAIN_VALUE})(?![\w-])|<hidden )"
-    rf"(?P<secret>{_QUOTED}|\w*{_BRACKETED}|[^\s,;&)}}\]'\"]+)",
+    rf"(?P<secret>{QUOTED_TEXT}|\w*{_BRACKETED}|[^\s,;&)}}\]'\"]+)",
     rf"(?P<before>)(?<![\w-])(?P<secret>(?:{_TOKEN_PREFIXES})(?=[\w.-]*[A-Z\d])[\w.-]{{12,}})",
 ]
 
@@ -1321,6 +1323,379 @@ def _describe_jaxpr(jaxpr: Any, *, ir: bool) -> dict[str, Any]:
 
 
 # --------------------------------------------------------------------------------------------------
+# Whose code a frame or a value is: the user's, a library's or Python's.
+# --------------------------------------------------------------------------------------------------
+
+USER = "the user"
+PYTHON = "Python"
+# These are libraries wherever they are installed. Any other is one in a folder of packages.
+_KNOWN_LIBRARIES = (
+    "jax jaxlib numpy equinox diffrax flax optax orbax chex haiku numpyro keras torch transformers"
+)
+_IS_NESTED = 0x10
+
+
+def owner_of_names(names: Mapping[str, Any]) -> str:
+    """For a module's globals: USER, PYTHON or the name of a package."""
+    if names is globals():
+        return PYTHON
+    return _owner(str(names.get("__name__")), str(names.get("__file__")))
+
+
+def owner_of_value(value: Any) -> str:
+    """That of a function's code, or else of the value's class."""
+    module = sys.modules.get(type(value).__module__)
+    names = value.__globals__ if type(value) is type(_owner.__wrapped__) else None
+    return owner_of_names(names or getattr(module, "__dict__", {}))
+
+
+@functools.cache
+def _owner(module: str, path: str) -> str:
+    package = module.partition(".")[0]
+    if package in _KNOWN_LIBRARIES.split():
+        return package
+    if re.search(r"[/\\](site|dist)-packages[/\\]", path):
+        # A program that was installed, and then run with -m, is the user's.
+        main = getattr(sys.modules.get("__main__"), "__package__", None) or "__main__"
+        return USER if package in ("__main__", main.partition(".")[0]) else package
+    is_standard = (
+        path.startswith(os.path.dirname(os.__file__)) or package in sys.builtin_module_names
+    )
+    return PYTHON if is_standard or "_frozen_" in module else USER
+
+
+def is_library(owner: str) -> bool:
+    return owner not in (USER, PYTHON)
+
+
+def stack() -> list[tuple[FrameType, str]]:
+    """Each frame with its owner, innermost first, without Python's own."""
+    frames = []
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        if (owner := owner_of_names(frame.f_globals)) != PYTHON:
+            frames.append((frame, owner))
+        frame = frame.f_back
+    return frames
+
+
+def users_frame(frames: Sequence[tuple[FrameType, str]]) -> FrameType | None:
+    return next((frame for frame, owner in frames if owner == USER), None)
+
+
+def line_of(frame: FrameType | None) -> str | None:
+    return frame and f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+def library_frames(
+    frames: Sequence[tuple[FrameType, str]], framework: str
+) -> list[tuple[FrameType, str]]:
+    """Those between the user's line and the framework, outermost first."""
+    end = next((at for at, (_, owner) in enumerate(frames) if owner == USER), len(frames))
+    return [it for it in reversed(frames[:end]) if it[1] != framework]
+
+
+def library_call(frames: Sequence[tuple[FrameType, str]]) -> tuple[str, str] | None:
+    """The package of the first of these, and what the user called in it, past any decorator."""
+    plain = (it for it in frames if not it[0].f_code.co_flags & _IS_NESTED)
+    frame, package = next(plain, frames[0] if frames else (None, ""))
+    if frame is None:
+        return None
+    code = frame.f_code
+    owner = frame.f_locals.get("self") if code.co_varnames[:1] == ("self",) else None
+    return package, code.co_name if owner is None else f"{type(owner).__name__}.{code.co_name}"
+
+
+def innermost_function(function: Any) -> Any:
+    """Inside partials, methods and decorators."""
+    for _ in range(16):
+        name = "func" if isinstance(function, functools.partial) else "__func__"
+        inner = attribute_of(function, name) or attribute_of(function, "__wrapped__")
+        if inner is None:
+            break
+        function = inner
+    return function
+
+
+def definition_of(function: Any) -> str | None:
+    inner = innermost_function(function)
+    code = attribute_of(inner, "__code__") or attribute_of(
+        attribute_of(type(inner), "__call__"), "__code__"
+    )
+    return code and f"{code.co_filename}:{code.co_firstlineno}"
+
+
+def name_of(function: Any) -> str:
+    while isinstance(function, functools.partial) and not attribute_of(function, "__name__"):
+        function = function.func
+    return str(attribute_of(function, "__name__") or type(function).__name__)
+
+
+def attribute_of(value: Any, name: str) -> Any:
+    """A job's own __getattr__ may raise anything."""
+    try:
+        return getattr(value, name, None)
+    except Exception:
+        return None
+
+
+# --------------------------------------------------------------------------------------------------
+# Finds the function that Dynamo is about to compile, and the user's line that called it.
+# --------------------------------------------------------------------------------------------------
+
+_RESUMED = "torch_dynamo_resume_in_"
+_WRAPPED = ("fn", "func", "f", "function", "method")
+_HAS_ARGS_AND_KWARGS = 0x0C
+
+
+def describe_dynamo_call(*, ir: bool) -> dict[str, Any]:
+    frames = stack()
+    names = next(it.f_locals for it, _ in frames if it.f_code.co_name == "_compile")
+    code: types.CodeType = names["code"]
+    owner = owner_of_names(names["globals"])
+    call = {
+        "name": _users_name(code, names["locals"], owner),
+        "line": code.co_firstlineno,
+        "library": None if owner == USER else owner,
+    }
+    if code.co_name.startswith(_RESUMED):
+        # It is called by its own first part.
+        whole = code.co_name.removeprefix(_RESUMED).rpartition("_at_")[0]
+        frames = [
+            it
+            for it in frames
+            if it[0].f_code.co_name != whole and not it[0].f_code.co_name.startswith(_RESUMED)
+        ]
+    places = {"file": code.co_filename, "called_at": line_of(users_frame(frames))} if ir else {}
+    return {**call, **places, "through": library_call(library_frames(frames, "torch"))}
+
+
+def _users_name(code: types.CodeType, variables: dict[str, Any], owner: str) -> str:
+    """A library's decorator, or torch's own wrapper, goes by the name of what it wraps."""
+    is_wrapper = owner != USER and code.co_flags & _HAS_ARGS_AND_KWARGS == _HAS_ARGS_AND_KWARGS
+    held = (variables.get(it) for it in code.co_freevars if it in _WRAPPED and is_wrapper)
+    wrapped = next(filter(callable, held), None)
+    if wrapped is None:
+        return code.co_name
+    is_module = attribute_of(attribute_of(wrapped, "__self__") or wrapped, "forward") is not None
+    return (
+        "forward"
+        if is_module
+        and name_of(wrapped) in (type(wrapped).__name__, "_call_impl", "_wrapped_call_impl")
+        else name_of(wrapped)
+    )
+
+
+# --------------------------------------------------------------------------------------------------
+# Keeps of Dynamo's guards and graphs what whymiss reads: no source lines, and no secrets.
+# --------------------------------------------------------------------------------------------------
+
+# A guard has a label in capitals, and ends in a comment with the user's source line.
+_GUARD = r"\+- (?!DIMENSION|NO_HASATTR|NO_TENSOR|OBJECT_ALIASING)([A-Z_]+: [^\n]*)"
+_MODULE_INTEGER = "integer attributes of the nn.Module"
+_SHORTEST_SOUGHT = 6
+
+
+class GuardFilter:
+    def __init__(self, *, ir: bool) -> None:
+        self._ir = ir
+        # Each secret that a guard had, as it may also be in a graph.
+        self.secrets: dict[str, str] = {}
+        self._guard = functools.lru_cache(1 << 16)(self._without_secrets)
+        self._quoted = functools.lru_cache(1 << 16)(self._hidden)
+
+    def tree(self, text: str) -> str:
+        guards = (it.partition("  # ")[0].rstrip() for it in re.findall(_GUARD, text))
+        return "\n".join(
+            self._guard(it) for it in guards if "__dict__" not in it or "___dict_contains" not in it
+        )
+
+    def reason(self, text: str) -> str:
+        line = text.partition("\n")[0]
+        guard, _, comment = line.partition("  # ")
+        places = re.findall(r"# (\S+:\d+ in \S+)", f"# {comment}") if self._ir else []
+        hint = f" (HINT: {_MODULE_INTEGER})" * (_MODULE_INTEGER in line)
+        return (
+            self._guard(guard.partition(" (HINT")[0].rstrip())
+            + "".join(f"  # {it}" for it in places[-1:])
+            + hint
+        )
+
+    def graph(self, text: str) -> str:
+        """Without IR, only the number of operations is left."""
+        text = re.sub(r"(?m)^ *#(?! File: ).*\n|, code: .*", "", text)
+        if not self._ir:
+            return "_ = _()\n" * len(re.findall(r"(?m)^[^#\n]* = [^;\n]*[( .[]", text))
+        return re.sub(r"'(?:[^'\\\n]|\\.){8,}'", lambda it: self._quoted(it[0], ""), text)
+
+    def _without_secrets(self, guard: str) -> str:
+        subject, equals, value = guard.partition(" == ")
+        if equals and is_secret_name(subject):
+            value = self._quoted(value, subject)
+        return re.sub(QUOTED_TEXT, lambda it: self._quoted(it[0], ""), subject + equals + value)
+
+    def _hidden(self, text: str, name: str) -> str:
+        shown = without_secrets(text, name)
+        if shown != text and len(bare := text.strip("'\"")) >= _SHORTEST_SOUGHT:
+            self.secrets[bare] = shown.strip("'\"")
+        return shown
+
+
+# --------------------------------------------------------------------------------------------------
+# Records torch.compile, as a trace with only the records that whymiss reads, and each key's bytes.
+#
+# A handler on torch's trace logger would have torch print every graph and all generated code.
+# So this watches the function that makes the records, and asks only for those that it needs.
+# --------------------------------------------------------------------------------------------------
+
+_TIMES = "duration_us aot_autograd_cumulative_compile_time_us inductor_cumulative_compile_time_us"
+# The fields that are kept of each kind of record.
+_KEPT_FIELDS = {
+    "aot_backward_graph": "",
+    "artifact": "name",
+    "bwd_compilation_metrics": "duration_us",
+    "compilation_metrics": f"start_time_us {_TIMES} has_guarded_code fail_type functorch_config",
+    "create_symbol": "source val",
+    "describe_source": "describer_id id source",
+    "describe_tensor": "describer_id id size stride",
+    "dynamo_cpp_guards_str": "",
+    "dynamo_output_graph": "",
+    "dynamo_start": "",
+}
+_OF_A_LOOKUP = "key cache_state cache_status_detailed cache_status_guard_expr cache_bypass_reason"
+_AT_THE_LIMIT = "recompile limit exceeded"
+# Past this, a key is mostly constants, and is kept by its components.
+_LARGEST_KEY = 16 << 20
+
+
+class DynamoRecorder:
+    def __init__(self, recording: Recording, hooks: Hooks) -> None:
+        self._recording, self._hooks, self._ir = recording, hooks, recording.launch.ir
+        self._filter = GuardFilter(ir=self._ir)
+        self._lock = threading.RLock()
+        self._records: list[str] = []
+        self._keys: list[bytes] = []
+        # By digest: the bytes of a key or, where those may not be kept, its components.
+        self._hashed: dict[str, bytes | list[str]] = {}
+        hooks.after_import("torch._logging._internal", self._watch_records)
+        hooks.after_import("torch._inductor.codecache", self._watch_keys)
+
+    def _watch_records(self, module: Any) -> None:
+        original = module.trace_structured
+        watched = self._hooks.wrap(original, "torch.compile", self._tracing, None)
+        for name, user in sys.modules.copy().items():
+            if (
+                name.startswith("torch.")
+                and getattr(user, "__dict__", {}).get("trace_structured") is original
+            ):
+                self._hooks.replace(user, "trace_structured", watched)
+        logging.getLogger("torch.__trace").addFilter(_with_torchs_own_line)
+
+    def _watch_keys(self, module: Any) -> None:
+        self._hooks.watch(module.FxGraphCachePickler, "dumps", self._pickling, "keys have no bytes")
+
+    def _pickling(self, call: Call) -> Iterator[None]:
+        yield
+        pickler, value = call.values
+        if call.result and type(value).__name__ in (
+            "FxGraphHashDetails",
+            "AOTAutogradCacheDetails",
+        ):
+            digest = base64.b32encode(hashlib.sha256(call.result).digest())[:51].decode().lower()
+            is_kept = self._ir and len(call.result) <= _LARGEST_KEY
+            self._hashed[digest] = call.result if is_kept else pickler.debug_lines(value)
+
+    def _tracing(self, call: Call) -> Iterator[None]:
+        if call.values[0] in _KEPT_FIELDS:
+            with self._lock:
+                self._take(call.values[0], call.arguments)
+        yield
+
+    def _take(self, kind: str, arguments: Mapping[str, Any]) -> None:
+        names, compile_id = _KEPT_FIELDS[kind].split(), _compile_id(arguments.get("compile_id"))
+        given = arguments["metadata_fn"]() if names else {}
+        fields, payload = {it: given.get(it) for it in names}, None
+        if kind == "dynamo_start":
+            kind, fields = "call", describe_dynamo_call(ir=self._ir)
+        elif kind == "dynamo_cpp_guards_str":
+            payload = self._filter.tree(arguments["payload_fn"]())
+        elif kind == "dynamo_output_graph":
+            payload = self._filter.graph(arguments["payload_fn"]())
+        elif kind == "compilation_metrics":
+            fields["pytorch_version"] = sys.modules["torch"].__version__
+            fields["fail_reason"] = _AT_THE_LIMIT * (_AT_THE_LIMIT in str(given.get("fail_reason")))
+        elif fields.get("name") == "recompile_reasons":
+            reasons = arguments["payload_fn"]()
+            reasons = [reasons] if isinstance(reasons, str) else reasons
+            payload = json.dumps([self._filter.reason(it) for it in reasons])
+        elif str(fields.get("name")).startswith(("fx_graph_cache_", "aotautograd_cache_")):
+            payload = self._lookup(json.loads(arguments["payload_fn"]()))
+            folder = os.environ.get("TORCHINDUCTOR_CACHE_DIR", "")
+            self._add({"cache_folder": folder, **compile_id}, None)
+        elif kind == "artifact":
+            return
+        self._add({kind: fields, **compile_id}, payload)
+        if kind == "call" or kind.endswith("metrics"):
+            self._write()
+
+    def _lookup(self, told: Mapping[str, Any]) -> str:
+        lookup = {it: told.get(it) for it in _OF_A_LOOKUP.split()}
+        # When AOTAutograd's cache hits, Inductor's key is not made. Its components are replayed.
+        hashed = self._hashed.pop((lookup["key"] or "")[1:], told.get("components") or [])
+        if isinstance(hashed, bytes):
+            self._keys.append(hashed)
+        else:
+            lookup["components"] = [
+                it if self._ir else "".join(it.partition("] gm: ")[:2]) for it in hashed
+            ]
+        return json.dumps(lookup)
+
+    def _add(self, record: Mapping[str, Any], payload: str | None) -> None:
+        prefix = f"V{datetime.datetime.now():%m%d %H:%M:%S.%f} {os.getpid()} whymiss_capture.py:0]"
+        lines = (payload or "").splitlines()
+        self._records.append(
+            "\n\t".join(
+                [f"{prefix} {json.dumps({**record, 'rank': _torch_rank()}, default=str)}", *lines]
+            )
+        )
+
+    def _write(self) -> None:
+        text, keys = "\n".join([*self._records, ""]), self._keys
+        self._records, self._keys = [], []
+        for secret, stand_in in self._filter.secrets.items():
+            text = text.replace(secret, stand_in)
+            keys = [it for it in keys if secret.encode(errors="replace") not in it]
+        files = [("key", it) for it in keys] + [("log", text.encode(errors="replace"))]
+        number = self._recording.next_number
+        self._recording.write(
+            {f"torch-compile/{number('dynamo')}.{ending}": it for ending, it in files}
+        )
+
+
+def _compile_id(given: Any) -> dict[str, int]:
+    current = sys.modules["torch"]._guards.CompileContext.current_compile_id()
+    names = ("compiled_autograd_id", "frame_id", "frame_compile_id")
+    numbers = {it: getattr(current or given, it, None) for it in names}
+    return {name: it for name, it in numbers.items() if it is not None}
+
+
+def _torch_rank() -> int | None:
+    distributed, launched = sys.modules["torch"].distributed, launcher_rank()
+    is_joined = distributed.is_available() and distributed.is_initialized()
+    return distributed.get_rank() if is_joined else launched and launched.number
+
+
+def _with_torchs_own_line(record: logging.LogRecord) -> bool:
+    """The user's own trace names the line that made each record, which would now be ours."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_name != "watched":
+        frame = frame.f_back
+    if caller := frame.f_back:
+        record.pathname, record.lineno = caller.f_code.co_filename, caller.f_lineno
+    return True
+
+
+# --------------------------------------------------------------------------------------------------
 # Finds the private parts of JAX, which any release may move, rename or drop.
 # --------------------------------------------------------------------------------------------------
 
@@ -1539,123 +1914,6 @@ def _key_settings(parameters: list[str]) -> dict[str, Any]:
     if ignore and "ignore_callbacks" in parameters:
         return {"ignore_callbacks": private_part("cache_key.IgnoreCallbacks").CUSTOM_PARTITIONING}
     return {name: True for name in parameters if ignore and "partitioning" in name}
-
-
-# --------------------------------------------------------------------------------------------------
-# Whose code a frame or a value is: the user's, a library's or Python's.
-# --------------------------------------------------------------------------------------------------
-
-USER = "the user"
-PYTHON = "Python"
-# These are libraries wherever they are installed. Any other is one in a folder of packages.
-_KNOWN_LIBRARIES = (
-    "jax jaxlib numpy equinox diffrax flax optax orbax chex haiku numpyro keras torch transformers"
-)
-_IS_NESTED = 0x10
-
-
-def owner_of_names(names: Mapping[str, Any]) -> str:
-    """For a module's globals: USER, PYTHON or the name of a package."""
-    if names is globals():
-        return PYTHON
-    return _owner(str(names.get("__name__")), str(names.get("__file__")))
-
-
-def owner_of_value(value: Any) -> str:
-    """That of a function's code, or else of the value's class."""
-    module = sys.modules.get(type(value).__module__)
-    names = value.__globals__ if type(value) is type(_owner.__wrapped__) else None
-    return owner_of_names(names or getattr(module, "__dict__", {}))
-
-
-@functools.cache
-def _owner(module: str, path: str) -> str:
-    package = module.partition(".")[0]
-    if package in _KNOWN_LIBRARIES.split():
-        return package
-    if re.search(r"[/\\](site|dist)-packages[/\\]", path):
-        # A program that was installed, and then run with -m, is the user's.
-        main = getattr(sys.modules.get("__main__"), "__package__", None) or "__main__"
-        return USER if package in ("__main__", main.partition(".")[0]) else package
-    is_standard = (
-        path.startswith(os.path.dirname(os.__file__)) or package in sys.builtin_module_names
-    )
-    return PYTHON if is_standard or "_frozen_" in module else USER
-
-
-def is_library(owner: str) -> bool:
-    return owner not in (USER, PYTHON)
-
-
-def stack() -> list[tuple[FrameType, str]]:
-    """Each frame with its owner, innermost first, without Python's own."""
-    frames = []
-    frame: FrameType | None = sys._getframe(1)
-    while frame:
-        if (owner := owner_of_names(frame.f_globals)) != PYTHON:
-            frames.append((frame, owner))
-        frame = frame.f_back
-    return frames
-
-
-def users_frame(frames: Sequence[tuple[FrameType, str]]) -> FrameType | None:
-    return next((frame for frame, owner in frames if owner == USER), None)
-
-
-def line_of(frame: FrameType | None) -> str | None:
-    return frame and f"{frame.f_code.co_filename}:{frame.f_lineno}"
-
-
-def library_frames(
-    frames: Sequence[tuple[FrameType, str]], framework: str
-) -> list[tuple[FrameType, str]]:
-    """Those between the user's line and the framework, outermost first."""
-    end = next((at for at, (_, owner) in enumerate(frames) if owner == USER), len(frames))
-    return [it for it in reversed(frames[:end]) if it[1] != framework]
-
-
-def library_call(frames: Sequence[tuple[FrameType, str]]) -> tuple[str, str] | None:
-    """The package of the first of these, and what the user called in it, past any decorator."""
-    plain = (it for it in frames if not it[0].f_code.co_flags & _IS_NESTED)
-    frame, package = next(plain, frames[0] if frames else (None, ""))
-    if frame is None:
-        return None
-    code = frame.f_code
-    owner = frame.f_locals.get("self") if code.co_varnames[:1] == ("self",) else None
-    return package, code.co_name if owner is None else f"{type(owner).__name__}.{code.co_name}"
-
-
-def innermost_function(function: Any) -> Any:
-    """Inside partials, methods and decorators."""
-    for _ in range(16):
-        name = "func" if isinstance(function, functools.partial) else "__func__"
-        inner = attribute_of(function, name) or attribute_of(function, "__wrapped__")
-        if inner is None:
-            break
-        function = inner
-    return function
-
-
-def definition_of(function: Any) -> str | None:
-    inner = innermost_function(function)
-    code = attribute_of(inner, "__code__") or attribute_of(
-        attribute_of(type(inner), "__call__"), "__code__"
-    )
-    return code and f"{code.co_filename}:{code.co_firstlineno}"
-
-
-def name_of(function: Any) -> str:
-    while isinstance(function, functools.partial) and not attribute_of(function, "__name__"):
-        function = function.func
-    return str(attribute_of(function, "__name__") or type(function).__name__)
-
-
-def attribute_of(value: Any, name: str) -> Any:
-    """A job's own __getattr__ may raise anything."""
-    try:
-        return getattr(value, name, None)
-    except Exception:
-        return None
 
 
 # --------------------------------------------------------------------------------------------------
@@ -3133,6 +3391,7 @@ def _is_writer(backend: Any) -> bool:
 # Each directory has its own stand-in, so a job that names a new one at each launch still misses.
 # --------------------------------------------------------------------------------------------------
 
+_INDUCTOR_FOLDER = "TORCHINDUCTOR_CACHE_DIR"
 _QUICKEST_STORED = "jax_persistent_cache_min_compile_time_secs"
 _SMALLEST_STORED = "jax_persistent_cache_min_entry_size_bytes"
 
@@ -3178,14 +3437,30 @@ def redirect_torch(root: str, hooks: Hooks) -> None:
     os.environ["XLA_PERSISTENT_CACHE_PATH"] = os.path.join(root, "torch")
     hooks.after_import("torch_xla.runtime", install)
 
+    def choosing_folder(_: Call) -> Iterator[None]:
+        named = os.environ.get(_INDUCTOR_FOLDER, "")
+        if not named.startswith(root):
+            os.environ[_INDUCTOR_FOLDER] = _stand_in_for(named, root)
+        yield
+
+    hooks.after_import(
+        "torch._inductor.runtime.cache_dir_utils",
+        lambda module: hooks.replace(
+            module, "cache_dir", hooks.wrap(module.cache_dir, "cache_dir", choosing_folder, None)
+        ),
+    )
+
 
 def _redirected(opener: Any, root: str) -> Any:
     @functools.wraps(opener)
     def open_stand_in(path: Any, *args: Any, **kwargs: Any) -> Any:
-        name = hashlib.sha256(os.fsencode(str(path))).hexdigest()[:16]
-        return opener(os.path.join(root, name), *args, **kwargs)
+        return opener(_stand_in_for(path, root), *args, **kwargs)
 
     return open_stand_in
+
+
+def _stand_in_for(path: object, root: str) -> str:
+    return os.path.join(root, hashlib.sha256(os.fsencode(str(path))).hexdigest()[:16])
 
 
 # --------------------------------------------------------------------------------------------------
@@ -3797,6 +4072,7 @@ class _Session:
         self.exit: SystemExit | None = None
         self._hooks = Hooks(self._recording.note_error)
         JaxRecorder(self._recording, self._hooks)
+        DynamoRecorder(self._recording, self._hooks)
         CatalystRecorder(self._recording, self._hooks)
         self._torch = TorchRecorder(self._recording, self._hooks, startup_folder)
         if launch.caches_under:
@@ -3818,7 +4094,8 @@ class _Session:
         self._torch.end()
         self._hooks.remove()
         self._recording.end(
-            end, expected_lookups="jax" in sys.modules or "torch_xla" in sys.modules
+            end,
+            expected_lookups=any(it in sys.modules for it in ("jax", "torch_xla", "torch._dynamo")),
         )
 
     def _forked(self) -> None:
@@ -3856,6 +4133,7 @@ class Blocks(Recording):
         self._lasting_notes: list[tuple[str, str, str | None]] = []
         self._hooks = Hooks(self.note_error)
         JaxRecorder(self, self._hooks)
+        DynamoRecorder(self, self._hooks)
 
     @contextlib.contextmanager
     def record(self, path: str) -> Iterator[None]:

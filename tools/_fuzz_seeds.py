@@ -7,7 +7,10 @@ import gzip
 import html
 import io
 import json
+import pickle
+import pickletools
 import quopri
+import re
 import tarfile
 import zipfile
 import zlib
@@ -120,6 +123,20 @@ def _archives() -> Iterator[bytes]:
         yield packed.getvalue()[:3072]
 
 
+def _torch_compile() -> Iterator[bytes]:
+    yield from _files("torch_compile/recompiles/*.log")
+    with zipfile.ZipFile(FIXTURES / "torch_compile" / "captures" / "no-ir.zip") as capture:
+        trace = b"".join(capture.read(it) for it in capture.namelist() if it.endswith(".log"))
+    # Most of a key is flags, and a few of them are enough.
+    trace = re.sub(rb'"\[\w+\] inductor_config\w*\[[b-z][^"]*", |"functorch_config": "[^}]*}", ', b"", trace)
+    yield from (trace[:16_000], _bundle([("a.log", trace[:8_000]), ("b/b.log", trace[:8_000])]))
+    components: dict[str, object] = {"gm": ("x", 1.5), "cache_key_tag": "", "inductor_config": {"debug": [True, 2**70]}}
+    components["autograd_config"] = pickle.dumps({"cse": True, "names": ["a", "a"]}, 2)
+    body = b"\x8c\x01m\x8c\x12FxGraphHashDetails\x93)\x81"
+    body += pickletools.optimize(pickle.dumps(components, 4))[11:-1] + b"b."
+    yield b"\x80\x04\x95" + len(body).to_bytes(8, "little") + body
+
+
 def _what_if() -> Iterator[bytes]:
     yield from (launch["flags"].encode() for launch in _records("options/launches.jsonl"))
     yield from (_named([path]) for path in _paths("keys/*/sharded/input/topology.json"))
@@ -144,6 +161,7 @@ SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
     "entries": lambda: _files("entries/*.entry"),
     "logs": _logs,
     "dumps": _dumps,
+    "torch_compile": _torch_compile,
     "torch_xla": _torch_xla,
     "json": _json,
     "archives": _archives,

@@ -17,13 +17,14 @@ jobs:
       fail-fast: false
       matrix:
         task:
-          - advice --jax-only
+          - advice --no-xla
           - across-releases
           - differential
           - generated-jobs
           - reruns
           - real-catalyst
           - real-torch
+          - real-torch-compile
           - fuzz
     steps:
       - uses: actions/checkout@v4

@@ -6,6 +6,7 @@ import contextlib
 import threading
 from collections.abc import Iterator, Mapping
 
+from .dynamo_recorder import DynamoRecorder
 from .hooks import Hooks
 from .jax_recorder import JaxRecorder
 from .launch import Rank, new_launch
@@ -26,6 +27,7 @@ class Blocks(Recording):
         self._lasting_notes: list[tuple[str, str, str | None]] = []
         self._hooks = Hooks(self.note_error)
         JaxRecorder(self, self._hooks)
+        DynamoRecorder(self, self._hooks)
 
     @contextlib.contextmanager
     def record(self, path: str) -> Iterator[None]:

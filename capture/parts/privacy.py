@@ -22,8 +22,8 @@ _SECRET_NAME = (
     r"(?<![a-z])(?:auth|pwd|dsn|sig|signature))s?(?![a-z])"
 )
 _PLAIN_VALUE = r"True|False|None|[-\d.e]{1,6}"
-_QUOTED = r"""b?'(?:[^'\\]|\\.)*'|b?"(?:[^"\\]|\\.)*\""""
-_BRACKETED = rf"[(\[{{](?:{_QUOTED}|[^()\[\]{{}}'\"])*[)\]}}]"
+QUOTED_TEXT = r"""b?'(?:[^'\\]|\\.)*'|b?"(?:[^"\\]|\\.)*\""""
+_BRACKETED = rf"[(\[{{](?:{QUOTED_TEXT}|[^()\[\]{{}}'\"])*[)\]}}]"
 _TOKEN_PREFIXES = (
     r"hf_|gh[opsur]_|github_pat_|glpat-|[sr]k[-_]|xox.-|AKIA|ASIA|AIza|ya29\.|eyJ|wandb_|pypi-"
 )
@@ -36,7 +36,7 @@ _SECRETS = [
     # As in api_key='…', {'api_key': '…'} and ('api_key', '…').
     rf"(?P<before>{_SECRET_NAME}\w{{0,40}}(?:['\"]? ?[=:] ?|['\"], ))"
     rf"(?!(?:{_PLAIN_VALUE})(?![\w-])|<hidden )"
-    rf"(?P<secret>{_QUOTED}|\w*{_BRACKETED}|[^\s,;&)}}\]'\"]+)",
+    rf"(?P<secret>{QUOTED_TEXT}|\w*{_BRACKETED}|[^\s,;&)}}\]'\"]+)",
     rf"(?P<before>)(?<![\w-])(?P<secret>(?:{_TOKEN_PREFIXES})(?=[\w.-]*[A-Z\d])[\w.-]{{12,}})",
 ]
 

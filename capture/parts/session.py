@@ -10,6 +10,7 @@ import threading
 from collections.abc import Iterator, Mapping
 
 from .catalyst_recorder import CatalystRecorder
+from .dynamo_recorder import DynamoRecorder
 from .hooks import Call, Hooks
 from .jax_recorder import JaxRecorder
 from .launch import Launch
@@ -82,6 +83,7 @@ class _Session:
         self.exit: SystemExit | None = None
         self._hooks = Hooks(self._recording.note_error)
         JaxRecorder(self._recording, self._hooks)
+        DynamoRecorder(self._recording, self._hooks)
         CatalystRecorder(self._recording, self._hooks)
         self._torch = TorchRecorder(self._recording, self._hooks, startup_folder)
         if launch.caches_under:
@@ -103,7 +105,8 @@ class _Session:
         self._torch.end()
         self._hooks.remove()
         self._recording.end(
-            end, expected_lookups="jax" in sys.modules or "torch_xla" in sys.modules
+            end,
+            expected_lookups=any(it in sys.modules for it in ("jax", "torch_xla", "torch._dynamo")),
         )
 
     def _forked(self) -> None:

@@ -9,12 +9,14 @@ import functools
 import hashlib
 import os
 import sys
+from collections.abc import Iterator
 from typing import Any
 
-from .hooks import Hooks
+from .hooks import Call, Hooks
 from .jax_inputs import jax_option
 from .jax_private import private_part, replace_everywhere
 
+_INDUCTOR_FOLDER = "TORCHINDUCTOR_CACHE_DIR"
 _QUICKEST_STORED = "jax_persistent_cache_min_compile_time_secs"
 _SMALLEST_STORED = "jax_persistent_cache_min_entry_size_bytes"
 
@@ -60,11 +62,27 @@ def redirect_torch(root: str, hooks: Hooks) -> None:
     os.environ["XLA_PERSISTENT_CACHE_PATH"] = os.path.join(root, "torch")
     hooks.after_import("torch_xla.runtime", install)
 
+    def choosing_folder(_: Call) -> Iterator[None]:
+        named = os.environ.get(_INDUCTOR_FOLDER, "")
+        if not named.startswith(root):
+            os.environ[_INDUCTOR_FOLDER] = _stand_in_for(named, root)
+        yield
+
+    hooks.after_import(
+        "torch._inductor.runtime.cache_dir_utils",
+        lambda module: hooks.replace(
+            module, "cache_dir", hooks.wrap(module.cache_dir, "cache_dir", choosing_folder, None)
+        ),
+    )
+
 
 def _redirected(opener: Any, root: str) -> Any:
     @functools.wraps(opener)
     def open_stand_in(path: Any, *args: Any, **kwargs: Any) -> Any:
-        name = hashlib.sha256(os.fsencode(str(path))).hexdigest()[:16]
-        return opener(os.path.join(root, name), *args, **kwargs)
+        return opener(_stand_in_for(path, root), *args, **kwargs)
 
     return open_stand_in
+
+
+def _stand_in_for(path: object, root: str) -> str:
+    return os.path.join(root, hashlib.sha256(os.fsencode(str(path))).hexdigest()[:16])

@@ -11,6 +11,7 @@ import re
 import sys
 import tempfile
 import threading
+import types
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -80,7 +81,7 @@ def _limits_by_name(given: object) -> dict[str | None, int]:
     for key, most in (
         given.items() if isinstance(given, Mapping) else [(None, given)] * (given is not None)
     ):
-        name = name_of(key) if callable(key) else key
+        name = _name_of_compiled(key) if callable(key) else key
         if (
             type(most) is not int
             or most < 0
@@ -107,10 +108,19 @@ def _conditions(limits: Mapping[str | None, int], report: Mapping[str, Any]) -> 
 
 
 def _jitted_names() -> set[str]:
-    if "jax" not in sys.modules:
-        return set()
-    jitted = type(sys.modules["jax"].jit(_jitted_names))
-    return {getattr(it, "__name__", "") for it in gc.get_objects() if type(it) is jitted}
+    kinds = [type(sys.modules["jax"].jit(_jitted_names))] if "jax" in sys.modules else []
+    names = set()
+    for it in gc.get_objects():
+        is_dynamos = type(it) is types.FunctionType and "_torchdynamo_orig_callable" in vars(it)
+        if is_dynamos or type(it) in kinds:
+            names.add(_name_of_compiled(it))
+    return names
+
+
+def _name_of_compiled(function: Any) -> str:
+    """A torch module's compiles go by the name of its method."""
+    is_module = hasattr(function, "forward") or name_of(function).endswith("_call_impl")
+    return "forward" if is_module else name_of(function)
 
 
 def _with_cell_names(text: str) -> str:

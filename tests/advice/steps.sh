@@ -57,6 +57,7 @@ all_hit() { grep -q '^hits=[1-9][0-9]* compiles=0 ' result; }
 one_compile() { grep -q ' compiles=1 ' result; }
 few_compiles() { grep -q ' compiles=[1-9] ' result; }
 one_trace() { grep -q ' traces=1 ' result; }
+traces() { grep -q " traces=$1 " result; }
 gives() { grep -q " value=$1\$" result; }
 logs() { grep -q "$1" "$jobs_run.log"; }
 finds() { "$WHYMISS" "${@:2}" --json | grep -Eq "\"id\": ?\"$1\""; }

@@ -13,14 +13,14 @@ def main() -> None:
     causes = list(dict.fromkeys(it.cause for it in trials.values()))
     parser = argparse.ArgumentParser(prog="./dev advice", description=advice.__doc__)
     parser.add_argument(
-        "--jax-only", action="store_true", help="leave out PyTorch/XLA, which installs about 12 GB"
+        "--no-xla", action="store_true", help="leave out PyTorch/XLA, which installs about 12 GB"
     )
     parser.add_argument("--new", action="store_true", help="leave out those in tried.json")
     options = _arguments.with_names(parser, causes, "cause")
     chosen = [
         name
         for name, it in trials.items()
-        if it.cause in options.names and not (options.jax_only and it.is_torch)
+        if it.cause in options.names and not (options.no_xla and it.is_torch)
     ]
     tried = json.loads(trial.TRIED.read_text())
 

@@ -15,21 +15,24 @@ from typing import Any
 
 import tomllib
 
-from tools import real_torch, releases
+from tools import real_torch, releases, torch_releases
 from tools._captured import SCRIPT, WHYMISS, Disagreement
 from tools._shell import ROOT
 
 FOLDER = ROOT / "tests" / "advice"
 TRIED = FOLDER / "tried.json"
 TORCH = "torch-xla "
+TORCH_COMPILE = "torch "
+TABLES: dict[str, dict[str, str]] = {"trials.toml": {}, "torch_compile.toml": {"release": TORCH_COMPILE + torch_releases.NEWEST}}
+JOBS = {TORCH: "torch_jobs.py", TORCH_COMPILE: "torch_compile_jobs.py", "": "jobs.py"}
 
 
 def load() -> dict[str, Trial]:
     """By a name such as `too-quick`, or `load-failed/2` for a cause's second trial."""
-    table = tomllib.loads((FOLDER / "trials.toml").read_text())
     return {
-        cause if number == 1 else f"{cause}/{number}": Trial(cause, **row)
-        for cause, rows in table.items()
+        cause if number == 1 else f"{cause}/{number}": Trial(cause, **{**defaults, **row})
+        for file, defaults in TABLES.items()
+        for cause, rows in tomllib.loads((FOLDER / file).read_text()).items()
         for number, row in enumerate(rows, 1)
     }
 
@@ -97,7 +100,7 @@ class Trial:
     def _works(self, folder: Path, script: str, release: str, variables: dict[str, str]) -> bool:
         folder.mkdir()
         shutil.copy(SCRIPT, folder)
-        shutil.copy(FOLDER / ("torch_jobs.py" if self.is_torch else "jobs.py"), folder / "train.py")
+        shutil.copy(FOLDER / next(job for start, job in JOBS.items() if release.startswith(start)), folder / "train.py")
         python, env = _environment(release)
         env.update(variables, HOME=str(folder), WHYMISS=str(WHYMISS), TOOLS_PYTHON=sys.executable)
         env.update(PATH=f"{python.parent}:{env['PATH']}", REAL_HOME=str(Path.home()))
@@ -126,6 +129,9 @@ def _environment(release: str) -> tuple[Path, dict[str, str]]:
     if release.startswith(TORCH):
         python = real_torch.python_with(release.removeprefix(TORCH))
         return python, real_torch.environment(python, Path("cache"))
+    if release.startswith(TORCH_COMPILE):
+        python = torch_releases.python_with(release.removeprefix(TORCH_COMPILE))
+        return python, torch_releases.environment(Path("cache"))
     jax, _, version = release.partition(" on Python ")
     is_bare = release != releases.LIBRARIES_NAME
     python = (

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use whymiss_report::{Edit, Setting};
 
-/// Says why a JAX, PyTorch/XLA or Catalyst job compiled again, and what that cost.
+/// Says why a JAX, torch.compile, PyTorch/XLA or Catalyst job compiled again, and what that cost.
 ///
 /// A path is a file, a folder, an archive, or - for standard input. Files are recognised by content.
 #[derive(Parser)]

@@ -11,5 +11,6 @@ mod jax;
 mod logs;
 mod support;
 mod text_ir;
+mod torch_compile;
 mod torch_xla;
 mod tracing;

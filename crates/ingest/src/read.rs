@@ -1,7 +1,9 @@
 //! Recognises a file by its content, and reads it with the format that fits.
 
-use std::io;
+use std::hash::BuildHasher;
+use std::io::{self, Read};
 
+use rustc_hash::FxBuildHasher;
 use whymiss_limits as limits;
 use whymiss_model::{Fingerprint, Found, words};
 use whymiss_report::Problem;
@@ -174,8 +176,20 @@ impl Ingest<'_> {
         };
         let mut streams = self.readers.formats.iter().flat_map(|it| it.streams);
         if let Some(format) = streams.find(|it| (it.matches)(&file)) {
-            let mut source = io::BufReader::with_capacity(STREAM_BUFFER, input.into_reader());
-            self.take(path, (format.read)(&mut source, self.meter), None);
+            let start = FxBuildHasher.hash_one(input.head());
+            let mut source =
+                io::BufReader::with_capacity(STREAM_BUFFER, input.into_reader().take(u64::MAX));
+            let reading = (format.read)(&mut source, self.meter);
+            // Its start has times, so that and its length tell it from any other.
+            let hash = start ^ source.into_inner().limit();
+            self.take(
+                path,
+                reading,
+                Fingerprint {
+                    hash,
+                    has_times: true,
+                },
+            );
             return Ok(());
         }
         if json::may_be_document(input.head())
@@ -198,16 +212,16 @@ impl Ingest<'_> {
             return Ok(());
         }
         self.meter.hold(kept)?;
-        self.take(path, reading, Some(fingerprint));
+        self.take(path, reading, fingerprint);
         Ok(())
     }
 
-    fn take(&mut self, path: &str, reading: text::Reading, fingerprint: Option<Fingerprint>) {
+    fn take(&mut self, path: &str, reading: text::Reading, fingerprint: Fingerprint) {
         let shared_path: std::rc::Rc<str> = path.into();
         for artefact in reading.artefacts {
             let (path, fingerprint) = (
                 shared_path.clone(),
-                fingerprint.filter(|_| artefact.is_log()),
+                artefact.is_log().then_some(fingerprint),
             );
             self.contents.found.push(Found {
                 path,

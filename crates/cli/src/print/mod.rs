@@ -150,6 +150,7 @@ fn subjects(report: &Report) -> Vec<Subject<'_>> {
         (
             it.verdict != Some(Verdict::Different),
             it.b.is_none_or(|b| leading.binary_search(&b.id).is_err()),
+            !it.a.shows_entries(),
         )
     });
     subjects

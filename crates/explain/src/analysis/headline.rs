@@ -130,7 +130,10 @@ impl Analysis {
             .enumerate()
             .filter_map(|(place, it)| Some((it?, place)));
         let (seconds, phase) = phases.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let no_cache = if top.hits > 0 && phase < 2 {
+        let no_cache = if top.hits > 0
+            && phase < 2
+            && (phase == 0 || compiles.iter().all(|it| it.savable_seconds.is_none()))
+        {
             "; no cache saves that"
         } else {
             ""
@@ -149,7 +152,10 @@ impl Analysis {
                 || (it.severity, it.scope) == (Severity::Warning, Scope::Comparison)
         };
         // A log that says nothing of the persistent cache may be an excerpt.
-        let is_whole = run.extent.is_captured || compiles.iter().any(|it| !it.lookups.is_empty());
+        let is_whole = run.extent.is_captured
+            || compiles.iter().any(|it| {
+                !it.lookups.is_empty() || it.signature.as_ref().is_some_and(|it| !it.is_partial)
+            });
         Some(
             match self.findings_of(run).all(is_harmless) && run.kind == RunKind::Launch {
                 true if is_whole && wait.has_phases => {

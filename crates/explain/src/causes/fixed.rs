@@ -57,7 +57,7 @@ pub fn detect(
                 [&before, &now],
                 is_previous(old) && old.scope == Scope::Comparison,
             ),
-            false => of_run(name, [&before, &now], old.scope, runs.end),
+            false => of_run(name, [&before, &now], old, runs.end),
         };
         let Some(summary) = summary else { return true };
         for it in current.iter_mut().filter(|it| {
@@ -107,7 +107,8 @@ fn of_miss(name: &str, [before, now]: [&[&Compile]; 2], had_other_key: bool) -> 
     })
 }
 
-fn of_run(name: &str, [before, now]: [&[&Compile]; 2], scope: Scope, end: End) -> Option<String> {
+fn of_run(name: &str, [before, now]: [&[&Compile]; 2], old: &Finding, end: End) -> Option<String> {
+    let scope = old.scope;
     let [seconds_before, seconds] =
         [before, now].map(|all| all.iter().map(|it| it.seconds()).sum::<f64>());
     let [count_before, count] =
@@ -139,10 +140,9 @@ fn of_run(name: &str, [before, now]: [&[&Compile]; 2], scope: Scope, end: End) -
         }
         _ => return None,
     };
-    Some(format!(
-        "Fixed: {name} {state}{}.",
-        saving(seconds_before - seconds)
-    ))
+    // A later launch is quicker for other reasons too.
+    let saved = (seconds_before - seconds).min(old.seconds.unwrap_or(f64::MAX));
+    Some(format!("Fixed: {name} {state}{}.", saving(saved)))
 }
 
 fn saving(seconds: f64) -> String {

@@ -123,8 +123,8 @@ impl Attempt {
 
     /// From AOTAutograd's lookup to Inductor's. What comes before, such as hashing torch, a hit pays too.
     pub fn autograd_seconds(&self) -> Option<f64> {
-        let first = |cache| self.lookups_in(cache).next()?.state.cache_event_time;
-        Some((first(Cache::FxGraph)? - first(Cache::Autograd)?) / 1e9)
-            .filter(|&it| it > 0.0 && !self.is_served_by(Cache::Autograd))
+        let first = |cache| self.lookups_in(cache).next()?.time;
+        let inductor = self.metrics.as_ref()?.inductor_cumulative_compile_time_us? / 1e6;
+        Some(first(Cache::FxGraph)? - first(Cache::Autograd)? - inductor).filter(|&it| it > 0.0)
     }
 }

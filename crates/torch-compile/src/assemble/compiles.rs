@@ -10,7 +10,7 @@ use super::attempts::Attempt;
 use crate::guards::traits;
 use crate::key::Cache;
 use crate::read::Process;
-use crate::read::stack::Call;
+use crate::read::stack::{Call, PYTHON};
 
 pub fn of(attempts: &[Rc<Attempt>], process: &Process, is_trace: bool) -> Vec<Compile> {
     let (mut functions, mut definitions) = (HashMap::new(), HashMap::new());
@@ -68,13 +68,8 @@ fn function(attempt: &Attempt, whole: Option<&Call>) -> Function {
         .as_ref()
         .is_some_and(|it| it.has_guarded_code == Some(false));
     let owner = match &call.library {
-        // Such a frame only leads to one that has a graph.
-        Some(package)
-            if &**package == "torch" && attempt.metrics.is_some() && attempt.graph.is_none() =>
-        {
-            Owner::Framework
-        }
-        Some(_) if is_skipped => Owner::Framework,
+        // Dynamo looks at every frame that runs after a graph break.
+        Some(package) if is_skipped || &**package == PYTHON => Owner::Framework,
         Some(package) => Owner::Library(package.clone()),
         None => Owner::User,
     };

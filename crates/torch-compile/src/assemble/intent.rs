@@ -15,12 +15,28 @@ pub fn mark(compiles: &mut [Compile]) {
         let all = Vec::from_iter(places.iter().map(|&at| &compiles[at]));
         let stuck = paths_that_stayed_static(&all);
         let is_by_design = |(at, later): (usize, &&Compile)| {
-            let mut earlier = all[..at]
-                .iter()
-                .rev()
-                .take(MAX_REASONS)
-                .map(|it| later.differences(it));
+            let changes = Vec::from_iter(
+                all[..at]
+                    .iter()
+                    .rev()
+                    .take(MAX_REASONS)
+                    .map(|it| later.differences(it)),
+            );
+            let is_condition = |it: &Difference| {
+                it.sides
+                    .iter()
+                    .flatten()
+                    .any(|it| it.has(traits::CONDITION))
+            };
+            let mut earlier = changes.iter();
             match (&later.signature, &later.stated) {
+                // An earlier compile was dynamic already, and still did not serve.
+                _ if changes
+                    .iter()
+                    .any(|it| !it.is_empty() && it.iter().all(is_condition)) =>
+                {
+                    false
+                }
                 // It was compared with nothing, or it never got as far as having guards.
                 (Some(_), None) => earlier.all(|it| !it.is_empty()),
                 (None, None) => {

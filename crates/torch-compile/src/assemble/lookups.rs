@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use whymiss_ingest::manifest::Captures;
 use whymiss_model::{
     Artefacts, Budget, Compile, Inspected, LOOKUP_SIZE, Located, Program, Run, RunKind,
 };
@@ -12,7 +13,7 @@ use super::attempts::Attempt;
 use crate::about::TORCH_COMPILE;
 use crate::causes::caches;
 use crate::key::component::{
-    self, AUTOGRAD_CONFIG, Component, Components, GRAPH, INDUCTOR_CONFIG, INPUTS,
+    self, AUTOGRAD_CONFIG, COMMS_CONFIG, Component, Components, GRAPH, INDUCTOR_CONFIG, INPUTS,
 };
 use crate::key::hashed::{Hashed, Known};
 use crate::key::variables::Table;
@@ -49,8 +50,8 @@ pub struct Inspector {
     by_key: HashMap<String, Rc<Hashed>>,
     used: HashSet<String>,
     components: Known,
-    /// By the addresses of the two configs.
-    flags: HashMap<[Option<*const Component>; 2], Rc<Vec<Flag>>>,
+    /// By the addresses of the configs.
+    flags: HashMap<[Option<*const Component>; 3], Rc<Vec<Flag>>>,
 }
 
 impl Inspector {
@@ -59,6 +60,11 @@ impl Inspector {
         let by_key = files
             .iter()
             .map(|it| (it.key.clone(), it.artefact.clone()))
+            .collect();
+        let captures = Captures::among(artefacts);
+        let files = files
+            .into_iter()
+            .filter(|it| captures.around(it.folder()).is_none())
             .collect();
         Self {
             files,
@@ -148,8 +154,8 @@ impl Inspector {
     }
 
     fn inspect(&mut self, lookup: TorchLookup) -> Inspected {
-        let configs =
-            [INDUCTOR_CONFIG, AUTOGRAD_CONFIG].map(|it| lookup.own().find(it).map(Rc::as_ptr));
+        let configs = [INDUCTOR_CONFIG, COMMS_CONFIG, AUTOGRAD_CONFIG]
+            .map(|it| lookup.own().find(it).map(Rc::as_ptr));
         let flags = self
             .flags
             .entry(configs)

@@ -14,7 +14,10 @@ pub fn path(source: &str) -> String {
         };
         path += before;
         rest = after;
-        let owner = path.rsplit(['(', ' ']).next().unwrap_or_default();
+        let owner = path
+            .rsplit(|c: char| !c.is_alphanumeric() && !"_.".contains(c))
+            .next()
+            .unwrap_or_default();
         let is_name = key.chars().all(|c| c.is_alphanumeric() || c == '_');
         let table = ["._modules", "._parameters", "._buffers"]
             .into_iter()
@@ -52,6 +55,7 @@ mod tests {
                 "type(G['__import_my_dot_layers'].RATE)",
                 "type(my.layers.RATE)",
             ),
+            ("L['a']*L['b'] <= 4", "a*b <= 4"),
             ("URL['host']", "URL['host']"),
         ] {
             assert_eq!(super::path(source), path);

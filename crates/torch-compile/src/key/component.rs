@@ -12,6 +12,7 @@ use super::{digest, frames, literal};
 pub const GRAPH: &str = "gm";
 pub const INPUTS: &str = "example_inputs";
 pub const INDUCTOR_CONFIG: &str = "inductor_config";
+pub const COMMS_CONFIG: &str = "inductor_config_comms";
 pub const AUTOGRAD_CONFIG: &str = "autograd_config";
 
 const SUMMARY_LENGTH: usize = 80;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use whymiss_model::words;
 use whymiss_report::Flag;
 
-use super::component::{self, AUTOGRAD_CONFIG, Component, INDUCTOR_CONFIG};
+use super::component::{self, AUTOGRAD_CONFIG, COMMS_CONFIG, Component, INDUCTOR_CONFIG};
 use super::variables::Table;
 use crate::python;
 
@@ -29,19 +29,22 @@ pub fn cannot_change_code(flag: &str) -> bool {
 
 /// The module in which the user sets a component's flags.
 pub fn module_of(component: &str) -> &'static str {
-    if component == AUTOGRAD_CONFIG {
-        "torch._functorch.config"
-    } else {
-        "torch._inductor.config"
+    match component {
+        AUTOGRAD_CONFIG => "torch._functorch.config",
+        COMMS_CONFIG => "torch._inductor.config_comms",
+        _ => "torch._inductor.config",
     }
 }
 
 /// Each with its component, its name and its value.
 pub fn hashed(components: &[Rc<Component>]) -> impl Iterator<Item = (&'static str, &str, &str)> {
-    let of = |name| component::find(components, name).into_iter();
-    let inductor = of(INDUCTOR_CONFIG)
-        .flat_map(|it| &it.children)
-        .map(|it| (INDUCTOR_CONFIG, it.own_name(), &*it.text));
+    let of = move |name| component::find(components, name).into_iter();
+    let items = move |name| {
+        of(name)
+            .flat_map(|it| &it.children)
+            .map(move |it| (name, it.own_name(), &*it.text))
+    };
+    let inductor = [INDUCTOR_CONFIG, COMMS_CONFIG].into_iter().flat_map(items);
     inductor.chain(
         of(AUTOGRAD_CONFIG)
             .flat_map(|it| &it.parts)

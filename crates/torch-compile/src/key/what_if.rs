@@ -4,15 +4,21 @@ use std::rc::Rc;
 
 use whymiss_report::{Control, Edit, Setting, Source};
 
-use super::component::{self, AUTOGRAD_CONFIG, Component, Components, INDUCTOR_CONFIG};
+use super::component::{self, AUTOGRAD_CONFIG, Component, Components};
 use super::hashed::{Hashed, Known};
 use super::pickle::{Kind, Pickle};
-use super::variables::Table;
+use super::variables::{Row, Table};
 use super::{digest, flags, frames, literal};
 
 const THREADS: &str = "cpp_runtime_thread_count";
 const TAG: &str = "cache_key_tag";
 const THREAD_VARIABLES: [&str; 2] = ["OMP_NUM_THREADS", "MKL_NUM_THREADS"];
+const OUTSIDE_KEYS: [&str; 4] = [
+    "TORCH_LOGS",
+    "TORCH_TRACE",
+    "TORCHINDUCTOR_CACHE_DIR",
+    "TRITON_CACHE_DIR",
+];
 const PROMINENT: [&str; 5] = ["max_autotune", "epilogue_fusion", "debug", TAG, THREADS];
 
 /// A new value for a flag, or for a component that is its own `flag`.
@@ -117,10 +123,21 @@ fn changes_of(
             ));
         }
         Setting::Variable(_) => {
-            let rows = table.variables().filter(|it| it.variable == name);
-            let rows = rows.filter(|row| {
-                settable(components).any(|it| (it.0, it.1) == (row.component, row.flag))
-            });
+            let rows = Vec::from_iter(table.variables().filter(|it| it.variable == name));
+            let is_torchs = ["TORCH", "TRITON", "INDUCTOR"]
+                .iter()
+                .any(|it| name.contains(it))
+                && !OUTSIDE_KEYS.contains(&name);
+            if is_torchs && rows.is_empty() {
+                return Err(format!(
+                    "{name} sets no config flag, and what else it does is not known"
+                ));
+            }
+            let is_in_key = |row: &&Row| {
+                row.literal(None).is_none()
+                    || settable(components).any(|it| (it.0, it.1) == (row.component, row.flag))
+            };
+            let rows = rows.into_iter().filter(is_in_key);
             let unknown = || {
                 format!(
                     "what torch makes of {name}={} is not known",
@@ -160,7 +177,7 @@ fn edited(hashed: &Hashed, changes: &[Change]) -> Result<Hashed, String> {
     let (pickle, state) = hashed.open();
     let place = |it: &Change| {
         let component = pickle.get(state, it.component)?;
-        if it.component == INDUCTOR_CONFIG {
+        if pickle[component].kind == Kind::Dict {
             pickle.get(component, &it.flag)
         } else {
             Some(component)
@@ -215,7 +232,7 @@ fn edited_functorch(bytes: &[u8], changes: &[&Change]) -> Result<Vec<u8>, String
 fn edited_text(component: &Rc<Component>, changes: &[Change]) -> Rc<Component> {
     let is_target = |it: &&Change| {
         component.children.is_empty()
-            && component.name.starts_with(it.component)
+            && component.name.split('[').next() == Some(it.component)
             && component.own_name() == it.flag
     };
     let mut edited = Component {

@@ -26,7 +26,7 @@ enum Form {
 
 #[rustfmt::skip]
 static FORMS: LazyLock<Grammar<Phrase<Form>>> = LazyLock::new(|| Grammar::new(&[
-    (Form::Recompiling, "[Recompiling function] {name} in {place}"),
+    (Form::Recompiling, "[Recompiling function] {code}"),
     (Form::Forbidden, "[fail_on_recompile]. filename: {file}, function name: {name}, line number: {line}"),
     (Form::Warning, "[dynamo hit config].{limit} ({most})"),
     (Form::Function, "function: {name} ({place})"),
@@ -137,11 +137,14 @@ impl LogReader {
             });
         };
         match form {
-            Form::Recompiling => begin(
-                writer,
-                Some(Call::at(bare(&a), bare(b.split("', ").next()?))),
-                None,
-            ),
+            Form::Recompiling => {
+                let (name, place) = a.split_once(" in ")?;
+                begin(
+                    writer,
+                    Some(Call::at(bare(name), bare(place.split("', ").next()?))),
+                    None,
+                );
+            }
             Form::Forbidden => begin(
                 writer,
                 Some(Call::at(bare(&b), &format!("{}:{}", bare(&a), bare(&c)))),

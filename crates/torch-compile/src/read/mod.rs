@@ -71,6 +71,8 @@ pub struct Limit {
 pub struct Looked {
     pub cache: Cache,
     pub state: State,
+    /// Of its record. Inductor writes that when it has compiled.
+    pub time: Option<f64>,
     /// Empty unless the trace lists them.
     pub components: Components,
 }

@@ -59,7 +59,8 @@ pub fn is_wanted(json: &str) -> Option<bool> {
 #[serde(default)]
 struct Record {
     rank: Option<u32>,
-    frame_id: u32,
+    /// What is compiled without Dynamo has none.
+    frame_id: Option<u32>,
     frame_compile_id: u32,
     compiled_autograd_id: Option<u32>,
     str: Option<(String, u32)>,
@@ -127,8 +128,6 @@ pub struct Metrics {
 pub struct State {
     pub key: Option<String>,
     pub cache_state: String,
-    /// In nanoseconds.
-    pub cache_event_time: Option<f64>,
     pub cache_status_detailed: Option<String>,
     pub cache_status_guard_expr: Option<String>,
     pub cache_bypass_reason: Option<String>,
@@ -213,11 +212,12 @@ impl Records {
             .compiled_autograd_id
             .map_or(0, |it| u64::from(it) + 1);
         let id = Id {
-            frame: graph_of_autograd << 32 | u64::from(record.frame_id),
+            frame: graph_of_autograd << 32 | u64::from(record.frame_id.unwrap_or(u32::MAX)),
             number: record.frame_compile_id,
         };
         process.rank = record.rank.or(process.rank);
         self.size += SIZE_OF_A_PART;
+        let time = process.times.map(|it| it[1]);
         let mut add = |event| process.events.push((id, event));
         if let Some(mut metrics) = record.compilation_metrics.take() {
             self.inputs.remove(&id);
@@ -239,14 +239,19 @@ impl Records {
         {
             process.release = serde_json::from_str::<Metrics>(payload)?.pytorch_version;
         } else if let Some(artifact) = &record.artifact {
-            add(self.artifact(&artifact.name, payload)?);
+            add(self.artifact(&artifact.name, payload, time)?);
         } else {
             self.other(record, id, payload).into_iter().for_each(add);
         }
         Ok(())
     }
 
-    fn artifact(&mut self, name: &str, payload: &str) -> serde_json::Result<Event> {
+    fn artifact(
+        &mut self,
+        name: &str,
+        payload: &str,
+        time: Option<f64>,
+    ) -> serde_json::Result<Event> {
         if name == "recompile_reasons" {
             // It claims to be JSON, but a single reason may be bare text.
             let reasons: Vec<String> =
@@ -275,6 +280,7 @@ impl Records {
         Ok(Event::LookedUp(Rc::new(Looked {
             cache,
             state: serde_json::from_str(payload)?,
+            time,
             components,
         })))
     }

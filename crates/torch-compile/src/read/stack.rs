@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde::Deserialize;
 use whymiss_model::{LibraryCall, paths};
 
+pub const PYTHON: &str = "Python";
 const RESUMED: &str = "torch_dynamo_resume_in_";
 
 #[derive(Clone, Default, Deserialize)]
@@ -53,7 +54,9 @@ impl Call {
             .last()
             .is_some_and(|it| it.file.ends_with("nn/modules/module.py"));
         // A module's forward is often compiled within a wrapper: torch's own, or a library's decorator.
-        let is_wrapper = library.is_some() && is_in_module && !own.name.starts_with(RESUMED);
+        let is_wrapper = library.is_some_and(|it| it != PYTHON)
+            && is_in_module
+            && !own.name.starts_with(RESUMED);
         let user = callers
             .iter()
             .rposition(|it| package_of(it.file).is_none() && !it.file.starts_with('<'));
@@ -108,5 +111,5 @@ pub fn package_of(file: &str) -> Option<&str> {
         .any(|it| file.contains(it));
     installed
         .or(is_torchs.then_some("torch"))
-        .or(is_pythons.then_some("Python"))
+        .or(is_pythons.then_some(PYTHON))
 }

@@ -3,7 +3,7 @@ use whymiss_model::recompiles::{Reason, Recompiles};
 use whymiss_report::ChangeKind;
 
 cause! {
-    id: "backend-changed",
+    id: "compile-backend-changed",
     severity: Cause,
     title: "Another backend at each call",
     explanation: "A compile serves only the backend, mode and options that it was made with. A backend that is a new function object at each torch.compile call is another backend.",

@@ -22,7 +22,10 @@ pub fn detect(all: &Recompiles) -> Vec<Reason> {
     by_sort(changes(all, ChangeKind::Structure), sort, |sort, series| {
         let (clause, fix) = match sort {
             Some(traits::LENGTH) => (
-                format!("the length {}", subject(series, ["changes", "change"])),
+                format!(
+                    "the length of {} changes",
+                    names(series).replace("`len(", "`").replace(")`", "`")
+                ),
                 "Keep the length the same, or join the items with torch.cat outside the compiled function.",
             ),
             Some(_) => (

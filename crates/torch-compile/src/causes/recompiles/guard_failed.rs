@@ -2,8 +2,6 @@ use whymiss_model::prelude::*;
 use whymiss_model::recompiles::{Reason, Recompiles};
 use whymiss_report::ChangeKind;
 
-use crate::about::CAPTURE_COMMAND;
-
 cause! {
     id: "guard-failed",
     severity: Cause,
@@ -21,17 +19,9 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
     let guards = Vec::from_iter(guards.take(3));
     guards.first()?;
     let reason = CAUSE.reason("a guard failed that whymiss does not know", &[]);
-    let reason = reason.with(|it| {
+    Some(reason.with(|it| {
         guards
             .iter()
             .fold(it, |all, it| all.message("torch's reason", it))
-    });
-    Some(if all.first.signature.is_some() {
-        reason
-    } else {
-        reason.with(|it| {
-            it.advice(format!("{} A capture compares all the guards.", CAUSE.fix))
-                .command(CAPTURE_COMMAND)
-        })
-    })
+    }))
 }

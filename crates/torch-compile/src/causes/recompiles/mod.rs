@@ -47,6 +47,15 @@ pub fn reasons(all: &Recompiles) -> Vec<Reason> {
         ),
         ("used at", used_at),
     ];
+    let last = match all.first.start {
+        None => last.with(|it| {
+            it.fact(
+                "may not be all",
+                "a log names only the first guard that failed; whymiss run compares them all",
+            )
+        }),
+        Some(_) => last,
+    };
     reasons.push(last.with(|it| {
         places.into_iter().fold(it, |all, (label, place)| {
             place.into_iter().fold(all, |all, it| all.place(label, it))

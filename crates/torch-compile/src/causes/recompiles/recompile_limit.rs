@@ -20,15 +20,17 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
     let limit = attempt_of(all.gave_up.as_ref()?)?.limit?;
     let most = limit.most.map(|it| format!(" of {it}")).unwrap_or_default();
     let outcome = if limit.is_fatal {
-        "it then raised an error"
+        "which raised an error"
     } else {
-        "other calls now run uncompiled"
+        "and new calls now run uncompiled"
     };
-    let clause = format!("at torch's limit{most} {outcome}");
+    let clause = format!("it met torch's limit{most}, {outcome}");
     let modes = all
         .of(&[ChangeKind::Mode])
         .filter(|it| it.len() == all.series.len() && all.same_programs == 0);
     let reason = match modes {
+        // One switch does not account for all the compiles, of which a warning explains only the last.
+        Some(modes) if all.unexplained > 0 => CAUSE.reason(format!("the last time, {} changed; {clause}", names(&modes)), &modes).with(|it| it.advice(NO_REASON).command(CAPTURE_COMMAND)),
         Some(modes) => CAUSE.reason(
             format!(
                 "it has a variant for each value of {}; {clause}",

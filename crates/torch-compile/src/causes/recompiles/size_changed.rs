@@ -58,7 +58,10 @@ pub fn detect(all: &Recompiles) -> Vec<Reason> {
                 "Pad the input so that the test always comes out the same.",
             ),
             Sort::Rank => (
-                format!("{changed} in its number of dimensions"),
+                format!(
+                    "the number of dimensions of {} changes",
+                    names(series).replace(".ndim`", "`")
+                ),
                 "Reshape it to one number of dimensions before the call.",
             ),
             Sort::Parameter => (
