@@ -41,18 +41,18 @@ def set_up_web() -> None:
     if not CONDA_ENV.exists():
         run("rustup", "target", "add", WASM_TARGET)
         if not shutil.which("trunk"):
-            _cargo_install("trunk", _conda_pins()["trunk"])
+            cargo_install("trunk", _conda_pins()["trunk"])
         if not shutil.which("wasm-opt"):
-            _cargo_install("wasm-opt", "0.116.1")
+            cargo_install("wasm-opt", "0.116.1")
     version = _locked_version("wasm-bindgen")
     if output("wasm-bindgen", "--version") != f"wasm-bindgen {version}":
         # Unoptimised, it builds in less than half the time and is still quick enough.
-        _cargo_install("wasm-bindgen-cli", version, "--debug", "--no-default-features")
+        cargo_install("wasm-bindgen-cli", version, "--debug", "--no-default-features")
 
 
 def set_up_fuzzing() -> None:
     if not shutil.which("cargo-fuzz"):
-        _cargo_install("cargo-fuzz", "0.13.2", "--debug")
+        cargo_install("cargo-fuzz", "0.13.2", "--debug")
 
 
 def set_up_node() -> None:
@@ -104,7 +104,7 @@ def _install_python_packages() -> None:
     run(python, "-m", "pip", "install", "--quiet", "--requirement", "tools/requirements.txt")
 
 
-def _cargo_install(crate: str, version: str, *options: str) -> None:
+def cargo_install(crate: str, version: str, *options: str) -> None:
     install = ["cargo", "install", "--locked", "--root", str(PREFIX), "--version", version]
     run(*install, *options, crate, env={"CARGO_PROFILE_DEV_DEBUG": "false"})
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from tools import _arguments, _toolchain, bench, build
-from tools.bench import jobs, measure, native, page
+from tools.bench import jobs, measure, native, page, torch_compile
 
 Case = Callable[[int], None]
 
@@ -22,6 +22,8 @@ NATIVE = _named(
     native.growth,
     jobs.many_compiles,
     jobs.large_constants,
+    torch_compile.torch_trace,
+    torch_compile.torch_start_up,
 )
 PAGE = _named(
     page.page_module, page.page_diff, page.page_what_if, page.page_lookups, page.page_compiles

@@ -112,6 +112,29 @@ fn ranks_that_share_a_log_are_not_added_up() {
 }
 
 #[test]
+fn an_excerpt_is_not_taken_for_a_healthy_job() {
+    let log = support::text("torch_compile/recompiles/ragged-static.log");
+    let lines = Vec::from_iter(log.lines());
+    let answer_to = |lines: &[&str]| answer(&inspect(&(lines.join("\n") + "\n"))).join(" ");
+    assert_eq!(
+        answer_to(&lines[3..]),
+        "step compiled 3 times: `tokens.shape[1]` changes."
+    );
+    assert_eq!(
+        answer_to(&lines[2..]),
+        "step compiled 3 times: `tokens.shape[1]` changes."
+    );
+    assert_eq!(
+        answer_to(&lines[5..]),
+        "A function compiled 3 times: `tokens.shape[1]` changes."
+    );
+    assert_eq!(
+        answer_to(&[lines[0], "", "- my own list"]),
+        "step compiled twice: the text does not have the reason."
+    );
+}
+
+#[test]
 fn older_wordings_and_bare_errors_get_an_answer() {
     let older = "[2024-01-01 10:00:00,000] torch._dynamo.convert_frame: [WARNING] torch._dynamo hit config.cache_size_limit (8)
 [2024-01-01 10:00:00,000] torch._dynamo.convert_frame: [WARNING]    function: 'train_inner' (net.py:7)

@@ -35,7 +35,16 @@ impl Analysis {
                 && is_harmless
                 && self.compiles.iter().any(|it| it.earlier.is_some())
             {
-                parts.push("No needless recompile shows here.".into());
+                // A note that asks for more evidence is all that can be said.
+                let doubt = self
+                    .findings
+                    .iter()
+                    .find(|it| it.command.is_some() && !it.compiles.is_empty());
+                parts.push(
+                    doubt.map_or("No needless recompile shows here.".into(), |it| {
+                        it.summary.clone()
+                    }),
+                );
             } else if parts.is_empty() {
                 parts.push(without_compiles(&self.lookups, &self.findings));
             }

@@ -1,6 +1,6 @@
 //! Finds the recompiles that torch makes by design: a size or a number turns dynamic, once.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use whymiss_model::{Compile, Difference, Leaf, Manner, grouped};
 use whymiss_report::{ChangeKind, CompileResult};
@@ -93,18 +93,21 @@ fn is_over_one(size: &Leaf) -> bool {
         .is_some_and(|it| it.shown.parse::<u64>().is_ok_and(|it| it > 1))
 }
 
-/// Those for which a compile was made, and which then failed a guard of that same compile.
+/// Those that two compiles each need at one value of their own.
 fn paths_that_stayed_static(compiles: &[&Compile]) -> HashSet<String> {
-    let (mut reasons, mut stuck) = (HashSet::new(), HashSet::new());
-    for attempt in compiles.iter().filter_map(|it| attempt_of(it)) {
-        for it in attempt.failures.iter().flat_map(|it| &it.differences) {
-            let is_static = it.sides[0]
-                .as_ref()
-                .is_some_and(|old| !old.has(traits::SIZE) || is_over_one(old));
-            if is_static && reasons.contains(&(it.against, &it.path)) {
-                stuck.insert(it.path.to_string());
-            }
-            reasons.insert((Some(attempt.id.number), &it.path));
+    let (mut firsts, mut stuck) = (HashMap::new(), HashSet::new());
+    let failures = compiles
+        .iter()
+        .filter_map(|it| attempt_of(it))
+        .flat_map(|it| &it.failures);
+    for old in failures
+        .flat_map(|it| &it.differences)
+        .filter_map(|it| it.sides[0].as_ref())
+    {
+        if (!old.has(traits::SIZE) || is_over_one(old))
+            && *firsts.entry(&old.path).or_insert(old) != old
+        {
+            stuck.insert(old.path.to_string());
         }
     }
     stuck

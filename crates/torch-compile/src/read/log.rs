@@ -13,6 +13,8 @@ use crate::guards::failure::{self, Failure};
 
 /// A record is taken to have ended after so many lines of something else.
 const MAX_GAP: u64 = 64;
+/// For reasons whose first line the reporter left out.
+const UNNAMED: &str = "A function";
 
 #[derive(Clone, Copy)]
 enum Form {
@@ -20,6 +22,8 @@ enum Form {
     Forbidden,
     Warning,
     Function,
+    Heading,
+    Reason,
     LastReason,
     Error,
 }
@@ -30,7 +34,8 @@ static FORMS: LazyLock<Grammar<Phrase<Form>>> = LazyLock::new(|| Grammar::new(&[
     (Form::Forbidden, "[fail_on_recompile]. filename: {file}, function name: {name}, line number: {line}"),
     (Form::Warning, "[dynamo hit config].{limit} ({most})"),
     (Form::Function, "function: {name} ({place})"),
-    (Form::LastReason, "last reason:{reason}"),
+    (Form::Heading, "triggered by the following guard failure"),
+    (Form::LastReason, "[last reason]:{reason}"),
     (Form::LastReason, "reasons: {reason}"),
     (Form::Error, "[_dynamo.exc.]FailOnRecompileLimitHit"),
     (Form::Error, "_dynamo.exc.FailOnCacheLimitHit"),
@@ -78,8 +83,9 @@ impl LineReader for LogReader {
 
     fn read(&mut self, line: &Line) -> Next {
         self.last = self.last.filter(|it| line.number <= it + MAX_GAP);
-        let may_matter =
-            self.last.is_some() || FORMS.triggers.iter().any(|it| line.text.contains(it));
+        let may_matter = self.last.is_some()
+            || line.text.contains("__recompiles")
+            || FORMS.triggers.iter().any(|it| line.text.contains(it));
         if may_matter && self.take(line).is_some() {
             self.kept += 1;
         }
@@ -96,7 +102,14 @@ impl LineReader for LogReader {
 
     fn finish(mut self: Box<Self>) -> Reading {
         self.writers.iter_mut().for_each(Writer::close);
-        let all = self.writers.into_iter().map(|it| it.process);
+        // The first record of an excerpt is often cut, and the whole ones say the same.
+        let is_unnamed = |event: Option<&(Id, Event)>| matches!(event, Some((_, Event::Called(call))) if &*call.name == UNNAMED);
+        let all = self.writers.into_iter().map(|Writer { mut process, .. }| {
+            if is_unnamed(process.events.first()) && process.events.len() > 2 {
+                process.events.drain(..2);
+            }
+            process
+        });
         let all = Vec::from_iter(all.filter(|it| !it.events.is_empty() || it.has_unnamed_limit));
         let artefact = (!all.is_empty()).then(|| {
             Rc::new(Processes {
@@ -114,12 +127,12 @@ impl LineReader for LogReader {
 impl LogReader {
     /// `None` unless something is kept of the line.
     fn take(&mut self, line: &Line) -> Option<()> {
-        let reason = listed_reason(line.text).filter(|_| self.last.is_some());
+        // Further on, a dash may be an item of the reporter's own list.
+        let is_logged = line.text.contains("__recompiles") || line.text.contains("convert_frame");
+        let reason = listed_reason(line.text)
+            .filter(|_| is_logged || self.last == Some(line.number.saturating_sub(1)));
         let (form, [a, b, c]) = match reason {
-            Some(reason) => (
-                Form::LastReason,
-                [reason.into(), String::new(), String::new()],
-            ),
+            Some(reason) => (Form::Reason, [reason.into(), String::new(), String::new()]),
             None => FORMS.read(line.text)?,
         };
         let at = self.writer_of(line, matches!(form, Form::Recompiling | Form::Warning));
@@ -144,6 +157,12 @@ impl LogReader {
                     Some(Call::at(bare(name), bare(place.split("', ").next()?))),
                     None,
                 );
+                if let Some((_, reason)) = place.split_once("guard failure: ") {
+                    writer
+                        .open
+                        .as_mut()?
+                        .add_reason(reason.trim_end().trim_end_matches("\")"));
+                }
             }
             Form::Forbidden => begin(
                 writer,
@@ -162,9 +181,16 @@ impl LogReader {
                 writer.open.as_mut().filter(|it| it.call.is_none())?.call =
                     Some(Call::at(bare(&a), bare(&b)))
             }
-            Form::LastReason => {
+            Form::Heading => {}
+            Form::Reason | Form::LastReason => {
+                if writer.open.is_none() && is_logged {
+                    begin(writer, Some(Call::at(UNNAMED, "")), None);
+                }
+                let block = writer.open.as_mut().filter(|it| {
+                    it.limit.is_none() && matches!(form, Form::Reason) || it.reasons.is_empty()
+                })?;
                 self.last = Some(line.number);
-                return writer.open.as_mut()?.add_reason(&a);
+                return block.add_reason(&a);
             }
             Form::Error => writer.raise(),
         }

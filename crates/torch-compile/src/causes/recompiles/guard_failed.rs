@@ -11,6 +11,13 @@ cause! {
 }
 
 pub fn detect(all: &Recompiles) -> Option<Reason> {
+    if all.series.is_empty() && all.gave_up.is_none() && all.first.signature.is_none() {
+        let reason = CAUSE.reason("the text does not have the reason", &[]);
+        return Some(reason.with(|it| {
+            it.advice("This command shows what changes at each call.")
+                .command(crate::about::CAPTURE_COMMAND)
+        }));
+    }
     let guards = all
         .of(&[ChangeKind::Other])
         .unwrap_or_default()

@@ -30,7 +30,12 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
         .filter(|it| it.len() == all.series.len() && all.same_programs == 0);
     let reason = match modes {
         // One switch does not account for all the compiles, of which a warning explains only the last.
-        Some(modes) if all.unexplained > 0 => CAUSE.reason(format!("the last time, {} changed; {clause}", names(&modes)), &modes).with(|it| it.advice(NO_REASON).command(CAPTURE_COMMAND)),
+        Some(modes) if all.unexplained > 0 => CAUSE
+            .reason(
+                format!("the last time, {} changed; {clause}", names(&modes)),
+                &modes,
+            )
+            .with(|it| it.advice(NO_REASON).command(CAPTURE_COMMAND)),
         Some(modes) => CAUSE.reason(
             format!(
                 "it has a variant for each value of {}; {clause}",

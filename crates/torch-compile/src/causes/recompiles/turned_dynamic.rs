@@ -9,7 +9,7 @@ cause! {
     title: "A size or a number changed once",
     explanation: "torch first compiles for the exact sizes and numbers. When one changes, it compiles once more, for \
         any value. A log does not show whether that worked.",
-    fix: "Nothing needs to change if it stops there. Under dynamic=False it does not; a capture shows which it is.",
+    fix: "If it goes on, this command shows why.",
 }
 
 /// For a log. A trace shows that the value is dynamic, and then there is nothing to say.
@@ -29,7 +29,7 @@ pub fn detect(compiles: &[Compile]) -> Vec<Finding> {
                 .map(|it| format!("`{}`", it.path)),
         );
         let summary = format!(
-            "{} compiled again when {} changed, which by default makes it dynamic.",
+            "{} compiled again when {} changed. If that happened only once, it is by design: torch then makes it dynamic.",
             alike[0].function.name,
             words::list(paths, 3)
         );
