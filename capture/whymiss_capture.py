@@ -762,7 +762,11 @@ class CaptureFile:
         with self._writing():
             if self._archive:
                 self._archive.add(
-                    packed({END: to_json({"job_ended": end})} if self._leader else {})
+                    packed(
+                        {END: to_json({"job_ended": end, "time": round(time.time(), 3)})}
+                        if self._leader
+                        else {}
+                    )
                 )
                 self._archive.close()
         self._archive, self.has_stopped = None, True
@@ -1068,6 +1072,8 @@ class Recording:
         self._notices = notices
         self._rank = launcher_rank()
         self._notes: dict[str, bytes] = {}
+        # Counts the times that a test emptied the caches on purpose.
+        self.era = 0
         self._begin(leader=leader)
         for file in self._files if leader else []:
             file.check_writable()
@@ -1616,7 +1622,7 @@ class DynamoRecorder:
         given = arguments["metadata_fn"]() if names else {}
         fields, payload = {it: given.get(it) for it in names}, None
         if kind == "dynamo_start":
-            kind, fields = "call", describe_dynamo_call(ir=self._ir)
+            kind, fields = "call", {**describe_dynamo_call(ir=self._ir), "era": self._recording.era}
         elif kind == "dynamo_cpp_guards_str":
             payload = self._filter.tree(arguments["payload_fn"]())
         elif kind == "dynamo_output_graph":
@@ -2882,6 +2888,7 @@ class CompileWriter:
             ),
             "rank": rank,
             "process": os.getpid(),
+            "era": self._recording.era,
             "phases": lowering.phases if lowering else {},
         }
         try:
@@ -4116,8 +4123,57 @@ def _variables_set(variables: Mapping[str, str]) -> Iterator[None]:
 
 
 # --------------------------------------------------------------------------------------------------
+# What earlier blocks of this process compiled, for a later block to be compared with.
+# --------------------------------------------------------------------------------------------------
+
+# whymiss compares a compile with no more of its function's.
+_KEPT_OF_A_FUNCTION = 16
+_MARK = b'"is_remembered": true, '
+
+
+class Remembered:
+    """Of a compile it keeps the signature, and not the program."""
+
+    def __init__(self) -> None:
+        self._members: dict[object, collections.deque[tuple[str, bytes]]] = {}
+
+    def add(self, members: Mapping[str, bytes]) -> set[object]:
+        """Gives the functions that these members of a capture are about."""
+        functions = set()
+        for name, content in members.items():
+            if (function := _function_in(name, content)) is not None:
+                # torch.compile has a member for the start of a compile, and one for its end.
+                room = _KEPT_OF_A_FUNCTION * (1 + name.endswith(".log"))
+                kept = self._members.setdefault(function, collections.deque(maxlen=room))
+                kept.append((name, content))
+                functions.add(function)
+        return functions
+
+    def members_of(self, functions: Iterable[object]) -> dict[str, bytes]:
+        kept = (it for function in functions for it in self._members.get(function, ()))
+        return {name: re.sub(rb'\A\{|(?<=\] \{"call": )\{', b"{" + _MARK, it) for name, it in kept}
+
+
+def _function_in(name: str, content: bytes) -> object | None:
+    if re.fullmatch(r"compiles/\d+\.json", name):
+        record = json.loads(content)
+        return (
+            None if record.get("is_operation") else (record["function"], record.get("defined_at"))
+        )
+    frame = re.search(rb'"frame_id": \d+', content) if name.endswith(".log") else None
+    return frame and frame[0]
+
+
+# --------------------------------------------------------------------------------------------------
 # Records blocks of a running process, each to a capture of its own, for whymiss.watch().
 # --------------------------------------------------------------------------------------------------
+
+
+class _Block(NamedTuple):
+    thread: int
+    recording: Recording
+    # The functions that it has compiled.
+    functions: set[object]
 
 
 class Blocks(Recording):
@@ -4128,7 +4184,8 @@ class Blocks(Recording):
 
     def __init__(self) -> None:
         super().__init__(new_launch(ir=True), Notices(None), leader=False)
-        self._open_blocks: list[tuple[int, Recording]] = []
+        self._open_blocks: list[_Block] = []
+        self._remembered = Remembered()
         # Those from before any block, which hold for all.
         self._lasting_notes: list[tuple[str, str, str | None]] = []
         self._hooks = Hooks(self.note_error)
@@ -4136,9 +4193,11 @@ class Blocks(Recording):
         DynamoRecorder(self, self._hooks)
 
     @contextlib.contextmanager
-    def record(self, path: str) -> Iterator[None]:
-        recording = Recording(new_launch(path, ir=True), self._notices, leader=True)
-        block = (threading.get_ident(), recording)
+    def record(self, path: str, run: str | None = None) -> Iterator[None]:
+        """The blocks of several processes are one run if they are given one name for it."""
+        launch = new_launch(path, ir=True)
+        recording = Recording(launch._replace(run=run or launch.run), self._notices, leader=True)
+        block = _Block(threading.get_ident(), recording, set())
         with self._lock:
             self._open_blocks.append(block)
             self._hooks.active = True
@@ -4162,21 +4221,25 @@ class Blocks(Recording):
     def note(self, topic: str, fault: str, lost: str | None) -> None:
         if not self._open_blocks:
             self._lasting_notes.append((topic, fault, lost))
-        for recording in self._recordings():
-            recording.note(topic, fault, lost)
+        for block in self._blocks():
+            block.recording.note(topic, fault, lost)
 
     def write(self, members: Mapping[str, bytes]) -> None:
-        for recording in self._recordings():
-            recording.write(members)
+        with self._lock:
+            functions = self._remembered.add(members)
+            for block in self._blocks():
+                earlier = self._remembered.members_of(functions - block.functions)
+                block.functions.update(functions)
+                block.recording.write({**earlier, **members})
 
     def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
-        for recording in self._recordings():
-            recording.write_folder(folder, files)
+        for block in self._blocks():
+            block.recording.write_folder(folder, files)
 
-    def _recordings(self) -> list[Recording]:
+    def _blocks(self) -> list[_Block]:
         with self._lock:
-            own = [it for thread, it in self._open_blocks if thread == threading.get_ident()]
-            return own or [it for _, it in self._open_blocks]
+            own = [it for it in self._open_blocks if it.thread == threading.get_ident()]
+            return own or list(self._open_blocks)
 
 
 # --------------------------------------------------------------------------------------------------

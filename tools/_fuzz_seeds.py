@@ -128,9 +128,15 @@ def _torch_compile() -> Iterator[bytes]:
     with zipfile.ZipFile(FIXTURES / "torch_compile" / "captures" / "no-ir.zip") as capture:
         trace = b"".join(capture.read(it) for it in capture.namelist() if it.endswith(".log"))
     # Most of a key is flags, and a few of them are enough.
-    trace = re.sub(rb'"\[\w+\] inductor_config\w*\[[b-z][^"]*", |"functorch_config": "[^}]*}", ', b"", trace)
+    trace = re.sub(
+        rb'"\[\w+\] inductor_config\w*\[[b-z][^"]*", |"functorch_config": "[^}]*}", ', b"", trace
+    )
     yield from (trace[:16_000], _bundle([("a.log", trace[:8_000]), ("b/b.log", trace[:8_000])]))
-    components: dict[str, object] = {"gm": ("x", 1.5), "cache_key_tag": "", "inductor_config": {"debug": [True, 2**70]}}
+    components: dict[str, object] = {
+        "gm": ("x", 1.5),
+        "cache_key_tag": "",
+        "inductor_config": {"debug": [True, 2**70]},
+    }
     components["autograd_config"] = pickle.dumps({"cse": True, "names": ["a", "a"]}, 2)
     body = b"\x8c\x01m\x8c\x12FxGraphHashDetails\x93)\x81"
     body += pickletools.optimize(pickle.dumps(components, 4))[11:-1] + b"b."

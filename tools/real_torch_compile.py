@@ -86,12 +86,20 @@ def check_predictions(python: Path, folder: Path, settings: list[tuple[str, str]
             real = launch(f"{name}.zip", **{name: value})
         except Disagreement:
             real = []
-        if len(real) != len(predicted) or not all(it["key"] for it in predicted) or _graphs(real) != _graphs(predicted):
+        if (
+            len(real) != len(predicted)
+            or not all(it["key"] for it in predicted)
+            or _graphs(real) != _graphs(predicted)
+        ):
             apart.append(name)
             continue
-        expect(f"keys with {name}={value}", *([it["key"] for it in all_] for all_ in (predicted, real)))
+        expect(
+            f"keys with {name}={value}", *([it["key"] for it in all_] for all_ in (predicted, real))
+        )
         right += 1
-    return f"{right} variables give the predicted keys, and {len(apart)} cannot be compared: {apart}"
+    return (
+        f"{right} variables give the predicted keys, and {len(apart)} cannot be compared: {apart}"
+    )
 
 
 def _variables(release: str) -> list[tuple[str, str]]:

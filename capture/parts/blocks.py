@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import threading
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from .dynamo_recorder import DynamoRecorder
 from .hooks import Hooks
@@ -12,6 +13,14 @@ from .jax_recorder import JaxRecorder
 from .launch import Rank, new_launch
 from .notices import Notices
 from .recording import Recording
+from .remembered import Remembered
+
+
+class _Block(NamedTuple):
+    thread: int
+    recording: Recording
+    # The functions that it has compiled.
+    functions: set[object]
 
 
 class Blocks(Recording):
@@ -22,7 +31,8 @@ class Blocks(Recording):
 
     def __init__(self) -> None:
         super().__init__(new_launch(ir=True), Notices(None), leader=False)
-        self._open_blocks: list[tuple[int, Recording]] = []
+        self._open_blocks: list[_Block] = []
+        self._remembered = Remembered()
         # Those from before any block, which hold for all.
         self._lasting_notes: list[tuple[str, str, str | None]] = []
         self._hooks = Hooks(self.note_error)
@@ -30,9 +40,11 @@ class Blocks(Recording):
         DynamoRecorder(self, self._hooks)
 
     @contextlib.contextmanager
-    def record(self, path: str) -> Iterator[None]:
-        recording = Recording(new_launch(path, ir=True), self._notices, leader=True)
-        block = (threading.get_ident(), recording)
+    def record(self, path: str, run: str | None = None) -> Iterator[None]:
+        """The blocks of several processes are one run if they are given one name for it."""
+        launch = new_launch(path, ir=True)
+        recording = Recording(launch._replace(run=run or launch.run), self._notices, leader=True)
+        block = _Block(threading.get_ident(), recording, set())
         with self._lock:
             self._open_blocks.append(block)
             self._hooks.active = True
@@ -56,18 +68,22 @@ class Blocks(Recording):
     def note(self, topic: str, fault: str, lost: str | None) -> None:
         if not self._open_blocks:
             self._lasting_notes.append((topic, fault, lost))
-        for recording in self._recordings():
-            recording.note(topic, fault, lost)
+        for block in self._blocks():
+            block.recording.note(topic, fault, lost)
 
     def write(self, members: Mapping[str, bytes]) -> None:
-        for recording in self._recordings():
-            recording.write(members)
+        with self._lock:
+            functions = self._remembered.add(members)
+            for block in self._blocks():
+                earlier = self._remembered.members_of(functions - block.functions)
+                block.functions.update(functions)
+                block.recording.write({**earlier, **members})
 
     def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
-        for recording in self._recordings():
-            recording.write_folder(folder, files)
+        for block in self._blocks():
+            block.recording.write_folder(folder, files)
 
-    def _recordings(self) -> list[Recording]:
+    def _blocks(self) -> list[_Block]:
         with self._lock:
-            own = [it for thread, it in self._open_blocks if thread == threading.get_ident()]
-            return own or [it for _, it in self._open_blocks]
+            own = [it for it in self._open_blocks if it.thread == threading.get_ident()]
+            return own or list(self._open_blocks)

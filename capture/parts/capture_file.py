@@ -6,6 +6,7 @@ import contextlib
 import io
 import json
 import os
+import time
 from collections.abc import Iterator, Sequence
 
 from .archive import Archive, Member, packed
@@ -83,7 +84,11 @@ class CaptureFile:
         with self._writing():
             if self._archive:
                 self._archive.add(
-                    packed({END: to_json({"job_ended": end})} if self._leader else {})
+                    packed(
+                        {END: to_json({"job_ended": end, "time": round(time.time(), 3)})}
+                        if self._leader
+                        else {}
+                    )
                 )
                 self._archive.close()
         self._archive, self.has_stopped = None, True

@@ -91,7 +91,7 @@ class DynamoRecorder:
         given = arguments["metadata_fn"]() if names else {}
         fields, payload = {it: given.get(it) for it in names}, None
         if kind == "dynamo_start":
-            kind, fields = "call", describe_dynamo_call(ir=self._ir)
+            kind, fields = "call", {**describe_dynamo_call(ir=self._ir), "era": self._recording.era}
         elif kind == "dynamo_cpp_guards_str":
             payload = self._filter.tree(arguments["payload_fn"]())
         elif kind == "dynamo_output_graph":

@@ -96,6 +96,7 @@ class CompileWriter:
             ),
             "rank": rank,
             "process": os.getpid(),
+            "era": self._recording.era,
             "phases": lowering.phases if lowering else {},
         }
         try:

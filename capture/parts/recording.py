@@ -24,6 +24,8 @@ class Recording:
         self._notices = notices
         self._rank = launcher_rank()
         self._notes: dict[str, bytes] = {}
+        # Counts the times that a test emptied the caches on purpose.
+        self.era = 0
         self._begin(leader=leader)
         for file in self._files if leader else []:
             file.check_writable()

@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,7 +21,7 @@ from ._command import ask
 
 _NOTHING_COMPILED = (
     "Nothing compiled in this block. A function that has already run is not compiled again; "
-    "to see it compile, call jax.clear_caches() first."
+    "to see it compile, call jax.clear_caches() or torch.compiler.reset() first."
 )
 _first_use = threading.Lock()
 
@@ -42,25 +42,20 @@ class Seen:
 def watch(
     max_compiles: int | Mapping[Any, int] | None = None, expect_hits: bool = False
 ) -> Iterator[Seen]:
-    """Records what JAX compiles in the block. In a notebook, or with no conditions, prints why.
+    """Records what is compiled in the block. In a notebook, or with no conditions, prints why.
 
     Raises AssertionError, with the explanation, if a function compiles more often than
     `max_compiles` allows, if no function has one of its names, or if with `expect_hits` the
     persistent cache does not serve a compile that it should.
     """
     __tracebackhide__ = True  # pytest then shows the user's line.
+    if not isinstance(expect_hits, bool):
+        raise TypeError(f"expect_hits takes True or False, not {expect_hits!r}")
     limits, seen = _limits_by_name(max_compiles), Seen()
-    with _first_use:
-        blocks = _blocks()
-    with tempfile.TemporaryDirectory(prefix="whymiss-") as folder:
-        try:
-            with blocks.record(os.path.join(folder, "block.zip")):
-                yield seen
-        finally:
-            seen.report = json.loads(ask("inspect", folder, "--json")[1])
-            has_compiled = bool(seen.report["compiles"])
-            answer = ask("inspect", folder, "--short")[1] if has_compiled else _NOTHING_COMPILED
-            seen.answer = _with_cell_names(answer.rstrip())
+    with recorded(seen) as ended:
+        yield seen
+        folder = ended()
+        has_compiled = bool(seen.report["compiles"])
         conditions = _conditions(limits, seen.report)
         conditions += ["--expect-hits"] if expect_hits and has_compiled else []
         status, verdict = ask("check", folder, *conditions) if conditions else (0, "")
@@ -70,9 +65,41 @@ def watch(
         print(f"whymiss: {seen.answer}")
 
 
-@functools.cache
-def _blocks() -> Blocks:
-    return Blocks()
+@contextlib.contextmanager
+def recorded(seen: Seen) -> Iterator[Callable[[], str]]:
+    """Fills `seen` in at the end. What it gives ends the block early, and gives its folder."""
+
+    def read() -> None:
+        seen.report = json.loads(ask("inspect", folder, "--json")[1])
+        has_compiled = bool(seen.report["compiles"])
+        answer = ask("inspect", folder, "--short")[1] if has_compiled else _NOTHING_COMPILED
+        seen.answer = _with_cell_names(answer.rstrip())
+
+    def end() -> str:
+        block.close()
+        return folder
+
+    with tempfile.TemporaryDirectory(prefix="whymiss-") as folder, contextlib.ExitStack() as block:
+        block.callback(read)
+        block.enter_context(blocks().record(os.path.join(folder, "block.zip")))
+        yield end
+
+
+def blocks() -> Blocks:
+    with _first_use:
+        return _blocks()
+
+
+_blocks = functools.cache(Blocks)
+
+
+def empty_caches() -> None:
+    """What is compiled from now on is compared with nothing from before."""
+    blocks().era += 1
+    if "jax" in sys.modules:
+        sys.modules["jax"].clear_caches()
+    if "torch._dynamo" in sys.modules:
+        sys.modules["torch._dynamo"].reset()
 
 
 def _limits_by_name(given: object) -> dict[str | None, int]:

@@ -45,7 +45,10 @@ def test_twice_has_a_cache_of_its_own(project):
     answer = project.whymiss("run", "--twice", "train.py", BACKEND="inductor", LENGTHS="4")[1]
     assert "Every graph hit the cache" in answer
     assert not list(project.folder.glob("inductor/fxgraph"))
-    project.write("seeded.py", "import os, torch\nseed = str(os.getpid())\ntorch.compile(lambda x: x.sin() * int(seed))(torch.ones(3))")
+    project.write(
+        "seeded.py",
+        "import os, torch\nseed = str(os.getpid())\ntorch.compile(lambda x: x.sin() * int(seed))(torch.ones(3))",
+    )
     assert "has another graph" in project.whymiss("run", "--twice", "seeded.py")[1]
 
 
@@ -54,7 +57,12 @@ def test_the_users_own_trace_is_as_it_would_be(project):
         (trace,) = (project.folder / folder).iterdir()
         return re.findall(r'(?m)^V.* (\S+:\d+)\] \{"(?!str")(\w+)', trace.read_text())
 
-    subprocess.run([project.python, "train.py"], cwd=project.folder, env={**os.environ, "TORCH_TRACE": "plain"}, check=True)
+    subprocess.run(
+        [project.python, "train.py"],
+        cwd=project.folder,
+        env={**os.environ, "TORCH_TRACE": "plain"},
+        check=True,
+    )
     assert "step compiled 3 times" in project.whymiss("run", "train.py", TORCH_TRACE="beside")[1]
     assert records("beside") == records("plain")
 
@@ -69,7 +77,9 @@ def test_ranks_are_one_run(project):
 def test_a_crash_at_the_limit_is_explained_and_passes_no_gate(project):
     project.write("train.py", JOB.replace("dynamic=False", "dynamic=False, fullgraph=True"))
     _, answer, status = project.whymiss("run", "train.py", LENGTHS=" ".join(map(str, range(2, 12))))
-    assert status == 1 and "The job failed" in answer and "raised an error" in " ".join(answer.split())
+    assert (
+        status == 1 and "The job failed" in answer and "raised an error" in " ".join(answer.split())
+    )
     assert project.whymiss("check", ".whymiss/last", "--max-compiles", "20")[2] == 3
 
 
@@ -90,7 +100,9 @@ for n in "12":
     step(torch.ones(3), f"planted-key-{n}", f"https://me:planted-password-{n}@host/")
 """,
     )
-    answer = project.whymiss("run", "-o", "ci.zip", *options, "train.py", AWS_DYNAMODB_KEY="planted-variable")[1]
+    answer = project.whymiss(
+        "run", "-o", "ci.zip", *options, "train.py", AWS_DYNAMODB_KEY="planted-variable"
+    )[1]
     assert "`url` and `api_key` take new values" in " ".join(answer.split())
     stored = unpacked((project.folder / "ci.zip").read_bytes())
     assert b"planted" not in stored and b"cpp_fused" not in stored
@@ -114,5 +126,7 @@ with whymiss.watch(max_compiles=0):
 """,
     )
     env = {**os.environ, "WHYMISS": str(WHYMISS), "PYTHONPATH": str(ROOT / "python")}
-    done = subprocess.run([project.python, "watched.py"], cwd=project.folder, env=env, capture_output=True, text=True)
+    done = subprocess.run(
+        [project.python, "watched.py"], cwd=project.folder, env=env, capture_output=True, text=True
+    )
     assert done.stdout == "steady\n" and "<lambda> compiled once, and the limit is 0" in done.stderr

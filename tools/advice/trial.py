@@ -23,17 +23,23 @@ FOLDER = ROOT / "tests" / "advice"
 TRIED = FOLDER / "tried.json"
 TORCH = "torch-xla "
 TORCH_COMPILE = "torch "
-TABLES: dict[str, dict[str, str]] = {"trials.toml": {}, "torch_compile.toml": {"release": TORCH_COMPILE + torch_releases.NEWEST}}
+TABLES: dict[str, dict[str, str]] = {
+    "trials.toml": {},
+    "torch_compile.toml": {"release": TORCH_COMPILE + torch_releases.NEWEST},
+}
 JOBS = {TORCH: "torch_jobs.py", TORCH_COMPILE: "torch_compile_jobs.py", "": "jobs.py"}
 
 
 def load() -> dict[str, Trial]:
     """By a name such as `too-quick`, or `load-failed/2` for a cause's second trial."""
+    trials: dict[str, list[Trial]] = {}
+    for file, defaults in TABLES.items():
+        for cause, rows in tomllib.loads((FOLDER / file).read_text()).items():
+            trials.setdefault(cause, []).extend(Trial(cause, **{**defaults, **it}) for it in rows)
     return {
-        cause if number == 1 else f"{cause}/{number}": Trial(cause, **{**defaults, **row})
-        for file, defaults in TABLES.items()
-        for cause, rows in tomllib.loads((FOLDER / file).read_text()).items()
-        for number, row in enumerate(rows, 1)
+        cause if number == 1 else f"{cause}/{number}": trial
+        for cause, rows in trials.items()
+        for number, trial in enumerate(rows, 1)
     }
 
 
@@ -100,7 +106,10 @@ class Trial:
     def _works(self, folder: Path, script: str, release: str, variables: dict[str, str]) -> bool:
         folder.mkdir()
         shutil.copy(SCRIPT, folder)
-        shutil.copy(FOLDER / next(job for start, job in JOBS.items() if release.startswith(start)), folder / "train.py")
+        shutil.copy(
+            FOLDER / next(job for start, job in JOBS.items() if release.startswith(start)),
+            folder / "train.py",
+        )
         python, env = _environment(release)
         env.update(variables, HOME=str(folder), WHYMISS=str(WHYMISS), TOOLS_PYTHON=sys.executable)
         env.update(PATH=f"{python.parent}:{env['PATH']}", REAL_HOME=str(Path.home()))

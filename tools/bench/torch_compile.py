@@ -27,7 +27,9 @@ def torch_trace(runs: int) -> None:
     """a TORCH_TRACE file of 500 MB, beside tlparse"""
     _toolchain.cargo_install("tlparse", "0.4.3")
     trace, pages = _large_trace(), TARGET / "bench" / "tlparse"
-    theirs = process("sh", "-c", f'tlparse --no-browser --overwrite -o "{pages}" "{trace}" 2>/dev/null')
+    theirs = process(
+        "sh", "-c", f'tlparse --no-browser --overwrite -o "{pages}" "{trace}" 2>/dev/null'
+    )
     ours, baseline = best_of(runs, process(WHYMISS, "inspect", trace), theirs)
     peak = peak_megabytes(WHYMISS, "inspect", trace)
     print(f"  {ours} in {peak:.0f} MB; tlparse: {baseline}, which is {ratio(baseline, ours)}")
@@ -54,7 +56,9 @@ def _large_trace() -> Path:
     if not path.exists():
         with tempfile.TemporaryDirectory() as folder:
             env = torch_releases.environment(Path(folder, "cache"), TORCH_TRACE=f"{folder}/trace")
-            subprocess.run([torch_releases.python_with(), "-c", LANGUAGE_MODEL], env=env, check=True)
+            subprocess.run(
+                [torch_releases.python_with(), "-c", LANGUAGE_MODEL], env=env, check=True
+            )
             once = next(Path(folder, "trace").iterdir()).read_text()
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("w") as file:

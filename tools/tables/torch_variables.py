@@ -31,7 +31,12 @@ MODULES = {
 }
 OTHER_VALUES = ("7", "text", "true")
 _UNKNOWN = "?"
-_CONVERSIONS: dict[str, Callable[[str], object]] = {"str": str, "upper": str.upper, "int": int, "float": float}
+_CONVERSIONS: dict[str, Callable[[str], object]] = {
+    "str": str,
+    "upper": str.upper,
+    "int": int,
+    "float": float,
+}
 
 
 def main(_since: str) -> None:
@@ -52,7 +57,11 @@ def _sources(release: str) -> dict[str, str]:
         with zipfile.ZipFile(wheel) as files:
             files.extractall(folder, set(MODULES.values()) & set(files.namelist()))
         wheel.unlink()
-    return {name: (folder / path).read_text() for name, path in MODULES.items() if (folder / path).exists()}
+    return {
+        name: (folder / path).read_text()
+        for name, path in MODULES.items()
+        if (folder / path).exists()
+    }
 
 
 def _rows(component: str, source: str) -> Iterator[tuple[str, ...]]:
@@ -129,7 +138,9 @@ def _flags(code: types.CodeType, variables: _Variables) -> tuple[dict[str, Any],
             value = value if text is None else {"0": False, "1": True}.get(text, text)
         return types.SimpleNamespace(value=value, **{"alias": None, "implies": None, **fields})
 
-    torch = mock.MagicMock(__version__="0", __file__="/torch/__init__.py", Config=config, is_fbcode=lambda: False)
+    torch = mock.MagicMock(
+        __version__="0", __file__="/torch/__init__.py", Config=config, is_fbcode=lambda: False
+    )
     torch.version.hip = torch.version.xpu = None
     torch._utils.cpu_count = lambda: 1
     torch.triton_compile_iq_enabled = lambda: False

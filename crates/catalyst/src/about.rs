@@ -15,6 +15,7 @@ pub static CATALYST: About = About {
     is_hashed: false,
     advice_to_store_all: "Its cache lasts for one lowering.",
     capture_command: CAPTURE_COMMAND,
+    advice_for_growth: "",
     ranks_share_keys: true,
     advice_for_ranks: None,
 };

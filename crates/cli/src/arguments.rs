@@ -23,17 +23,23 @@ pub enum Command {
     )]
     Run(Job),
     /// Fail if a run missed the cache, or compiled a function too often
-    #[command(group = clap::ArgGroup::new("conditions").required(true).multiple(true), after_help = "Exits with 0 if the conditions hold, 1 if not, 3 if the evidence \
-            cannot show it, and 2 if there is nothing to work with. Of several runs, the last is checked.")]
+    #[command(
+        after_help = "Exits with 0 if the conditions hold, 1 if not, 3 if the evidence \
+            cannot show it, and 2 if there is nothing to work with. Of several runs, the last is checked. \
+            The limits under [tool.whymiss] in pyproject.toml are conditions too."
+    )]
     Check {
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
         /// Fail if the cache did not serve a compile that it should have
-        #[arg(long, group = "conditions")]
+        #[arg(long)]
         expect_hits: bool,
         /// Fail if this function, or with no name any, was compiled or lowered more than N times
-        #[arg(long, value_name = "[NAME=]N", value_parser = limit, group = "conditions")]
+        #[arg(long, value_name = "[NAME=]N", value_parser = limit)]
         max_compiles: Vec<(Option<String>, usize)>,
+        /// Fail if a function compiles more often than in this run, or has a markedly larger program
+        #[arg(long, value_name = "PATH")]
+        baseline: Option<PathBuf>,
     },
     /// Say where a run's time went and why, with each key as a hash tree
     #[command(after_help = "Exits with 0 if anything could be read, and 2 if not.")]
@@ -109,6 +115,9 @@ pub struct Job {
     /// Launch it twice with a temporary cache, to find a key that changes at each launch
     #[arg(long)]
     pub twice: bool,
+    /// Print each recompile as it happens
+    #[arg(long)]
+    pub live: bool,
     /// Keep the capture in this file too
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,

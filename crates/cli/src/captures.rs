@@ -19,6 +19,20 @@ pub fn manifest_of(path: &Path) -> Option<Value> {
     (manifest["tool"] == "whymiss_capture").then_some(manifest)
 }
 
+/// A capture's process holds a lock on it.
+pub fn is_being_written(path: &Path) -> bool {
+    let is_locked =
+        |file: File| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock));
+    File::open(path).is_ok_and(is_locked) && manifest_of(path).is_some()
+}
+
+pub fn now() -> f64 {
+    std::time::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_secs_f64()
+}
+
 /// `run.rank3.zip` for `run.zip` and `.rank3`.
 pub fn marked(output: &Path, mark: &str) -> PathBuf {
     let mut name = output.file_stem().unwrap_or_default().to_owned();
@@ -116,7 +130,7 @@ pub fn finish(output: &Path, manifest: &Value, end: End) -> io::Result<()> {
             add(
                 ZipWriter::new_append(file)?,
                 "exit.json",
-                &json!({"job_ended": end}),
+                &json!({"job_ended": end, "time": now()}),
             )?;
         }
     }

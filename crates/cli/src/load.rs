@@ -9,7 +9,10 @@ use std::collections::HashMap;
 use std::io::Read;
 use walkdir::{DirEntry, WalkDir};
 use whymiss_core::Workspace;
+use whymiss_model::CompileLimits;
 use whymiss_report::{FileId, Problem, Side};
+
+use crate::captures;
 
 const STANDARD_INPUT: &str = "-";
 /// Anything smaller is read before a progress bar could be seen.
@@ -35,13 +38,10 @@ pub enum Source {
 }
 
 impl Loader {
-    pub fn of(a: &[PathBuf], b: &[PathBuf]) -> Self {
-        Self::default().with(a, b)
-    }
-
-    pub fn new(keeps_pipes: bool) -> Self {
+    pub fn new(keeps_pipes: bool, declared: CompileLimits) -> Self {
         Self {
             keeps_pipes,
+            workspace: Workspace::with_limits(declared),
             ..Self::default()
         }
     }
@@ -97,7 +97,9 @@ impl Loader {
         if let [first, .., last] = ids[..] {
             self.workspace.mark_as_unordered(first..=last);
         }
-        if is_empty {
+        if crate::run::is_running(folder) {
+            self.mark_as_running(side, folder);
+        } else if is_empty {
             self.problem(folder, "the folder has no files");
         }
     }
@@ -122,7 +124,34 @@ impl Loader {
             self.workspace.add_reader(side, &name, size, file)
         };
         self.sources.insert(id, Source::File(path.to_owned()));
+        if captures::is_being_written(path) {
+            self.add_running_mark(side, path);
+        }
         id
+    }
+
+    /// Until its first compile, a launch has no capture.
+    fn mark_as_running(&mut self, side: Side, launch: &Path) {
+        let output = launch.join("run.zip");
+        let first = captures::family_of(&output)
+            .into_iter()
+            .next()
+            .map(|it| it.0);
+        if first.is_none() {
+            let manifest = br#"{"format": 2, "tool": "whymiss_capture"}"#;
+            self.workspace.add(
+                side,
+                &name_of(&output.join("manifest.json")),
+                manifest.into(),
+            );
+        }
+        self.add_running_mark(side, &first.unwrap_or(output));
+    }
+
+    fn add_running_mark(&mut self, side: Side, capture: &Path) {
+        let mark = br#"{"job_ended": "unknown", "is_running": true}"#;
+        self.workspace
+            .add(side, &name_of(&capture.join("running.json")), mark.into());
     }
 
     fn load_pipe(&mut self, side: Side, name: &str, pipe: impl Read) -> FileId {

@@ -6,6 +6,7 @@ mod check;
 mod html;
 mod load;
 mod print;
+mod project;
 mod run;
 
 use std::io::{self, Write};
@@ -48,14 +49,14 @@ fn run(command: Command) -> io::Result<u8> {
             paths,
             expect_hits,
             max_compiles,
+            baseline,
         } => {
-            return check::check(
-                &paths,
-                &whymiss_core::Conditions {
-                    expect_hits,
-                    max_compiles,
-                },
-            );
+            let conditions = whymiss_core::Conditions {
+                expect_hits,
+                max_compiles: whymiss_model::CompileLimits(max_compiles),
+                has_baseline: baseline.is_some(),
+            };
+            return check::check(&paths, baseline, &conditions);
         }
         Command::Inspect { paths, env, output } => {
             answer([&paths, &[]], &env, &output)?;
@@ -70,7 +71,11 @@ fn run(command: Command) -> io::Result<u8> {
             paths,
             lookup,
         } => {
-            emit(&hashed_bytes(Loader::of(&paths, &[]), &entry, lookup)?)?;
+            emit(&hashed_bytes(
+                Loader::default().with(&paths, &[]),
+                &entry,
+                lookup,
+            )?)?;
         }
         Command::Topology { path, serialize_as } => {
             let text = load::text(&path).map_err(|error| error.to_string());
@@ -100,7 +105,11 @@ fn answer([a, b]: [&[PathBuf]; 2], edits: &[Edit], output: &Output) -> io::Resul
         problems,
         sources,
         ..
-    } = Loader::new(page.as_ref().is_some_and(html::Page::holds_inputs)).with(a, b);
+    } = Loader::new(
+        page.as_ref().is_some_and(html::Page::holds_inputs),
+        project::declared_limits()?,
+    )
+    .with(a, b);
     let sides = if b.is_empty() {
         &[Side::A][..]
     } else {

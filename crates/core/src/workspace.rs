@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use whymiss_explain::{Analysis, Conditions, File, GateResult, Masking};
 use whymiss_ingest::{Contents, Harm, Input, Store, Usage};
-use whymiss_model::Inspected;
 use whymiss_model::rows::FIRST_ROWS;
+use whymiss_model::{CompileLimits, Inspected};
 use whymiss_report::{
     Comparison, Control, Edit, FileId, LoadedFile, LookupId, OpenCompile, Overview, Problem,
     Report, Row, Section, Side, Subject, Timeline, Topic,
@@ -24,6 +24,7 @@ const REMEMBERED_TOPICS: usize = 8;
 #[derive(Default)]
 pub struct Workspace {
     files: Vec<File>,
+    declared: CompileLimits,
     next_id: u32,
     store: Store,
     /// By side.
@@ -50,6 +51,14 @@ struct HashedBytes {
 impl Workspace {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// One in which the compiles within these limits are intended.
+    pub fn with_limits(declared: CompileLimits) -> Self {
+        Self {
+            declared,
+            ..Self::default()
+        }
     }
 
     /// Adds a file under its path, with `/` between folders. Any fault becomes a [`Problem`].
@@ -120,7 +129,7 @@ impl Workspace {
     pub fn into_report(mut self) -> Report {
         let analysis = self.answers.analysis.take();
         analysis
-            .unwrap_or_else(|| Analysis::of(&self.files, FRAMEWORKS))
+            .unwrap_or_else(|| Analysis::of(&self.files, FRAMEWORKS, &self.declared))
             .into_report()
     }
 
@@ -293,7 +302,7 @@ impl Workspace {
 
     fn analysis(&self) -> &Analysis {
         let analysis = &self.answers.analysis;
-        analysis.get_or_init(|| Analysis::of(&self.files, FRAMEWORKS))
+        analysis.get_or_init(|| Analysis::of(&self.files, FRAMEWORKS, &self.declared))
     }
 
     fn lookup(&self, id: LookupId) -> Option<&Inspected> {

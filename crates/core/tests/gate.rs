@@ -21,7 +21,7 @@ fn status(files: Files, conditions: Conditions) -> u8 {
 
 fn at_most(most: usize) -> Conditions {
     Conditions {
-        max_compiles: vec![(Some("step".into()), most)],
+        max_compiles: whymiss_model::CompileLimits(vec![(Some("step".into()), most)]),
         ..Conditions::default()
     }
 }
@@ -90,7 +90,7 @@ fn a_log_cannot_show_that_a_quick_compile_was_too_quick_to_store() {
 #[test]
 fn a_log_that_is_cut_or_an_alarm_alone_passes_nothing() {
     let any = || Conditions {
-        max_compiles: vec![(None, 9)],
+        max_compiles: whymiss_model::CompileLimits(vec![(None, 9)]),
         ..Conditions::default()
     };
     let mut log = support::bytes("compiles/ragged-batches-0.12.2.log");

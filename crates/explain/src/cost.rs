@@ -20,6 +20,7 @@ pub fn functions(run: &str, compiles: &[Compile]) -> Vec<Function> {
             run: run.to_owned(),
             compiles,
             hits,
+            operations: alike.iter().filter_map(|it| it.operations).max(),
             phases: alike.iter().map(|it| it.phases).sum(),
             is_operation: alike.iter().all(|it| it.is_operation()),
         }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use whymiss_ingest::Formats;
 use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_model::{About, Artefacts, Assembly, Budget, Chapter, Finding, Signature};
+use whymiss_model::{
+    About, Artefacts, Assembly, Budget, Chapter, Compile, Finding, Inspected, Signature,
+};
 
 pub trait Framework: Sync {
     fn about(&self) -> &'static About;
@@ -29,6 +31,15 @@ pub trait Framework: Sync {
 
     /// All the reasons for them, each with its remedy. With none, they count as intended.
     fn reasons(&self, _: &Recompiles) -> Vec<Reason> {
+        Vec::new()
+    }
+
+    /// For each `file:line`, how many operations of a compile's program it made.
+    fn operations_by_line(
+        &self,
+        _: &Compile,
+        _first_lookup: Option<&Inspected>,
+    ) -> Vec<(String, usize)> {
         Vec::new()
     }
 

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod audit;
+mod before_and_after;
 pub mod causes;
 mod compare;
 mod cost;

@@ -4,18 +4,24 @@ use std::collections::HashMap;
 
 use whymiss_model::recompiles::{Reason, Recompiles};
 use whymiss_model::{
-    Compile, Difference, Earlier, Finding, Manner, Remedy, counts, distinct, grouped, words,
+    Compile, CompileLimits, Difference, Earlier, Finding, Manner, Remedy, counts, distinct,
+    grouped, words,
 };
 use whymiss_report::{ChangeKind, CompileId, CompileResult};
 
 use crate::Framework;
+use crate::causes::within_limit;
 use crate::ranks::compiles::name_ranks;
 
 /// A compile is compared with so many of its function's latest, and with the first.
 const MAX_COMPARED: usize = 16;
 
 /// Marks the compiles of one run, whose ids are their places. Gives one finding for each function.
-pub fn find(compiles: &mut [Compile], framework: &dyn Framework) -> Vec<Finding> {
+pub fn find(
+    compiles: &mut [Compile],
+    framework: &dyn Framework,
+    declared: &CompileLimits,
+) -> Vec<Finding> {
     let own = compiles
         .iter()
         .filter(|it| !it.is_operation() && it.others == 0);
@@ -24,20 +30,40 @@ pub fn find(compiles: &mut [Compile], framework: &dyn Framework) -> Vec<Finding>
         (
             it.rank,
             it.process,
+            it.era,
             &it.function.name,
             &it.function.defined_at,
         )
     });
     let mut found = Vec::new();
     for places in functions {
-        let Some(recompiles) = of_function(compiles, &places) else {
-            continue;
-        };
+        let limit = declared.of(&compiles[places[0]].function.name);
+        let (recompiles, has_used_limit) = of_function(compiles, &places, limit.unwrap_or(0));
         let parts = grouped(places.iter().map(|&at| &compiles[at]), |it| {
             it.function.part
         });
-        let most = parts.into_iter().map(counts).max_by_key(|it| it[0] + it[1]);
-        let history = history(most.unwrap_or_default());
+        let most = parts
+            .into_iter()
+            .map(counts)
+            .max_by_key(|it| it[0] + it[1])
+            .unwrap_or_default();
+        let history = match (compiles[places[0]].is_remembered, most[0] + most[1]) {
+            (true, 1) => "compiled again".into(),
+            (true, count) => format!("compiled {count} more times"),
+            _ => history(most),
+        };
+        let Some(recompiles) = recompiles else {
+            let first = &compiles[places[0]];
+            found.extend(
+                limit
+                    .filter(|_| has_used_limit)
+                    .map(|it| (first.clone(), within_limit::finding(first, &history, it))),
+            );
+            continue;
+        };
+        let history = limit
+            .iter()
+            .fold(history, |all, it| format!("{all}, past its limit of {it}"));
         match finding(&recompiles, &history, framework.reasons(&recompiles)) {
             Some(finding) => found.push((recompiles.first, finding)),
             None => {
@@ -123,9 +149,14 @@ fn of_worst_process(alike: Vec<(Compile, Finding)>, ranks_of_run: usize) -> Opti
     Some(worst)
 }
 
-fn of_function(compiles: &mut [Compile], places: &[usize]) -> Option<Recompiles> {
+/// The first compiles up to the `limit` are intended. Says too whether that excused any.
+fn of_function(
+    compiles: &mut [Compile],
+    places: &[usize],
+    limit: usize,
+) -> (Option<Recompiles>, bool) {
     let (mut recompiles, mut forms, mut programs) = (None, HashMap::new(), HashMap::new());
-    let mut was_needless = false;
+    let (mut was_needless, mut has_used_limit, mut counts) = (false, false, HashMap::new());
     for &place in places {
         let later = &compiles[place];
         let of_form: &mut Vec<usize> = forms
@@ -155,6 +186,11 @@ fn of_function(compiles: &mut [Compile], places: &[usize]) -> Option<Recompiles>
                 !it.is_intended
             }
         });
+        let count: &mut usize = counts.entry(later.function.part).or_default();
+        *count += 1;
+        let is_allowed = *count <= limit && later.result != CompileResult::GaveUp;
+        has_used_limit |= is_allowed && is_repeated;
+        let is_repeated = is_repeated && !is_allowed && !later.is_remembered;
         was_needless = if is_sequel { was_needless } else { is_repeated };
         let Some(Comparison {
             id, differences, ..
@@ -171,7 +207,7 @@ fn of_function(compiles: &mut [Compile], places: &[usize]) -> Option<Recompiles>
         }
         compiles[place].earlier = Some(Earlier { id, is_repeated });
     }
-    recompiles
+    (recompiles, has_used_limit)
 }
 
 struct Comparison {
@@ -198,6 +234,8 @@ impl Comparison {
         let is_intended = match later.manner {
             _ if later.result == CompileResult::GaveUp => false,
             Manner::ByDesign => true,
+            // The caches were emptied between two blocks, so as to see it compile.
+            _ if earlier.is_remembered && differences.is_empty() => true,
             _ if is_same_program == Some(true) => false,
             Manner::AheadOfTime => is_same_program.is_some() || !differences.is_empty(),
             Manner::Called | Manner::Sequel => {

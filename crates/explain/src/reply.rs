@@ -1,6 +1,6 @@
 //! A report as Markdown for a ticket. Whatever came from the user's files stays text.
 
-use whymiss_report::{Evidence, Finding, Report, Scope, Severity};
+use whymiss_report::{Evidence, Finding, Layout, Report, Scope, Section, Severity};
 
 use whymiss_model::words;
 
@@ -41,6 +41,10 @@ pub fn markdown(report: &Report, masking: Masking) -> String {
 
     let folded = [
         writer.in_brief(lesser),
+        report
+            .before_and_after
+            .as_ref()
+            .and_then(|it| writer.table(it)),
         writer.functions(report),
         writer.keys(report),
     ];
@@ -117,7 +121,12 @@ impl Writer {
             &report.runs.last()?.phases,
             MAX_FUNCTIONS,
         );
-        let whymiss_report::Layout::Table { columns } = &table.layout else {
+        self.table(&table).filter(|_| report.has_phases())
+    }
+
+    /// Only its first column has the user's text.
+    fn table(&self, table: &Section) -> Option<String> {
+        let Layout::Table { columns } = &table.layout else {
             return None;
         };
         let line = |cells: &[String]| format!("| {} |", cells.join(" | "));
@@ -126,13 +135,8 @@ impl Writer {
             line(&[&[name], &row.cells[1..]].concat())
         });
         let heading = [line(columns), "|---".repeat(columns.len()) + "|"];
-        report.has_phases().then(|| {
-            heading
-                .into_iter()
-                .chain(rows)
-                .collect::<Vec<_>>()
-                .join("\n")
-        })
+        let note = table.note.iter().map(|it| format!("\n{it}"));
+        Some(Vec::from_iter(heading.into_iter().chain(rows).chain(note)).join("\n"))
     }
 
     fn evidence(&self, evidence: &Evidence) -> String {

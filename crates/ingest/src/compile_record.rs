@@ -42,6 +42,10 @@ struct Started {
     rank: Option<u32>,
     process: u32,
     #[serde(default)]
+    era: u32,
+    #[serde(default)]
+    is_remembered: bool,
+    #[serde(default)]
     manner: Manner,
     is_made_again: Option<bool>,
     phases: Phases,
@@ -99,6 +103,8 @@ pub fn compiles(artefacts: &Artefacts, framework: &str) -> Vec<(Rc<str>, Compile
             function: interned(&mut functions, Rc::new(function)),
             rank: it.rank,
             process: it.process,
+            era: it.era,
+            is_remembered: it.is_remembered,
             called_at: it.called_at.clone(),
             through: it
                 .through

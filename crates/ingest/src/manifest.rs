@@ -62,6 +62,11 @@ const END: JsonFormat = JsonFormat {
 #[derive(Deserialize)]
 struct JobEnd {
     job_ended: End,
+    /// In seconds since 1970.
+    time: Option<f64>,
+    /// The command says so of a capture that is still being written.
+    #[serde(default)]
+    is_running: bool,
 }
 
 /// For each file that a folder of a capture leaves out, the earlier folder that has its bytes.
@@ -108,7 +113,11 @@ pub struct Manifest {
 }
 
 /// The folders of the captures among some artefacts.
-pub struct Captures(HashMap<String, Rc<Manifest>>, HashMap<String, End>);
+pub struct Captures(
+    HashMap<String, Rc<Manifest>>,
+    HashMap<String, End>,
+    Vec<Located<JobEnd>>,
+);
 
 impl Captures {
     pub fn among(artefacts: &Artefacts) -> Self {
@@ -120,7 +129,11 @@ impl Captures {
             let known = ends.entry(it.folder().to_owned()).or_insert(it.job_ended);
             *known = std::cmp::max_by_key(*known, it.job_ended, weight);
         }
-        Self(artefacts.of::<Manifest>().map(by_folder).collect(), ends)
+        Self(
+            artefacts.of::<Manifest>().map(by_folder).collect(),
+            ends,
+            artefacts.of().collect(),
+        )
     }
 
     pub fn all(&self) -> impl Iterator<Item = (&str, &Manifest)> {
@@ -138,6 +151,23 @@ impl Captures {
                 .filter(|_| runs.contains(&&*it.run))
         };
         self.all().filter_map(end).max().unwrap_or_default()
+    }
+
+    pub fn is_running(&self, runs: &[&str]) -> bool {
+        self.ends_of(runs).any(|it| it.is_running)
+    }
+
+    /// In seconds since 1970.
+    pub fn end_time(&self, runs: &[&str]) -> Option<f64> {
+        self.ends_of(runs).filter_map(|it| it.time).reduce(f64::max)
+    }
+
+    fn ends_of(&self, runs: &[&str]) -> impl Iterator<Item = &Located<JobEnd>> {
+        self.2.iter().filter(|it| {
+            self.0
+                .get(it.folder())
+                .is_some_and(|it| runs.contains(&&*it.run))
+        })
     }
 
     /// The capture that a folder is, or is a part of.

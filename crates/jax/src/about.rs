@@ -22,6 +22,7 @@ pub static JAX: About = About {
     is_hashed: true,
     capture_command: CAPTURE_COMMAND,
     advice_to_store_all: "Set JAX_COMPILATION_CACHE_DIR=$HOME/jax_cache and JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0.",
+    advice_for_growth: "For repeated layers, stack their parameters and use jax.lax.scan, which compiles one.",
     ranks_share_keys: true,
     advice_for_ranks: None,
 };

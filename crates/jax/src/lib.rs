@@ -48,6 +48,20 @@ impl Framework for Jax {
         causes::tracing::reasons(recompiles)
     }
 
+    fn operations_by_line(
+        &self,
+        _: &whymiss_model::Compile,
+        lookup: Option<&whymiss_model::Inspected>,
+    ) -> Vec<(String, usize)> {
+        let program = lookup
+            .and_then(inspect::lookup_of)
+            .and_then(|it| it.program());
+        program
+            .iter()
+            .flat_map(|it| it.operations_by_line())
+            .collect()
+    }
+
     fn compare_calls(&self, signatures: [&Signature; 2]) -> Option<Finding> {
         causes::program::arguments_changed::of_calls(signatures)
     }

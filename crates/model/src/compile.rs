@@ -16,6 +16,10 @@ pub struct Compile {
     pub rank: Option<u32>,
     /// Tells the workers of one rank apart.
     pub process: u32,
+    /// Counts the times that its process emptied its caches on purpose, as before a test.
+    pub era: u32,
+    /// Whether it is from before the run, and is there only for later ones to be compared with.
+    pub is_remembered: bool,
     /// The user's own line, as `file:line`.
     pub called_at: Option<Rc<str>>,
     /// The library that made the call for that line, if one did.
@@ -36,6 +40,8 @@ pub struct Compile {
     pub stated: Option<Rc<Vec<Difference>>>,
     /// Its number among its function's, where the framework states a reason against each of them.
     pub entry: Option<u32>,
+    /// How many its program has.
+    pub operations: Option<u32>,
     /// Equal for equal programs.
     pub program: Option<u64>,
     /// Whether its function object comes from a place that has made one before, which was used.
@@ -190,7 +196,7 @@ pub fn counts<'a>(compiles: impl IntoIterator<Item = &'a Compile>) -> [usize; 2]
     let mut counts = [0; 2];
     for it in compiles
         .into_iter()
-        .filter(|it| it.result != CompileResult::GaveUp)
+        .filter(|it| it.result != CompileResult::GaveUp && !it.is_remembered)
     {
         counts[usize::from(it.is_served())] += 1 + it.others as usize;
     }

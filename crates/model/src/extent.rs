@@ -5,6 +5,9 @@ use whymiss_report::End;
 #[derive(Clone, Debug, Default)]
 pub struct Extent {
     pub end: End,
+    pub is_running: bool,
+    /// From the job's start to its end.
+    pub wall_seconds: Option<f64>,
     pub is_captured: bool,
     /// The captures that it was read from besides its origin, by their folders.
     pub other_captures: Vec<String>,
@@ -43,6 +46,6 @@ impl Start {
 
 impl Extent {
     pub fn has_ended_early(&self) -> bool {
-        self.end >= End::Failed
+        self.end >= End::Failed || self.is_running
     }
 }

@@ -8,6 +8,7 @@ mod compile;
 mod difference;
 mod extent;
 mod finding;
+mod limits;
 pub mod paths;
 pub mod private;
 pub mod recompiles;
@@ -27,6 +28,7 @@ pub use compile::{
 pub use difference::{Difference, aligned};
 pub use extent::{Clock, Extent, Start};
 pub use finding::Finding;
+pub use limits::CompileLimits;
 pub use remedy::{Remedy, Step};
 pub use run::{
     About, Assembly, Content, Detail, Diagnosis, Exhibit, Inspected, Program, Run, RunKind,

@@ -26,6 +26,8 @@ pub struct About {
     pub capture_command: &'static str,
     /// How to make its persistent cache store every compile.
     pub advice_to_store_all: &'static str,
+    /// How to keep a program small as its layers multiply.
+    pub advice_for_growth: &'static str,
     /// False if each rank stores its own entries, and so may well have keys of its own.
     pub ranks_share_keys: bool,
     /// What to tell ranks whose keys or outcomes differ, if they do not share one cache.

@@ -6,7 +6,7 @@ use crate::private::with_whole_secrets;
 
 /// "1 flag", "2,000 flags", "3 entries".
 pub fn count(amount: usize, noun: &str) -> String {
-    let number = grouped(amount as u64);
+    let number = number(amount);
     if amount == 1 {
         format!("{number} {noun}")
     } else if noun.ends_with("ry") {
@@ -18,10 +18,11 @@ pub fn count(amount: usize, noun: &str) -> String {
     }
 }
 
-fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+/// "2,000".
+pub fn number(amount: usize) -> String {
+    match amount {
+        ..1000 => amount.to_string(),
+        _ => format!("{},{:03}", number(amount / 1000), amount % 1000),
     }
 }
 
@@ -32,7 +33,7 @@ pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> S
     let mut named: Vec<String> = named.map(|item| shorten(item.as_ref(), 90)).collect();
     match items.count() {
         0 => {}
-        rest => named.push(format!("{} more", grouped(rest as u64))),
+        rest => named.push(format!("{} more", number(rest))),
     }
     match named.split_last() {
         None => String::new(),
@@ -70,7 +71,7 @@ pub fn times(count: usize) -> String {
     match count {
         1 => "once".into(),
         2 => "twice".into(),
-        _ => format!("{} times", grouped(count as u64)),
+        _ => format!("{} times", number(count)),
     }
 }
 

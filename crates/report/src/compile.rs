@@ -14,6 +14,9 @@ pub struct Function {
     pub compiles: u64,
     /// The times that the persistent cache served it.
     pub hits: u64,
+    /// Of its largest program.
+    #[serde(default)]
+    pub operations: Option<u32>,
     #[serde(flatten)]
     pub phases: Phases,
     /// Whether it is one of the framework's own operations, run outside any jitted function.
@@ -40,6 +43,9 @@ pub struct CompileId(pub u32);
 pub struct Run {
     pub name: String,
     pub end: End,
+    /// From the job's start to its end, where a capture has them.
+    #[serde(default)]
+    pub wall_seconds: Option<f64>,
     /// What its framework calls the phases, in the order of [`Phases::each`].
     pub phases: [String; 4],
 }
@@ -176,4 +182,13 @@ pub fn duration(seconds: f64) -> String {
         ..3599.5 => format!("{} min {} s", whole / 60, whole % 60),
         _ => format!("{} h {} min", whole / 3600, whole % 3600 / 60),
     }
+}
+
+/// "47% of the job's 9.0 s".
+pub fn share_of_job(seconds: f64, wall_seconds: f64) -> String {
+    format!(
+        "{:.0}% of the job's {}",
+        (100.0 * seconds / wall_seconds).min(100.0),
+        duration(wall_seconds)
+    )
 }

@@ -16,6 +16,7 @@ mod what_if;
 
 pub use compile::{
     Change, ChangeKind, Compile, CompileId, CompileResult, End, Function, Phases, Run, duration,
+    share_of_job,
 };
 pub use cost_table::cost_table;
 pub use finding::{Evidence, EvidenceKind, Finding, Scope, Severity};
@@ -54,6 +55,9 @@ pub struct Report {
     /// Costliest first.
     #[serde(default)]
     pub functions: Vec<Function>,
+    /// Each function's compiles, operations and seconds in the last two runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before_and_after: Option<Section>,
     pub problems: Vec<Problem>,
     pub files: Vec<LoadedFile>,
     pub exhibits: Vec<Exhibit>,

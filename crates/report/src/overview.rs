@@ -13,6 +13,8 @@ pub struct Overview {
     pub wait: Option<String>,
     #[serde(default)]
     pub timelines: Vec<crate::Timeline>,
+    #[serde(default)]
+    pub before_and_after: Option<crate::Section>,
     /// Every pair and every unpaired lookup, once, under its worst cause. Worst first.
     pub groups: Vec<Group>,
     /// The titles of the tables about the inputs as a whole. See [`Topic::Exhibit`](crate::Topic).

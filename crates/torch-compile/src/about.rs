@@ -15,6 +15,7 @@ pub static TORCH_COMPILE: About = About {
     is_hashed: true,
     capture_command: CAPTURE_COMMAND,
     advice_to_store_all: "Only the inductor backend has a persistent cache.",
+    advice_for_growth: "For repeated layers, compile each with layer.compile(), so that they share one graph.",
     ranks_share_keys: false,
     advice_for_ranks: None,
 };

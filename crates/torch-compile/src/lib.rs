@@ -14,7 +14,7 @@ use std::collections::HashSet;
 use whymiss_explain::Framework;
 use whymiss_ingest::Formats;
 use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_model::{About, Artefacts, Assembly, Budget, Chapter};
+use whymiss_model::{About, Artefacts, Assembly, Budget, Chapter, Compile, Inspected, grouped};
 
 pub struct TorchCompile;
 
@@ -43,6 +43,18 @@ impl Framework for TorchCompile {
         budget: &mut Budget,
     ) -> Assembly {
         assemble::assemble(artefacts, budget)
+    }
+
+    fn operations_by_line(&self, compile: &Compile, _: Option<&Inspected>) -> Vec<(String, usize)> {
+        let graph = assemble::attempt_of(compile).and_then(|it| it.graph.as_ref());
+        let lines = graph
+            .iter()
+            .flat_map(|it| &it.operations)
+            .filter_map(|it| it.at.as_deref());
+        grouped(lines, |it| *it)
+            .iter()
+            .map(|it| (it[0].into(), it.len()))
+            .collect()
     }
 
     fn reasons(&self, recompiles: &Recompiles) -> Vec<Reason> {

@@ -20,6 +20,7 @@ pub static TORCH_XLA: About = About {
     is_hashed: true,
     advice_to_store_all: "Call xr.initialize_cache(path) before the first operation.",
     capture_command: CAPTURE_COMMAND,
+    advice_for_growth: "",
     ranks_share_keys: true,
     advice_for_ranks: Some(
         "In PyTorch/XLA each process needs its own cache path, and hits only what it wrote there. \

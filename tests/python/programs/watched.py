@@ -29,7 +29,7 @@ step = jitted()
 text = failure(lambda: [step(np.ones(n)) for n in (3, 4)], max_compiles={"train_step": 1})
 assert "train_step compiled twice" in text and "tokens: f32[3] → f32[4]" in text, text
 assert failure(lambda: step(np.ones(3)), max_compiles={"train_step": 0}) == ""
-assert "tokens: f32[5]" in failure(lambda: step(np.ones(5)), max_compiles={"train_step": 0})
+assert "f32[4] → f32[5]" in failure(lambda: step(np.ones(5)), max_compiles={"train_step": 0})
 assert "No function named `typo`" in failure(lambda: None, max_compiles={"typo": 1})
 assert failure(lambda: step(np.ones(3)), max_compiles=0) == ""
 assert "limit is 0" in failure(lambda: step(np.ones(15)), max_compiles=0)

@@ -7,7 +7,7 @@ pub mod short;
 mod tree;
 
 use whymiss_report::{
-    Finding, Lookup, Report, Run, Scope, Severity, Verdict, cost_table, fold_problems,
+    Finding, Lookup, Report, Run, Scope, Section, Severity, Verdict, cost_table, fold_problems,
 };
 
 use self::page::{BOLD, DIM, Page, RED};
@@ -75,14 +75,36 @@ fn details(page: &mut Page, report: &Report, whole: bool) {
     }
 }
 
-/// A table for each run that has times.
+pub fn table(table: &Section) -> String {
+    let mut page = Page::default();
+    page.end();
+    titled(&mut page, &table.title, table);
+    page.into_text()
+}
+
+fn titled(page: &mut Page, title: &str, table: &Section) {
+    page.styled(BOLD, title).end();
+    sections::section(page, table, usize::MAX);
+}
+
+/// A table for each run that has times. That of before and after stands for the earlier run's.
 fn functions(page: &mut Page, report: &Report, most: usize) {
     let runs = &report.runs;
+    report
+        .before_and_after
+        .iter()
+        .for_each(|it| titled(page.gap(), &it.title, it));
+    let shown = if most == usize::MAX {
+        most
+    } else {
+        2 - usize::from(report.before_and_after.is_some())
+    };
     for Run {
-        name: run, phases, ..
-    } in &runs[runs
-        .len()
-        .saturating_sub(if most == usize::MAX { most } else { 2 })..]
+        name: run,
+        phases,
+        wall_seconds,
+        ..
+    } in &runs[runs.len().saturating_sub(shown)..]
     {
         let functions: Vec<_> = report
             .functions
@@ -90,14 +112,17 @@ fn functions(page: &mut Page, report: &Report, most: usize) {
             .filter(|it| it.run == *run)
             .collect();
         if functions.iter().any(|it| it.phases.total() > 0.0) {
-            let table = cost_table(&functions, phases, most);
+            let mut table = cost_table(&functions, phases, most);
+            let seconds = functions.iter().map(|it| it.phases.total()).sum();
+            let wall = wall_seconds.filter(|_| report.before_and_after.is_none());
+            table.note =
+                wall.map(|it| format!("These were {}.", whymiss_report::share_of_job(seconds, it)));
             let title = if runs.len() > 1 {
                 format!("{} in {run}", table.title)
             } else {
                 table.title.clone()
             };
-            page.gap().styled(BOLD, &title).end();
-            sections::section(page, &table, usize::MAX);
+            titled(page.gap(), &title, &table);
         }
     }
 }

@@ -58,9 +58,7 @@ pub fn text(lead: &[String], findings: &[&Finding]) -> String {
     for line in lead {
         page.styled(BOLD, line).end();
     }
-    let here =
-        std::env::current_dir().map(|it| format!("{}{}", it.display(), std::path::MAIN_SEPARATOR));
-    let here = here.ok().filter(|it| it.len() > 2).unwrap_or("\0".into());
+    let here = current_folder();
     for finding in findings.iter().take(MAX_FINDINGS) {
         brief(page.gap(), finding, &here);
     }
@@ -70,6 +68,13 @@ pub fn text(lead: &[String], findings: &[&Finding]) -> String {
             .end();
     }
     page.into_text().replace(&here, "")
+}
+
+/// With its last separator. For the root, it is what no path starts with.
+pub fn current_folder() -> String {
+    let here =
+        std::env::current_dir().map(|it| format!("{}{}", it.display(), std::path::MAIN_SEPARATOR));
+    here.ok().filter(|it| it.len() > 2).unwrap_or("\0".into())
 }
 
 fn brief(page: &mut Page, finding: &Finding, here: &str) {

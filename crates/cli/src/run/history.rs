@@ -188,6 +188,17 @@ fn size_of(folder: &Path) -> u64 {
         .sum()
 }
 
+/// A later launch holds one that has ended, to be compared with it.
+pub fn is_running(folder: &Path) -> bool {
+    let Ok(entries) = fs::read_dir(folder.join(SETUP)) else {
+        return false;
+    };
+    let has_ended = entries
+        .flatten()
+        .any(|it| it.file_name().as_encoded_bytes().starts_with(b"ended"));
+    !has_ended && is_in_use(folder)
+}
+
 fn is_in_use(folder: &Path) -> bool {
     let lock = lock_file(&folder.join(SETUP));
     lock.is_ok_and(|it| matches!(it.try_lock(), Err(fs::TryLockError::WouldBlock)))

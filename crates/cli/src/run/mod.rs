@@ -1,6 +1,7 @@
 //! `whymiss run`: launches a job under capture, and answers from this launch and those before it.
 
 mod history;
+mod live;
 #[cfg_attr(not(unix), path = "process_without_signals.rs")]
 mod process;
 mod python;
@@ -13,6 +14,7 @@ mod witness;
 use std::io::{self, Write};
 use std::process::ExitStatus;
 
+pub use self::history::is_running;
 use self::process::Supervisor;
 use self::rank::Rank;
 use self::recorder::Recorder;
@@ -39,6 +41,7 @@ pub fn run(job: &Job) -> io::Result<u8> {
     let page = page
         .map(|it| Page::prepare(it, job.no_mask, &Vec::from_iter(&job.output)))
         .transpose()?;
+    let limits = crate::project::declared_limits()?;
     let words = python::resolve(&job.words);
     let supervisor = Supervisor::start(&python::command(&words))?;
 
@@ -47,7 +50,13 @@ pub fn run(job: &Job) -> io::Result<u8> {
     let launch = |recorder: &mut io::Result<Recorder>| -> io::Result<ExitStatus> {
         let mut command = python::command(&words);
         recorder.iter().for_each(|it| it.apply(&mut command));
-        let status = supervisor.run(&mut command)?;
+        let live = recorder
+            .iter()
+            .filter(|_| job.live)
+            .find_map(|it| it.tell_live(&limits).ok());
+        let status = supervisor.run(&mut command);
+        live.into_iter().for_each(live::Live::finish);
+        let status = status?;
         recorder.iter().for_each(|it| it.finish_launch(status));
         Ok(status)
     };
@@ -74,7 +83,7 @@ pub fn run(job: &Job) -> io::Result<u8> {
             });
         }
     };
-    match recorder.and_then(|it| it.answer(page)) {
+    match recorder.and_then(|it| it.answer(page, limits)) {
         // The other ranks would only repeat what the first says.
         _ if rank.is_some_and(|it| it.number > 0) => {}
         Ok(text) => _ = anstream::stderr().write_all(text.as_bytes()),

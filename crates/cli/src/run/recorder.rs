@@ -7,10 +7,12 @@ use std::{fs, io};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
+use whymiss_model::CompileLimits;
 use whymiss_report::{End, Scope, Severity};
 
 use super::SETUP;
 use super::history::{self, History, Launch};
+use super::live::Live;
 use super::rank::Rank;
 use super::startup::Startup;
 use crate::arguments::Job;
@@ -92,6 +94,21 @@ impl<'a> Recorder<'a> {
             .apply(command, self.job, self.job.output.as_deref(), caches);
     }
 
+    pub fn tell_live(&self, limits: &CompileLimits) -> io::Result<Live> {
+        Live::start(
+            self.own_output(&self.launch),
+            self.startup.started,
+            limits.clone(),
+        )
+    }
+
+    fn own_output(&self, launch: &Launch) -> PathBuf {
+        captures::marked(
+            &launch.folder.join("run.zip"),
+            &Rank::mark(self.rank.as_ref()),
+        )
+    }
+
     pub fn finish_launch(&self, status: ExitStatus) {
         let end = match status.code() {
             Some(0) => End::Finished,
@@ -121,7 +138,7 @@ impl<'a> Recorder<'a> {
         fs::write(self.history.end_mark(&self.launch.folder), "").ok();
     }
 
-    pub fn answer(mut self, page: Option<Page>) -> io::Result<String> {
+    pub fn answer(mut self, page: Option<Page>, limits: CompileLimits) -> io::Result<String> {
         self.caches = None;
         self.history.prune();
         if !self.startup.has_python_started() {
@@ -135,7 +152,7 @@ impl<'a> Recorder<'a> {
         );
         let Loader {
             workspace, sources, ..
-        } = Loader::of(&files, &[]);
+        } = Loader::new(false, limits).with(&files, &[]);
         let timelines = page
             .as_ref()
             .map(|_| workspace.timelines())
@@ -177,12 +194,8 @@ impl<'a> Recorder<'a> {
 
     /// The other ranks may still be running, so a rank reads only its own.
     fn files_of(&self, launch: &Launch) -> Vec<PathBuf> {
-        let own = captures::marked(
-            &launch.folder.join("run.zip"),
-            &Rank::mark(self.rank.as_ref()),
-        );
         match self.rank {
-            Some(_) => captures::family_of(&own)
+            Some(_) => captures::family_of(&self.own_output(launch))
                 .into_iter()
                 .map(|it| it.0)
                 .collect(),

@@ -43,7 +43,15 @@ pub fn complete(assemblies: &mut [Assembly], artefacts: &Artefacts, is_whole: bo
                 clock: Clock::SinceEpoch,
                 seconds,
             });
-            run.extent.end = captures.end_of(&ids_of(run), is_whole);
+            let ids = ids_of(run);
+            run.extent.is_running = captures.is_running(&ids);
+            if !run.extent.is_running {
+                run.extent.end = captures.end_of(&ids, is_whole);
+                run.extent.wall_seconds = captures
+                    .end_time(&ids)
+                    .zip(manifest.started)
+                    .map(|(end, start)| end - start);
+            }
             run.extent.start = start.or(run.extent.start);
             run.extent
                 .stand_in_cache

@@ -89,6 +89,7 @@ impl Analysis {
             .into_iter()
             .map(|it| self.with_subject(it))
             .collect();
+        self.add_growth();
         self.add_doubts();
     }
 
@@ -157,7 +158,7 @@ impl Analysis {
             let missed = HashSet::from_iter(missed.flat_map(|it| it.compiles.iter().copied()));
             let served =
                 now_served::detect(before, runs.now, &missed).filter(|_| progress.is_empty());
-            findings.extend(progress.into_iter().chain(served));
+            findings.splice(0..0, progress.into_iter().chain(served));
         }
         let mut known: HashSet<_> = findings
             .iter()
@@ -247,7 +248,7 @@ impl Analysis {
             evidence_incomplete::detect(self.losses.iter().flatten()).filter(|_| has_answer);
         let ended = self
             .last_run()
-            .and_then(|it| job_ended_early::detect(it.extent.end, self.compiles_of(it)));
+            .and_then(|it| job_ended_early::detect(&it.extent, self.compiles_of(it)));
         let place = match self.verdict {
             Some(Verdict::CannotTell) if incomplete.is_some() => 0,
             _ => self

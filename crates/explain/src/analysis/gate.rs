@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use whymiss_model::{About, CacheUse, Compile, RunKind, counts, distinct, grouped, words};
+use whymiss_model::{
+    About, CacheUse, Compile, CompileLimits, RunKind, counts, distinct, grouped, words,
+};
 use whymiss_report::{ChangeKind, CompileId, Scope};
 
 use super::Analysis;
@@ -12,8 +14,9 @@ const MAX_ARGUMENTS_SHOWN: usize = 6;
 #[derive(Clone, Debug, Default)]
 pub struct Conditions {
     pub expect_hits: bool,
-    /// By function. A limit with no name is for each function that has none of its own.
-    pub max_compiles: Vec<(Option<String>, usize)>,
+    pub max_compiles: CompileLimits,
+    /// Whether run A is a baseline for run B.
+    pub has_baseline: bool,
 }
 
 /// Why the conditions are not known to hold. The first two are empty if they do.
@@ -39,7 +42,10 @@ impl Analysis {
             return result;
         };
         // One launch may use several frameworks.
-        let launches = self.runs.iter().filter(|it| it.kind == RunKind::Launch);
+        let launches = self
+            .runs
+            .iter()
+            .filter(|it| it.kind == RunKind::Launch && it.side == last.side);
         let is_last = |it: &&super::PlacedRun| {
             it.name == last.name
                 || (it.origin.starts_with(&last.origin)
@@ -53,8 +59,17 @@ impl Analysis {
                 last.name
             )
         });
-        let compiles = Vec::from_iter(judged.into_iter().flat_map(|it| self.compiles_of(it)));
-        result.limit(conditions, &compiles);
+        let compiles = Vec::from_iter(
+            judged
+                .into_iter()
+                .flat_map(|it| self.compiles_of(it))
+                .filter(|it| !it.is_remembered),
+        );
+        let limits = conditions.max_compiles.over(&self.declared);
+        result.limit(&conditions.max_compiles, &limits, &compiles);
+        if conditions.has_baseline {
+            self.check_baseline(&limits, &mut result);
+        }
         if conditions.expect_hits {
             result.expect_hits(&compiles, last.framework.about());
         }
@@ -64,8 +79,8 @@ impl Analysis {
 
 impl GateResult {
     /// A function that is traced again counts even if the cache then serves it, or a warm cache
-    /// would hide every recompile. Only a limit of 0 lets a hit pass.
-    fn limit(&mut self, conditions: &Conditions, all: &[&Compile]) {
+    /// would hide every recompile. Only `NAME=0` lets a first compile pass if it hit.
+    fn limit(&mut self, asked: &CompileLimits, limits: &CompileLimits, all: &[&Compile]) {
         let functions = grouped(all.iter().copied(), |it| &it.function.name);
         let names = || {
             functions
@@ -73,11 +88,7 @@ impl GateResult {
                 .filter(|it| !it[0].is_operation())
                 .map(|it| &it[0].function.name)
         };
-        for name in conditions
-            .max_compiles
-            .iter()
-            .filter_map(|it| it.0.as_deref())
-        {
+        for name in asked.0.iter().filter_map(|it| it.0.as_deref()) {
             if !functions.iter().any(|it| &*it[0].function.name == name) {
                 self.doubts.push(match words::list(names(), 8).as_str() {
                     "" => format!("No function named `{name}` was compiled."),
@@ -89,25 +100,21 @@ impl GateResult {
         }
         for compiles in &functions {
             let name = &compiles[0].function.name;
-            let limit_for = |wanted| {
-                conditions
-                    .max_compiles
-                    .iter()
-                    .filter(|it| it.0.as_deref() == wanted)
-                    .map(|it| it.1)
-                    .min()
-            };
-            let general = limit_for(None).filter(|_| compiles.iter().any(|it| !it.is_operation()));
-            let Some(most) = limit_for(Some(name)).or(general) else {
+            let general = limits
+                .named(None)
+                .filter(|_| compiles.iter().any(|it| !it.is_operation()));
+            let Some(most) = limits.named(Some(name)).or(general) else {
                 continue;
             };
+            let is_named = limits.named(Some(name)).is_some();
             let count = |own: &[&Compile]| {
-                counts(own.iter().copied().filter(|it| most > 0 || !it.is_served()))
-                    .iter()
-                    .sum::<usize>()
+                counts(own.iter().copied().filter(|it| {
+                    most > 0 || !it.is_served() || !is_named || it.repeats().is_some()
+                }))
+                .iter()
+                .sum::<usize>()
             };
             // Without a name, the limit is not on all the lambdas together.
-            let is_named = limit_for(Some(name)).is_some();
             let processes = grouped(compiles.iter().copied(), |it| {
                 (
                     it.rank,

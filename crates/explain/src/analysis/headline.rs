@@ -16,8 +16,9 @@ impl Analysis {
             && self.findings.iter().any(|it| it.scope == Scope::Doubt);
         let doubt = match last.map(|it| it.extent.end) {
             _ if is_incomplete => Some("The evidence is incomplete."),
+            _ if last.is_some_and(|it| it.extent.is_running) => Some("The job is still running."),
             Some(End::Failed) => Some("The job failed."),
-            Some(End::Killed) => Some("The job was killed, or is still running."),
+            Some(End::Killed) => Some("The job was killed."),
             _ => None,
         };
         let sentences = |is_among_others: bool| {

@@ -1,8 +1,10 @@
 //! From artefacts to runs, pairs and findings.
 
+mod baseline;
 mod captures;
 mod findings;
 mod gate;
+mod growth;
 mod headline;
 mod order;
 mod reruns;
@@ -14,8 +16,8 @@ use std::rc::Rc;
 
 use whymiss_ingest::{Contents, Harm};
 use whymiss_model::{
-    Artefacts, Assembly, Budget, Compile, Description, Exhibit, Extent, Finding, Found, Inspected,
-    Run, RunKind, distinct, paths,
+    Artefacts, Assembly, Budget, Compile, CompileLimits, Description, Exhibit, Extent, Finding,
+    Found, Inspected, Run, RunKind, distinct, paths,
 };
 use whymiss_report::{CompileId, LoadedFile, LookupId, Problem, Scope, Severity, Side, Verdict};
 
@@ -39,6 +41,8 @@ pub struct File {
 #[derive(Default)]
 pub struct Analysis {
     files: Vec<LoadedFile>,
+    /// Compiles within these are intended.
+    declared: CompileLimits,
     runs: Vec<PlacedRun>,
     /// These two are indexed by id.
     compiles: Vec<Compile>,
@@ -70,8 +74,15 @@ struct PlacedRun {
 }
 
 impl Analysis {
-    pub fn of(files: &[File], frameworks: &[&'static dyn Framework]) -> Self {
-        let mut analysis = Self::default();
+    pub fn of(
+        files: &[File],
+        frameworks: &[&'static dyn Framework],
+        declared: &CompileLimits,
+    ) -> Self {
+        let mut analysis = Self {
+            declared: declared.clone(),
+            ..Self::default()
+        };
         // A file of which nothing is used does not make a second run.
         let is_usable = |side| {
             files
@@ -225,8 +236,15 @@ impl Analysis {
             .iter_mut()
             .zip(0..)
             .for_each(|(it, place)| it.id = CompileId(place));
-        run.findings
-            .extend(recompiles::find(&mut run.compiles, framework));
+        for it in run.compiles.iter_mut().filter(|it| it.is_remembered) {
+            (it.phases, it.start, it.result) = Default::default();
+            it.cache = whymiss_model::CacheUse::Declined;
+        }
+        run.findings.extend(recompiles::find(
+            &mut run.compiles,
+            framework,
+            &self.declared,
+        ));
         run.findings.extend(compiled_in_each_process::detect(
             &run.compiles,
             framework.about(),

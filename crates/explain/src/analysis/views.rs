@@ -67,6 +67,7 @@ impl Analysis {
         let run = |it: &PlacedRun| report::Run {
             name: it.name.to_string(),
             end: it.extent.end,
+            wall_seconds: it.extent.wall_seconds,
             phases: it.framework.about().phases.map(Into::into),
         };
         Report {
@@ -85,6 +86,7 @@ impl Analysis {
             },
             findings: reported(&self.findings),
             functions: self.functions(),
+            before_and_after: self.before_and_after(),
             problems: self.problems.clone(),
             files: self.files.clone(),
             exhibits: self.exhibits.iter().map(exhibit).collect(),
@@ -120,6 +122,7 @@ impl Analysis {
         report.lookups = reruns.into_iter().map(|it| it.lookup).collect();
         report.pairs.clear();
         report.functions.clear();
+        report.before_and_after = None;
         report.verdict = None;
         report
     }
@@ -132,6 +135,7 @@ impl Analysis {
             findings: reported(&self.findings),
             wait: (!self.compiles.is_empty()).then(|| self.headline().of_last_run),
             timelines: self.timelines(),
+            before_and_after: self.before_and_after(),
             groups: self.groups(),
             exhibits: self.exhibits.iter().map(|e| e.title.clone()).collect(),
         }

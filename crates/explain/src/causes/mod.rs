@@ -11,6 +11,7 @@ pub mod log_cut_short;
 pub mod nothing_recorded;
 pub mod now_served;
 pub mod order_unknown;
+pub mod program_grew;
 pub mod rank_keys_differ;
 pub mod rank_outcomes_differ;
 pub mod rank_stops_early;
@@ -20,5 +21,6 @@ pub mod same_key_not_found;
 pub mod same_log_twice;
 pub mod several_runs_in_one_file;
 pub mod unpaired_lookup;
+pub mod within_limit;
 
 whymiss_model::chapter!("Any framework: runs, ranks and the audit");

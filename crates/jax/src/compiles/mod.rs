@@ -33,6 +33,8 @@ pub fn complete(
         let first_lookup = |it: &Compile| lookup_of(&run.lookups[it.lookups.first()?.0 as usize]);
         let contexts = contexts(run.lookups.iter().filter_map(lookup_of));
         for compile in &mut run.compiles {
+            compile.operations =
+                first_lookup(compile).and_then(|it| Some(it.parts.facts()?.operations as u32));
             first_lookup(compile)
                 .into_iter()
                 .for_each(|it| add_module(compile, it, &contexts[&Rc::as_ptr(&it.parts.config)]));

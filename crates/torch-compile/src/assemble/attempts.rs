@@ -95,6 +95,7 @@ impl Attempt {
             Event::Failed(failures) => self.failures = failures,
             Event::Traced(graph) => self.graph = Some(graph),
             Event::HasBackward => self.has_backward = true,
+            Event::LookedUp(_) if self.call.is_remembered => {}
             Event::LookedUp(lookup) => self.lookups.push(lookup),
             Event::Folder(folder) => self.folder = Some(folder),
             Event::Guarded(signature) => self.signature = Some(signature),
@@ -104,6 +105,7 @@ impl Attempt {
                     ..limit
                 })
             }
+            Event::Ended(_) if self.call.is_remembered => self.metrics = Some(Rc::default()),
             Event::Ended(metrics) => self.metrics = Some(metrics),
             Event::CompiledBackward(seconds) => {
                 *self.backward_seconds.get_or_insert(0.0) += seconds

@@ -38,6 +38,13 @@ pub fn of(attempts: &[Rc<Attempt>], process: &Process, is_trace: bool) -> Vec<Co
             function,
             rank: process.rank,
             process: process.pid,
+            era: call.era,
+            is_remembered: call.is_remembered,
+            operations: attempt
+                .graph
+                .as_ref()
+                .map(|it| it.operations.len() as u32)
+                .or(attempt.signature.as_ref().map(|_| 0)),
             called_at: call.called_at.clone(),
             through: call.through(),
             start: metrics.and_then(|it| Some(it.start_time_us? / 1e6)),

@@ -11,7 +11,9 @@ use crate::guards::traits;
 
 /// Of one process.
 pub fn mark(compiles: &mut [Compile]) {
-    for places in grouped(0..compiles.len(), |&at| compiles[at].function.clone()) {
+    for places in grouped(0..compiles.len(), |&at| {
+        (compiles[at].function.clone(), compiles[at].era)
+    }) {
         let all = Vec::from_iter(places.iter().map(|&at| &compiles[at]));
         let stuck = paths_that_stayed_static(&all);
         let is_by_design = |(at, later): (usize, &&Compile)| {

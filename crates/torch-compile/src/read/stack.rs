@@ -18,6 +18,9 @@ pub struct Call {
     /// The package that has the function, if it is not the user's.
     pub library: Option<Rc<str>>,
     pub called_at: Option<Rc<str>>,
+    /// These two are as in a [`Compile`](whymiss_model::Compile).
+    pub era: u32,
+    pub is_remembered: bool,
     /// The package and the function that the user called to get here.
     through: Option<[Rc<str>; 2]>,
 }
@@ -77,6 +80,7 @@ impl Call {
             library: library.map(Into::into),
             called_at: user.map(|at| format!("{}:{}", callers[at].file, callers[at].line).into()),
             through: entered,
+            ..Self::default()
         }
     }
 
