@@ -58,7 +58,8 @@ def check_keys(python: Path, folder: Path, seed: int, count: int) -> str:
     env = torch_releases.environment(cache, TORCH_TRACE=str(trace), TORCH_LOGS=ALL_COMPONENTS)
     run_captured(python, capture, [JOB, str(seed), str(count)], env)
     rebuilt = {it["key"]: it for it in lookups_in(capture) if it["verification"] == "verified"}
-    expect("keys", set(rebuilt), _stored_keys(cache))
+    written = {key for key, it in rebuilt.items() if it["outcome"] != "not-written"}
+    expect("keys that only one side has", written ^ _stored_keys(cache), set())
     compared = from_text = 0
     for logged in lookups_in(trace):
         digests = {it["name"]: it["digest"] for it in _leaves(rebuilt[logged["key"]])}

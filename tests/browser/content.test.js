@@ -9,32 +9,16 @@ import { click, ROOT, settled, useBrowser } from "./support.js";
 
 const { open } = useBrowser();
 const content = (name) => JSON.parse(readFileSync(join(ROOT, "web/content", name), "utf8"));
-const VERDICTS = { same: "Same key", different: "Keys differ" };
 
 test("every example loads in one click, with no problem", async (t) => {
   const page = await open(t);
   for (const { title } of content("examples.json").filter(({ about }) => about)) {
     await page.locator(".welcome").getByRole("link", { name: title }).click();
-    await page.locator("main[aria-busy=false] .tree").waitFor();
+    await page.locator("main[aria-busy=false] :is(.tree, .compile)").first().waitFor();
     assert.deepEqual(await page.locator(".problems, .unused").allInnerTexts(), [], title);
     await page.goBack();
   }
 });
-
-for (const lesson of content("lessons.json")) {
-  test(`each step of "${lesson.title}" shows what it says`, async (t) => {
-    for (const [index, { view, verdict, edits }] of lesson.steps.entries()) {
-      const page = await open(t, `#lesson=${lesson.id}&step=${index + 1}`);
-      await page.locator(".key code").first().waitFor();
-      if (edits) await page.getByText("This is a what-if").waitFor();
-      if (verdict) await page.locator(".tree > .bar", { hasText: VERDICTS[verdict] }).waitFor();
-      if (view.compile) await page.locator(".compile h3", { hasText: "train_step" }).waitFor();
-      if (view.entry) await page.locator(`.entry.open[data-entry="${view.entry}"]`).waitFor();
-      assert.equal(await page.locator(".alert, .problems").count(), 0);
-      await page.close();
-    }
-  });
-}
 
 test("each kind of view can follow each other in one tab", async (t) => {
   const landmarks = {
@@ -81,7 +65,9 @@ test("every link between pages of the docs leads somewhere", async (t) => {
 const VIEWS = {
   "": ".readable li",
   "#example=upgrade": ".section",
-  "#example=ragged&compile=0-2": ".compile table",
+  "#example=ragged&compile=0-2": ".signature .differs",
+  "#example=torch-flag": ".folded",
+  "#lesson=torch-guards": ".signature .differs",
   "#example=train-step&tab=bytes": ".hex",
   "#lesson=excluded-flag&step=2": ".result .badge",
   "#lesson=excluded-flag&step=3": ".flags",

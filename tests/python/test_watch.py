@@ -126,7 +126,9 @@ def test_the_suite_ends_with_its_costliest_compiles(tmp_path, options):
     summary = run_suite(tmp_path, REMADE, "--whymiss", *options).split("= whymiss =")[1]
     assert "it is a new function object each time" in summary and "test_suite.py:9" in summary
     assert "6 x  <lambda>" in summary and "10 passed" in summary
-    assert "clear_caches" not in summary and not re.search(r"steady compiled (twice|\d+ times)", summary)
+    assert "clear_caches" not in summary and not re.search(
+        r"steady compiled (twice|\d+ times)", summary
+    )
 
 
 def test_the_plugin_loads_nothing_until_it_is_used(tmp_path):

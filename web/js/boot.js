@@ -9,6 +9,12 @@ if (typeof WebAssembly === "undefined" || typeof DecompressionStream === "undefi
   explain(
     "whymiss needs WebAssembly and a recent browser. This one lacks it or has it turned off.",
   );
+} else if (location.protocol === "file:" && assetElements.some((it) => it.dataset.url)) {
+  const link = Object.assign(document.createElement("a"), {
+    href: `whymiss.html${location.hash}`,
+    textContent: "whymiss.html",
+  });
+  explain("This page needs a web server. From disk, open ", link, ", which has all of it.");
 } else {
   boot().catch((error) => explain(`whymiss could not start: ${error.message ?? error}.`));
 }
@@ -85,12 +91,12 @@ async function keepOffline() {
   }
 }
 
-/** @param {string} sentence */
-function explain(sentence) {
+/** @param {(string | Node)[]} sentence */
+function explain(...sentence) {
   const paragraph = Object.assign(document.createElement("p"), {
     className: "boot",
     role: "alert",
   });
-  paragraph.textContent = sentence;
+  paragraph.append(...sentence);
   root.replaceChildren(paragraph);
 }

@@ -19,6 +19,10 @@ pub fn count(count: usize, noun: &str) -> String {
     format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+pub fn leaves(leaves: usize) -> String {
+    count(leaves, "leaf").replace("leafs", "leaves")
+}
+
 /// The first few names, and how many more there are.
 pub fn first_few<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     let first = names.by_ref().take(5).collect::<Vec<_>>().join(", ");

@@ -10,8 +10,8 @@ use whymiss_ingest::{Contents, Harm, Input, Store, Usage};
 use whymiss_model::rows::FIRST_ROWS;
 use whymiss_model::{CompileLimits, Inspected};
 use whymiss_report::{
-    Comparison, Control, Edit, FileId, LoadedFile, LookupId, OpenCompile, Overview, Problem,
-    Report, Row, Section, Side, Subject, Timeline, Topic,
+    Comparison, CompilePlace, Control, Edit, FileId, LoadedFile, LookupId, OpenCompile, Overview,
+    Problem, Report, Row, Section, Side, Subject, Timeline, Topic,
 };
 
 use crate::frameworks::{FRAMEWORKS, READERS};
@@ -37,6 +37,8 @@ pub struct Workspace {
 struct Answers {
     analysis: OnceCell<Analysis>,
     predicted: Vec<Inspected>,
+    /// The lookups that those are reruns of.
+    edited: Vec<LookupId>,
     /// Most recent last.
     topics: RefCell<Vec<(Topic, Rc<Vec<Section>>)>>,
     hashed: RefCell<Option<HashedBytes>>,
@@ -157,9 +159,8 @@ impl Workspace {
         self.analysis().timelines()
     }
 
-    /// A compile, by the place of its timeline and its own place in that.
-    pub fn compile(&self, timeline: usize, index: usize) -> Option<OpenCompile> {
-        self.analysis().compile(timeline, index)
+    pub fn compile(&self, place: CompilePlace) -> Option<OpenCompile> {
+        self.analysis().compile(place)
     }
 
     pub fn comparison(&self, subject: Subject) -> Option<Comparison> {
@@ -168,7 +169,21 @@ impl Workspace {
             Some(id) => Some(self.lookup(id)?),
             None => None,
         };
-        Some(self.analysis().comparison(a, b))
+        Some(self.analysis().comparison(a, b, self.side_names(subject)))
+    }
+
+    /// The reruns of a pair keep the names of their runs.
+    fn side_names(&self, Subject { a, b }: Subject) -> [String; 2] {
+        let [a, b] = [a, b.unwrap_or(a)].map(|id| {
+            let place = PREDICTED.iter().position(|&it| it == id);
+            place
+                .and_then(|at| self.answers.edited.get(at))
+                .map_or(id, |it| *it)
+        });
+        match a == b {
+            true => ["before", "after"].map(Into::into),
+            false => self.analysis().side_names([a, b]),
+        }
     }
 
     /// The sections of a topic, each with its first rows only.
@@ -178,7 +193,7 @@ impl Workspace {
             note: section.note.clone(),
             layout: section.layout.clone(),
             rows: section.rows.iter().take(FIRST_ROWS).cloned().collect(),
-            row_count: section.row_count,
+            ..*section
         };
         self.decoded_sections(topic).iter().map(abridged).collect()
     }
@@ -250,10 +265,15 @@ impl Workspace {
             .zip(PREDICTED)
             .map(predict)
             .collect::<Result<_, Problem>>()?;
+        self.answers.edited = ids.to_vec();
         self.answers.hashed.take();
-        self.answers.topics.get_mut().retain(|(topic, _)| {
-        !matches!(topic, Topic::Entry { subject, .. } if PREDICTED.contains(&subject.b.unwrap_or(subject.a)))
-    });
+        let is_of_rerun = |topic: &Topic| match topic {
+            Topic::Entry { subject, .. } => PREDICTED.contains(&subject.b.unwrap_or(subject.a)),
+            Topic::Pieces { lookup, .. } => PREDICTED.contains(lookup),
+            Topic::Exhibit { .. } => false,
+        };
+        let topics = self.answers.topics.get_mut();
+        topics.retain(|(topic, _)| !is_of_rerun(topic));
         Ok(())
     }
 
@@ -335,13 +355,20 @@ impl Workspace {
     fn decode(&self, topic: &Topic) -> Option<Vec<Section>> {
         match topic {
             Topic::Exhibit { title } => self.analysis().exhibit(title),
+            Topic::Pieces { lookup, name } => {
+                let lacking = || Section::remark("Bytes", "They are not in the inputs.");
+                let pieces = self.lookup(*lookup)?.detail.pieces(name);
+                Some(vec![pieces.unwrap_or_else(lacking)])
+            }
             Topic::Entry { subject, name } => {
-                let detail = &self.lookup(subject.a)?.detail;
                 let later = match subject.b {
                     Some(id) => Some(&*self.lookup(id)?.detail),
                     None => None,
                 };
-                Some(detail.sections(name, later))
+                let mut sections = self.lookup(subject.a)?.detail.sections(name, later);
+                let names = self.side_names(*subject);
+                sections.iter_mut().for_each(|it| it.name_sides(&names));
+                Some(sections)
             }
         }
     }

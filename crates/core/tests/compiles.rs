@@ -182,9 +182,14 @@ fn a_repeat_opens_beside_the_compile_that_it_repeats() {
         .collect();
     assert_eq!(repeats, [false, true, true, true]);
     assert!(timeline.note.as_ref().unwrap().contains("no clock times"));
+    let open = workspace
+        .compile(whymiss_report::CompilePlace(0, 1))
+        .unwrap();
+    let leaf = &open.signature.children[1];
+    assert_eq!(open.position, "compile 2 of 4, against compile 1");
     assert_eq!(
-        workspace.compile(0, 1).unwrap().signature.rows[0].cells,
-        ["argument 1", "f32[17,8]", "f32[23,8]"]
+        (&*leaf.name, leaf.value.as_deref()),
+        ("argument 1", Some("f32[17,8] → f32[23,8]"))
     );
 }
 

@@ -14,3 +14,4 @@ mod text_ir;
 mod torch_compile;
 mod torch_xla;
 mod tracing;
+mod trees;

@@ -146,6 +146,7 @@ impl Writer {
         };
         let values = match &evidence.value {
             Some(_) => show(&evidence.value),
+            None if evidence.a.is_none() && evidence.b.is_none() => evidence.values(),
             None => format!("{} → {}", show(&evidence.a), show(&evidence.b)),
         };
         let place = evidence

@@ -26,6 +26,7 @@ pub fn shared_answer(report: &Report, timelines: &[Timeline]) -> SharedAnswer {
         findings: report
             .findings
             .iter()
+            .filter(|it| !it.is_in_headline)
             .map(|it| finding(it, &masks))
             .collect(),
         timelines: timelines.iter().map(|it| timeline(it, &masks)).collect(),
@@ -33,6 +34,12 @@ pub fn shared_answer(report: &Report, timelines: &[Timeline]) -> SharedAnswer {
             .iter()
             .take(MAX_TREES)
             .map(|it| tree(it, &masks))
+            .collect(),
+        before_and_after: report
+            .before_and_after
+            .iter()
+            .flat_map(|it| &it.rows)
+            .map(|row| row.cells.iter().map(|it| masks.apply(it)).collect())
             .collect(),
         remarks: cut.into_iter().chain(remarks).collect(),
     }
@@ -81,6 +88,7 @@ fn timeline(timeline: &Timeline, masks: &Masks) -> SharedTimeline {
     });
     SharedTimeline {
         run: masks.apply(&timeline.run),
+        whose: timeline.whose.clone(),
         length: timeline.length,
         lanes: lanes.collect(),
     }

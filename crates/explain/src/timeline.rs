@@ -1,11 +1,15 @@
 //! Lays the compiles of a run out in lanes, with a bounded number of bars.
 
+use std::collections::BTreeSet;
+
 use whymiss_model::words::{self, duration};
-use whymiss_model::{About, Compile, counts, grouped, of_slowest_rank};
+use whymiss_model::{About, Compile, counts, distinct, grouped, of_slowest_rank};
+use whymiss_report::CompileResult::GaveUp;
 use whymiss_report::{
     self as report, Bar, Function, Lane, OpenCompile, Phases, Timeline, cost_table,
 };
 
+use crate::ranks::compiles::name_ranks;
 use crate::{cost, signature};
 
 const MAX_NAMED_LANES: usize = 6;
@@ -47,6 +51,7 @@ pub fn of(run: &str, compiles: &[Compile], framework: &About) -> Timeline {
     };
     Timeline {
         run: run.to_owned(),
+        whose: all.first().and_then(|it| whose(compiles, it.1)),
         length,
         note: note.map(Into::into),
         lanes: lanes(&all, &functions).into_iter().map(lane).collect(),
@@ -57,6 +62,22 @@ pub fn of(run: &str, compiles: &[Compile], framework: &About) -> Timeline {
 
 fn place(compiles: &[Compile], compile: &Compile) -> usize {
     (compile.id.0 - compiles[0].id.0) as usize
+}
+
+fn whose(compiles: &[Compile], drawn: &Compile) -> Option<String> {
+    let count = distinct(compiles.iter().map(Compile::lane)).count();
+    let recompiling = compiles.iter().filter(|it| it.repeats().is_some());
+    let ranks = Vec::from_iter(BTreeSet::from_iter(recompiling.filter_map(|it| it.rank)));
+    let alone = match ranks.len() {
+        0 => String::new(),
+        all if all == count => String::new(),
+        1 => format!(" Only {} recompiles.", name_ranks(&ranks)),
+        _ => format!(" Only {} recompile.", name_ranks(&ranks)),
+    };
+    (count > 1).then(|| match drawn.rank {
+        Some(rank) => format!("Rank {rank} is drawn: of {count} ranks, it waited longest.{alone}"),
+        None => format!("Of {count} processes, the one that waited longest is drawn."),
+    })
 }
 
 pub fn open(
@@ -70,7 +91,7 @@ pub fn open(
         .earlier
         .map(|it| &compiles[(it.id.0 - compiles[0].id.0) as usize]);
     let is_beside = |it: &&Compile| {
-        it.rank == compile.rank
+        it.lane() == compile.lane()
             && (it.function.name == compile.function.name
                 || (it.is_operation() && compile.is_operation()))
     };
@@ -78,14 +99,48 @@ pub fn open(
         compiles[..index].iter().rfind(is_beside),
         compiles[index + 1..].iter().find(is_beside),
     ];
+    let drawn = of_slowest_rank(compiles).into_iter();
+    let drawn = Vec::from_iter(drawn.map(|it| (place(compiles, it), it)));
+    let lanes = lanes(&drawn, &cost::functions("", compiles));
     OpenCompile {
         compile: listed,
+        lane: lanes
+            .iter()
+            .position(|(_, own)| own.iter().any(|it| it.0 == index)),
+        position: position(compiles, compile, earlier),
         phases: compile.phases.in_words(framework.phases),
         reason: earlier.map(|it| signature::reason(compile, it)),
-        signature: signature::section(compile, earlier),
-        neighbours: neighbours
-            .map(|it| it.map(|it| (place(compiles, it), it.lookups.last().copied()))),
+        signature: signature::tree(compile, earlier),
+        program: None,
+        neighbours: neighbours.map(|it| Some(place(compiles, it?))),
     }
+}
+
+fn position(compiles: &[Compile], compile: &Compile, earlier: Option<&Compile>) -> String {
+    let is_own =
+        |it: &&Compile| it.lane() == compile.lane() && it.function.name == compile.function.name;
+    let own = Vec::from_iter(
+        compiles
+            .iter()
+            .filter(is_own)
+            .filter(|it| it.result != GaveUp)
+            .map(|it| it.id),
+    );
+    let number = |it: &Compile| own.partition_point(|&id| id <= it.id);
+    let has_ranks = compiles.iter().any(|it| it.rank != compile.rank);
+    let parts = [
+        Some(match own.len() {
+            _ if compile.result == GaveUp => "a call that ran uncompiled".into(),
+            1 => "its only compile".into(),
+            all => format!("compile {} of {all}", number(compile)),
+        }),
+        compile
+            .rank
+            .filter(|_| has_ranks)
+            .map(|it| format!(" on rank {it}")),
+        earlier.map(|it| format!(", against compile {}", number(it))),
+    ];
+    parts.into_iter().flatten().collect()
 }
 
 /// From 0, and why they are not the clock's if they are not.
@@ -159,7 +214,8 @@ fn summary(own: &[Placed]) -> String {
 fn bar(own: &[Placed], start_of: impl Fn(usize) -> f64, framework: &About) -> Bar {
     let ((first, compile), (last, final_one)) = (own[0], own[own.len() - 1]);
     let phases: Phases = own.iter().map(|it| it.1.phases).sum();
-    let is_repeat = own.iter().any(|it| it.1.repeats().is_some());
+    let repeat = own.iter().find(|it| it.1.repeats().is_some());
+    let is_repeat = repeat.is_some();
     let others = if own.len() > 1 {
         format!(" and {} more", own.len() - 1)
     } else {
@@ -173,7 +229,7 @@ fn bar(own: &[Placed], start_of: impl Fn(usize) -> f64, framework: &About) -> Ba
     Bar {
         first,
         last,
-        lookup: compile.lookups.last().copied(),
+        opens: repeat.map_or(first, |it| it.0),
         start: start_of(first),
         end: start_of(last) + final_one.phases.total(),
         seconds: phases.each().map(|it| it.unwrap_or(0.0)),

@@ -15,7 +15,7 @@ use crate::inputs::Inputs;
 use crate::names::{INCLUDE_METADATA, ORIGINAL_FORM, REMOVE_PARTITIONER};
 use crate::parts::{Known, Part, Parts};
 use crate::rules::{Rule, Rules};
-use crate::{entry, launch};
+use crate::{contradiction, entry, launch};
 
 const NEEDS_CONFIG: &str = "Needs config.json.";
 const NEEDS_TOPOLOGY: &str = "Needs topology.json.";
@@ -91,8 +91,14 @@ impl Parts {
             rules,
             reading,
             jaxlib,
+            contradiction: None,
         };
+        // What JAX recorded is a better judge.
+        if !inputs.record.has_digests() {
+            contradiction::remove_from(&mut parts);
+        }
         if parts.options.is_err()
+            && parts.contradiction.is_none()
             && let Some(assumed) = launch::assume(&parts, inputs.record.rank)
         {
             parts.options = assumed;

@@ -5,6 +5,7 @@
 
 pub mod chain;
 pub mod compression;
+mod contradiction;
 mod convert;
 pub mod ending;
 pub mod entry;

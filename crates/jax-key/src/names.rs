@@ -5,6 +5,7 @@ pub const LIBTPU_INIT_ARGS: &str = "LIBTPU_INIT_ARGS";
 pub const HOST_DEVICE_COUNT: &str = "--xla_force_host_platform_device_count";
 
 pub const CACHE_DIR: &str = "jax_compilation_cache_dir";
+pub const ENABLE_CACHE: &str = "jax_enable_compilation_cache";
 pub const INCLUDE_METADATA: &str = "jax_compilation_cache_include_metadata_in_key";
 pub const REMOVE_PARTITIONER: &str = "jax_remove_custom_partitioning_ptr_from_cache_key";
 pub const SHARDY: &str = "jax_use_shardy_partitioner";

@@ -26,6 +26,8 @@ pub type Part<T> = Result<Known<T>, String>;
 
 #[derive(Clone)]
 pub struct Parts {
+    /// Why the files cannot be those of one compile.
+    pub contradiction: Option<String>,
     /// Empty if there was none.
     pub config: Rc<Config>,
     /// Of `jax`, or of `jaxlib` if only that is known. With neither, the rules are a guess.

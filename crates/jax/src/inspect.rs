@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use whymiss_explain::causes::cannot_predict;
+use whymiss_explain::causes::{cache_turned_off, cannot_predict};
 use whymiss_jax_key::entry::{self, KeyEntry};
 use whymiss_jax_key::files::record::Recorded;
 use whymiss_jax_key::inputs::{Inputs, Launch};
@@ -141,6 +141,9 @@ fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Inspected, Problem> {
     let (idle, release) = (prediction.idle_edits.iter(), original.parts.rules.release);
     findings.extend(idle.map(|it| edit_has_no_effect::finding(it, release)));
     findings.extend(cannot_predict::of_missing_bytes(lookup));
+    if let Some(option) = prediction.turned_off_by {
+        cache_turned_off::mark(&mut rerun, option);
+    }
     Ok(rerun)
 }
 

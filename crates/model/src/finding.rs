@@ -30,6 +30,8 @@ pub struct Finding {
     pub lookups: Vec<LookupId>,
     /// Those of `lookups` are added to these.
     pub compiles: Vec<CompileId>,
+    pub sides: Option<Box<[String; 2]>>,
+    pub is_in_headline: bool,
 }
 
 macro_rules! evidence_methods {
@@ -65,6 +67,8 @@ impl Cause {
             entry: None,
             functions: Vec::new(),
             lookups: Vec::new(),
+            sides: None,
+            is_in_headline: false,
         }
     }
 }
@@ -129,6 +133,12 @@ impl Finding {
     /// For a finding about a pair among several: says which its first and its second are.
     pub fn between(mut self, [a, b]: [&str; 2]) -> Self {
         self.summary = format!("From {a} to {b}: {}", self.summary);
+        self.sides = Some(Box::new([a.into(), b.into()]));
+        self
+    }
+
+    pub fn in_headline(mut self) -> Self {
+        self.is_in_headline = true;
         self
     }
 
@@ -149,6 +159,8 @@ impl Finding {
             entry: self.entry.clone(),
             functions: self.functions.clone(),
             lookups: self.lookups.clone(),
+            sides: self.sides.as_deref().cloned(),
+            is_in_headline: self.is_in_headline,
         }
     }
 }

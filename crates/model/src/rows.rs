@@ -20,6 +20,7 @@ pub fn changed(a: &[(String, String)], b: &[(String, String)]) -> Vec<Row> {
 
 pub fn change(name: &str, values: [&Option<String>; 2]) -> Row {
     let tone = match values {
+        [None, None] => return Row::new([name, "one way", "another"]).with_tone(Tone::Changed),
         [None, _] => Tone::Added,
         [_, None] => Tone::Removed,
         _ => Tone::Changed,

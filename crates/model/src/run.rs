@@ -102,6 +102,11 @@ pub trait Detail: Any {
         None
     }
 
+    /// What the digest of an entry without hashed bytes is made of.
+    fn pieces(&self, _entry: &str) -> Option<Section> {
+        None
+    }
+
     fn controls(&self) -> Vec<Control> {
         Vec::new()
     }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use whymiss_report::{Edit, FileId, LookupId, Side, Subject, Topic};
+use whymiss_report::{CompilePlace, Edit, FileId, LookupId, Side, Subject, Topic};
 
 /// Each variant's comment gives the type of its answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub enum Request {
         edits: Vec<Edit>,
     },
     /// `Option<OpenCompile>`
-    Compile { timeline: usize, index: usize },
+    Compile(CompilePlace),
     /// `String`, in Markdown.
     Reply { masked: bool },
     /// `SharedAnswer`

@@ -40,6 +40,12 @@ pub struct Finding {
     pub lookups: Vec<LookupId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub compiles: Vec<CompileId>,
+    /// Whose the two values of its evidence are, if not those of runs A and B.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sides: Option<[String; 2]>,
+    /// Whether it only repeats the headline, so that people need not be shown it.
+    #[serde(skip)]
+    pub is_in_headline: bool,
 }
 
 /// What a finding speaks of.
@@ -116,6 +122,7 @@ impl Evidence {
         };
         match self.value {
             Some(_) => show(&self.value),
+            None if self.a.is_none() && self.b.is_none() => "changed".into(),
             None => format!("{} → {}", show(&self.a), show(&self.b)),
         }
     }

@@ -23,11 +23,11 @@ pub use finding::{Evidence, EvidenceKind, Finding, Scope, Severity};
 pub use lookup::{Entry, Flag, Lookup, LookupId, Outcome, Source, Verification};
 pub use overview::{Comparison, Group, LookupRow, Overview, Subject};
 pub use problems::fold_problems;
-pub use section::{Layout, Row, Section, Tone, Topic};
+pub use section::{Layout, Row, Section, Sides, Tone, Topic};
 pub use shared::{
     SharedAnswer, SharedBar, SharedDigests, SharedFinding, SharedLane, SharedTimeline, SharedTree,
 };
-pub use timeline::{Bar, Lane, OpenCompile, Timeline};
+pub use timeline::{Bar, CompilePlace, Lane, OpenCompile, ProgramChange, SignatureNode, Timeline};
 pub use what_if::{Control, Edit, Setting};
 
 use serde::{Deserialize, Serialize};

@@ -129,6 +129,11 @@ impl Lookup {
         self.entries.iter().find(|entry| entry.name == name)
     }
 
+    pub fn entry_at_any_depth(&self, name: &str) -> Option<&Entry> {
+        let mut entries = self.entries.iter();
+        entries.find_map(|entry| entry.find(&|it| it.name == name))
+    }
+
     /// Whether anything is known of its key.
     pub fn has_tree(&self) -> bool {
         self.key.is_some() || self.shows_entries() || !self.flags.is_empty()
@@ -160,6 +165,14 @@ impl Lookup {
             Verification::Partial => format!("relies on what {framework} recorded"),
             Verification::Disagrees => format!("disagrees with {framework}"),
         })
+    }
+}
+
+impl Entry {
+    /// Itself, or the first wanted entry under it.
+    pub fn find(&self, is_wanted: &dyn Fn(&Self) -> bool) -> Option<&Self> {
+        let own = Some(self).filter(|it| is_wanted(it));
+        own.or_else(|| self.children.iter().find_map(|it| it.find(is_wanted)))
     }
 }
 

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, LoadedFile, Lookup, LookupId, Outcome, Problem, Severity, Verdict};
+use crate::{
+    CompilePlace, Finding, LoadedFile, Lookup, LookupId, Outcome, Problem, Severity, Verdict,
+};
 
 /// A report without its hash trees, small enough to hand to a page whole.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -9,11 +11,13 @@ pub struct Overview {
     pub files: Vec<LoadedFile>,
     pub problems: Vec<Problem>,
     pub findings: Vec<Finding>,
-    /// The [headline](crate::Headline) of the last run, if that has compiles.
-    pub wait: Option<String>,
-    #[serde(default)]
+    /// The last run's compiles and seconds. The verdict and the findings say the rest.
+    pub headline: Option<String>,
     pub timelines: Vec<crate::Timeline>,
-    #[serde(default)]
+    /// How many earlier runs have no timeline, for lack of room.
+    pub runs_left_out: usize,
+    /// The first compile that the worst finding is about.
+    pub leading_compile: Option<CompilePlace>,
     pub before_and_after: Option<crate::Section>,
     /// Every pair and every unpaired lookup, once, under its worst cause. Worst first.
     pub groups: Vec<Group>,
@@ -31,6 +35,8 @@ pub struct Group {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LookupRow {
     pub subject: Subject,
+    /// The compile of each of its lookups, where that is in a timeline's run.
+    pub compiles: [Option<CompilePlace>; 2],
     pub module: Option<String>,
     pub rank: Option<u32>,
     /// The first digits of the key's digest.
@@ -50,12 +56,29 @@ pub struct Subject {
 pub struct Comparison {
     pub a: Lookup,
     pub b: Option<Lookup>,
+    /// Of the two sides: A and B for runs, before and after for a what-if.
+    pub names: [String; 2],
     pub verdict: Option<Verdict>,
     pub differing: Vec<String>,
     pub findings: Vec<Finding>,
 }
 
 impl Comparison {
+    /// Each lookup, with its name if there are two.
+    pub fn lookups(&self) -> Vec<(Option<&str>, &Lookup)> {
+        let [first, second] = &self.names;
+        match &self.b {
+            Some(b) => vec![(Some(first), &self.a), (Some(second), b)],
+            None => vec![(None, &self.a)],
+        }
+    }
+
+    /// The entry of this name, in each lookup that has it.
+    pub fn entries_named(&self, name: &str) -> impl Iterator<Item = &crate::Entry> {
+        let lookups = [&self.a].into_iter().chain(&self.b);
+        lookups.filter_map(move |it| it.entry_at_any_depth(name))
+    }
+
     pub fn subject(&self) -> Subject {
         Subject {
             a: self.a.id,

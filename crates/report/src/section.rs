@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Subject;
+use crate::{LookupId, Subject};
 
 /// Something that opens into sections.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -8,6 +8,8 @@ use crate::Subject;
 pub enum Topic {
     /// An entry's decoded content or, for a pair, how the two differ.
     Entry { subject: Subject, name: String },
+    /// What an entry's digest is made of, where that is no one string of bytes.
+    Pieces { lookup: LookupId, name: String },
     /// One of [`Overview::exhibits`](crate::Overview), by title.
     Exhibit { title: String },
 }
@@ -21,6 +23,19 @@ pub struct Section {
     /// The first rows. The rest are fetched by range.
     pub rows: Vec<Row>,
     pub row_count: usize,
+    #[serde(skip)]
+    pub sides: Sides,
+}
+
+/// Where a section tells the two lookups of a pair apart. [`Section::name_sides`] says how.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Sides {
+    #[default]
+    None,
+    /// In its second and third columns.
+    Both,
+    /// It is about the first (0) or the second (1).
+    Only(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +79,27 @@ impl Section {
         Self::new(title.into(), Layout::Table { columns }, rows)
     }
 
+    /// A table with a column for each side after `label`, and then `others`.
+    pub fn of_pair(title: &str, label: &str, others: &[&str], rows: Vec<Row>) -> Self {
+        Self {
+            sides: Sides::Both,
+            ..Self::table(title, &[&[label, "A", "B"], others].concat(), rows)
+        }
+    }
+
+    pub fn of_side(self, side: usize) -> Self {
+        let sides = Sides::Only(side);
+        Self { sides, ..self }
+    }
+
+    pub fn name_sides(&mut self, names: &[String; 2]) {
+        match (self.sides, &mut self.layout) {
+            (Sides::Both, Layout::Table { columns }) => columns[1..3].clone_from_slice(names),
+            (Sides::Only(side), _) => self.title += &format!(" ({})", names[side]),
+            _ => {}
+        }
+    }
+
     pub fn listing(title: impl Into<String>, rows: Vec<Row>) -> Self {
         Self::new(title.into(), Layout::Listing, rows)
     }
@@ -89,6 +125,7 @@ impl Section {
             title,
             note: None,
             layout,
+            sides: Sides::None,
             row_count: rows.len(),
             rows,
         }

@@ -9,6 +9,8 @@ pub struct SharedAnswer {
     pub headline: String,
     pub findings: Vec<SharedFinding>,
     pub timelines: Vec<SharedTimeline>,
+    /// For each function: its name, and its compiles, operations and seconds in the two runs.
+    pub before_and_after: Vec<Vec<String>>,
     pub trees: Vec<SharedTree>,
     /// What was left out, or could not be read.
     pub remarks: Vec<String>,
@@ -28,6 +30,9 @@ pub struct SharedFinding {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SharedTimeline {
     pub run: String,
+    /// Which rank it draws, if there are several.
+    #[serde(default)]
+    pub whose: Option<String>,
     /// In seconds.
     pub length: f64,
     pub lanes: Vec<SharedLane>,

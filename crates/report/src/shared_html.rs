@@ -43,6 +43,7 @@ body {{ max-width: 1100px; margin: 16px auto; padding: 0 10px; background: light
                 "Where the time went",
                 each(&self.timelines, |it| timeline(it, length, is_named)),
             ),
+            section("Before and after", before_and_after(&self.before_and_after)),
             section(
                 "Keys",
                 each(&self.trees, |it| tree(it, Some(it) == self.trees.first())),
@@ -97,10 +98,30 @@ fn timeline(timeline: &SharedTimeline, length: f64, is_named: bool) -> String {
     let name = is_named.then(|| format!("<h4>{}</h4>", escaped(&timeline.run)));
     format!(
         "{}<div class=\"spans\">\n{}<small class=\"scale\"><span>0</span><span>{}</span></small></div>\n",
-        name.unwrap_or_default(),
+        name.unwrap_or_default()
+            + &each(timeline.whose.as_slice(), |it| format!(
+                "<p class=\"remark\">{}</p>",
+                escaped(it)
+            )),
         each(&timeline.lanes, |it| lane(it, length)),
         duration(length)
     )
+}
+
+fn before_and_after(rows: &[Vec<String>]) -> String {
+    let row = |cells: &Vec<String>| {
+        format!(
+            "<tr>{}</tr>\n",
+            each(cells, |it| format!("<td>{}</td>", escaped(it)))
+        )
+    };
+    match rows {
+        [] => String::new(),
+        _ => format!(
+            "<table><tr><th>function<th>compiles<th>operations<th>seconds</tr>\n{}</table>\n",
+            each(rows, row)
+        ),
+    }
 }
 
 fn lane(lane: &SharedLane, length: f64) -> String {

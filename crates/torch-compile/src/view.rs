@@ -49,6 +49,12 @@ fn rerun(lookup: &TorchLookup, edits: &[Edit]) -> Result<Inspected, String> {
     if own.components.is_empty() {
         return Err("the trace has no components of an AOTAutograd key; a capture has them".into());
     }
+    if let Some(edit) = edits.iter().find(|it| what_if::turns_off(it, own.cache)) {
+        return Err(format!(
+            "with this edit of {} the cache is off, so a rerun makes no key and compiles",
+            edit.setting.name()
+        ));
+    }
     let rerun = what_if::predict(
         &own.components,
         own.hashed.as_deref(),
@@ -121,6 +127,6 @@ fn changes(a: &Component, b: &Component) -> Vec<Section> {
             "Changes",
             "The digests differ, though torch prints the two alike.",
         ),
-        false => Section::table("Changes", &["name", "A", "B"], rows),
+        false => Section::of_pair("Changes", "name", &[], rows),
     }]
 }

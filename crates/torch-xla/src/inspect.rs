@@ -66,12 +66,18 @@ pub fn without_tree(detail: GraphLookup) -> Inspected {
     }
 }
 
+const CACHE_PATH: &str = "XLA_PERSISTENT_CACHE_PATH";
+
 impl Detail for GraphLookup {
     fn sections(&self, entry: &str, later: Option<&dyn Detail>) -> Vec<Section> {
         match later.and_then(|it| it.of()) {
             Some(later) => view::between(self, later, entry),
             None => view::of(self, entry),
         }
+    }
+
+    fn pieces(&self, entry: &str) -> Option<Section> {
+        view::pieces(self, entry)
     }
 
     fn explain(&self, later: &dyn Detail, _: &[String]) -> Vec<Finding> {
@@ -97,7 +103,16 @@ impl Detail for GraphLookup {
     fn predict(&self, edits: &[Edit]) -> Option<Result<Inspected, Problem>> {
         Some(what_if::predict(self, edits).map(|rerun| {
             let hazards = causes::hazards::of_context(rerun.context());
-            inspect(rerun, hazards)
+            let has_cache = |it: &Self| {
+                it.variables()
+                    .is_some_and(|it| !it.get(CACHE_PATH).is_empty())
+            };
+            let is_turned_off = has_cache(self) && !has_cache(&rerun);
+            let mut rerun = inspect(rerun, hazards);
+            if is_turned_off {
+                whymiss_explain::causes::cache_turned_off::mark(&mut rerun, CACHE_PATH);
+            }
+            rerun
         }))
     }
 }

@@ -68,17 +68,42 @@ pub fn between(a: &GraphLookup, b: &GraphLookup, name: &str) -> Vec<Section> {
     if old == new {
         return changes.into_iter().chain(old).collect();
     }
-    let labelled = |sections: Vec<Section>, run: &'static str| {
-        sections.into_iter().map(move |it| Section {
-            title: format!("{} ({run})", it.title),
-            ..it
-        })
+    let [old, new] = [(old, 0), (new, 1)]
+        .map(|(sections, side)| sections.into_iter().map(move |it| it.of_side(side)));
+    changes.into_iter().chain(old).chain(new).collect()
+}
+
+pub fn pieces(detail: &GraphLookup, name: &str) -> Option<Section> {
+    let fold = |note: &str, pieces: Vec<(&str, u128)>| {
+        let row = |(piece, digest): (&str, u128)| Row::new([piece, &mixer::hex(digest)]);
+        let rows = pieces.into_iter().map(row).collect();
+        Section::table("Pieces", &["piece", "digest"], rows).with_note(note)
     };
-    changes
-        .into_iter()
-        .chain(labelled(old, "A"))
-        .chain(labelled(new, "B"))
-        .collect()
+    let remark = |note| Section::remark("Pieces", note);
+    Some(match name {
+        entry::VARIABLES => {
+            let variables = detail.variables()?;
+            let each = variables.hashed_names();
+            fold(
+                "Its digest is a fold of those of the variables.",
+                each.map(|it| (it, variables.digest_of(it))).collect(),
+            )
+        }
+        _ if FLAG_VARIABLES.contains(&name) => {
+            let each = detail.variables()?.hashed_tokens(name).into_iter();
+            fold(
+                "The flags that count are sorted and hashed one by one. Its digest is their fold.",
+                each.map(|it| (it, mixer::data(it))).collect(),
+            )
+        }
+        _ if name.starts_with("root") => remark(
+            "PyTorch/XLA printed each root's hash. The bytes behind it are not in the inputs.",
+        ),
+        entry::ENVIRONMENT => {
+            remark("Its digest is a fold of that of the variables and that of the topology.")
+        }
+        _ => return None,
+    })
 }
 
 fn changed_variables(a: &Variables, b: &Variables) -> Vec<Row> {
@@ -268,11 +293,7 @@ fn changes(computation: &Computation, later: &Computation) -> Section {
         let cells = [Some(change.subject), change.a, change.b, change.source];
         Row::new(cells.map(Option::unwrap_or_default)).with_tone(tone)
     });
-    let section = Section::table(
-        "Changes",
-        &["", "First run", "Second run", "at"],
-        rows.collect(),
-    );
+    let section = Section::of_pair("Changes", "", &["at"], rows.collect());
     match diff.omitted {
         0 => section,
         more => section.with_note(format!(

@@ -65,7 +65,7 @@ impl PageWorker {
             Request::PredictBoth { lookups, edits } => {
                 to_js(&workspace.predict_both(lookups, &edits))
             }
-            Request::Compile { timeline, index } => to_js(&workspace.compile(timeline, index)),
+            Request::Compile(place) => to_js(&workspace.compile(place)),
             Request::Reply { masked: true } => to_js(&workspace.reply(Masking::Masked)),
             Request::Reply { masked: false } => to_js(&workspace.reply(Masking::Unmasked)),
             Request::SharedAnswer => {

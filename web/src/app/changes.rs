@@ -7,7 +7,7 @@ use whymiss_report::{Edit, Setting, Side};
 use super::App;
 use crate::browser::{NamedBlob, blob_of};
 use crate::format;
-use crate::state::{Draft, Input, Route, Work};
+use crate::state::{Draft, History, Input, Route, Work};
 
 impl App {
     /// The user's files are never mixed with an example's, so this leaves the example.
@@ -19,13 +19,9 @@ impl App {
         let added = files
             .into_iter()
             .map(|file| Input::new(side, &file.name, file.blob));
-        let own = &self.state.desk.own.current;
-        let draft = Draft {
-            inputs: own.inputs.iter().cloned().chain(added).collect(),
-            edits: own.edits.clone(),
-            answer: None,
-        };
-        self.set_own(draft, name);
+        let own = &mut self.state.drafts.own;
+        let inputs = own.current.inputs.iter().cloned().chain(added).collect();
+        change_files(own, inputs, name);
         let is_own = self.state.route.example.is_none();
         self.go(if is_own {
             self.state.route.without_numbers()
@@ -50,22 +46,38 @@ impl App {
             && work.edits.is_empty()
             && work.answer.is_none()
             && !self.state.embedded;
-        if route.example.is_none() && !is_only_a_view {
-            self.set_own(
-                Draft {
-                    inputs: work.inputs.into(),
-                    edits: work.edits[..].into(),
-                    answer: work.answer,
-                },
-                format!("open {origin}"),
-            );
-        }
-        self.go(work.route);
-        // A lesson's step brings edits of its own.
-        if route.example.is_some() && !work.edits.is_empty() {
-            self.set_edits(work.edits.into(), format!("open {origin}"));
+        let is_unsaved = self.state.drafts.has_unsaved_work() && !self.state.embedded;
+        self.go(work.route.clone());
+        if route.example.is_some() {
+            self.start_example_again();
+            self.change_example(work);
+        } else if !is_only_a_view {
+            let drafts = &mut self.state.drafts;
+            match drafts.is_untouched() {
+                true => drafts.own.current = work.into(),
+                false => drafts.own.change(work.into(), format!("open {origin}")),
+            }
+            self.state.replaced_by = is_unsaved.then(|| origin.to_owned());
         }
         Ok(())
+    }
+
+    pub(super) fn start_example_again(&mut self) {
+        let state = &mut self.state;
+        state.drafts.start_again(&state.route, &state.catalogue);
+    }
+
+    /// Makes it what its sender saw.
+    fn change_example(&mut self, work: Work) {
+        let draft = &mut self.state.drafts.shown_mut().current;
+        if let Some(sides) = &work.example_sides {
+            let files = draft.inputs.iter().zip(sides);
+            let moved = files.filter_map(|(it, side)| Some(it.on((*side)?)));
+            draft.inputs = moved.collect();
+        }
+        if work.example_sides.is_some() || !work.edits.is_empty() {
+            draft.edits = work.edits.into();
+        }
     }
 
     pub(super) fn keep(&mut self, wanted: impl Fn(&Input) -> bool, name: String) {
@@ -81,13 +93,7 @@ impl App {
     }
 
     pub(super) fn swap(&mut self) {
-        let swapped = |it: &Input| {
-            Input::new(
-                if it.side == Side::A { Side::B } else { Side::A },
-                &it.name,
-                it.blob.clone(),
-            )
-        };
+        let swapped = |it: &Input| it.on(if it.side == Side::A { Side::B } else { Side::A });
         self.set_inputs(
             self.state.inputs().iter().map(swapped).collect(),
             "swap the runs".into(),
@@ -106,7 +112,7 @@ impl App {
             edits: others.chain(edit).collect(),
             ..draft.clone()
         };
-        self.state.desk.shown_mut(&self.state.route).type_in(
+        self.state.drafts.shown_mut().type_in(
             draft,
             format!("edit {}", setting.name()),
             js_sys::Date::now(),
@@ -118,36 +124,24 @@ impl App {
             edits,
             ..self.state.draft().clone()
         };
-        self.state
-            .desk
-            .shown_mut(&self.state.route)
-            .change(draft, name);
+        self.state.drafts.shown_mut().change(draft, name);
     }
 
     fn set_inputs(&mut self, inputs: Rc<[Input]>, name: String) {
-        // With no files left, edits would lie in wait for the next ones.
-        let edits = if inputs.is_empty() {
-            Rc::default()
-        } else {
-            self.state.draft().edits.clone()
-        };
-        self.state.desk.shown_mut(&self.state.route).change(
-            Draft {
-                inputs,
-                edits,
-                answer: None,
-            },
-            name,
-        );
+        change_files(self.state.drafts.shown_mut(), inputs, name);
         self.go(self.state.route.without_numbers());
     }
+}
 
-    /// The first files replace nothing, and so are no step to undo.
-    fn set_own(&mut self, draft: Draft, name: String) {
-        let own = &mut self.state.desk.own;
-        match own.current == Draft::default() && own.steps() == Default::default() {
-            true => own.current = draft,
-            false => own.change(draft, name),
-        }
-    }
+/// Edits go with the files that they were made on. On others they would hide what really differs.
+fn change_files(history: &mut History<Draft>, inputs: Rc<[Input]>, name: String) {
+    let name = match history.current.edits.is_empty() {
+        true => name,
+        false => format!("{name}, which ended the what-if"),
+    };
+    let draft = Draft {
+        inputs,
+        ..Draft::default()
+    };
+    history.change(draft, name);
 }

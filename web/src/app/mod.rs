@@ -24,7 +24,9 @@ pub struct AppProps {
 
 pub struct App {
     state: State,
-    engine: Engine,
+    /// For the user's files, and for examples. A file that has changed on disk cannot be read again,
+    /// so the first never lets go of one for an example.
+    engines: [Engine; 2],
     scope: html::Scope<Self>,
     address: Address,
     /// The files that the engine was last told to hold.
@@ -38,7 +40,8 @@ pub enum Message {
     AddressChanged,
     Open(Origin, Result<Work, String>),
     Add(Side, Vec<NamedBlob>),
-    Engine(Event),
+    /// With whether it is from the engine of the examples.
+    Engine(bool, Event),
     Loaded(u32, Result<Overview, String>),
 }
 
@@ -60,6 +63,7 @@ impl Component for App {
         let (AppProps { host, catalogue }, scope) = (context.props(), context.link().clone());
         let fragment = Fragment::current();
         let embedded = fragment.get("embed").is_some();
+        views::focus::keep();
         views::theme::start(fragment.get("theme"));
         scope.send_message(Message::AddressChanged);
         if embedded {
@@ -70,17 +74,7 @@ impl Component for App {
             && fragment.get("data").is_none()
             && built_in.is_none();
         if let Some(file) = built_in {
-            let route = fragment.route().ok().filter(|it| *it != Route::default());
-            scope.send_future(async move {
-                let work = saved::read(&file).await;
-                Message::Open(
-                    Origin::Page,
-                    work.map(|it| Work {
-                        route: route.unwrap_or(it.route),
-                        ..it
-                    }),
-                )
-            });
+            scope.send_future(async move { Message::Open(Origin::Page, saved::read(&file).await) });
         }
         Self {
             state: State {
@@ -89,7 +83,12 @@ impl Component for App {
                 awaits_files: is_blank && !embedded,
                 ..State::default()
             },
-            engine: Engine::new(host.clone(), scope.callback(Message::Engine)),
+            engines: [false, true].map(|is_example| {
+                Engine::new(
+                    host.clone(),
+                    scope.callback(move |it| Message::Engine(is_example, it)),
+                )
+            }),
             scope: scope.clone(),
             address: Address::new(),
             loaded: Rc::default(),
@@ -110,9 +109,12 @@ impl Component for App {
             }
             Message::Open(origin, work) => self.open_from(origin, work),
             Message::Add(side, files) => self.add(side, files),
-            Message::Engine(Event::Progress(progress)) => self.state.progress = Some(progress),
-            Message::Engine(Event::Dropped { files, cause }) => {
-                self.state.forget(&files, cause);
+            Message::Engine(is_example, Event::Progress(progress)) => {
+                let is_shown = is_example == self.state.route.example.is_some();
+                self.state.progress = is_shown.then_some(progress);
+            }
+            Message::Engine(is_example, Event::Dropped { files, cause }) => {
+                self.state.forget(is_example, &files, cause);
                 self.loaded = self.state.draft().inputs.clone();
             }
             Message::Loaded(revision, overview) => self.state.finish_loading(revision, overview),
@@ -122,8 +124,8 @@ impl Component for App {
         }
         if !self.state.embedded {
             self.address.follow(
-                &self.state.desk.own.current,
-                self.state.desk.has_unsaved_work(),
+                &self.state.drafts.own.current,
+                self.state.drafts.has_unsaved_work(),
             );
         }
         true
@@ -131,24 +133,29 @@ impl Component for App {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let on_action = self.scope.callback(Message::Action);
-        views::page(&self.state, &context.props().host, &self.engine, on_action)
+        views::page(&self.state, &context.props().host, self.engine(), on_action)
     }
 }
 
 impl App {
+    fn engine(&self) -> &Engine {
+        &self.engines[usize::from(self.state.route.example.is_some())]
+    }
+
     fn act(&mut self, action: Action) {
         // In a frame there is no way back to a lesson, so it takes no input.
         let takes_input = !(self.state.embedded && self.state.route.example.is_some());
         if !matches!(action, Action::Go(_) | Action::Edit(..) | Action::Alert(_)) {
             self.state.alerts.clear();
         }
+        if !matches!(action, Action::Go(_) | Action::Alert(_)) {
+            self.state.replaced_by = None;
+        }
         match action {
             Action::Go(route) => self.go(route),
             Action::Restart(route) => {
                 self.go(route);
-                self.state
-                    .desk
-                    .restore(&self.state.route, &self.state.catalogue);
+                self.start_example_again();
             }
             Action::Receive(..) | Action::Paste(..) if !takes_input => {}
             Action::Receive(side, files) => self.scope.send_future(receive(side, files)),
@@ -173,40 +180,48 @@ impl App {
                 format!("clear run {}", format::letter(side)),
             ),
             Action::Swap => self.swap(),
-            Action::Cancel => self.engine.cancel(),
+            Action::Cancel => self.engine().cancel(),
             Action::Retry => self.load(),
             Action::Saved if self.state.docs.is_none() && self.state.route.example.is_none() => {
-                self.state.desk.kept = self.state.draft().clone()
+                self.state.drafts.kept = self.state.draft().clone()
             }
             Action::Edit(setting, edit) => self.edit(&setting, edit),
             Action::Try(edits, route) => {
                 self.set_edits(edits.into(), "try the fix".into());
                 self.go(route);
             }
-            Action::Undo => self.state.desk.shown_mut(&self.state.route).undo(),
-            Action::Redo => self.state.desk.shown_mut(&self.state.route).redo(),
+            Action::Undo => self.state.drafts.shown_mut().undo(),
+            Action::Redo => self.state.drafts.shown_mut().redo(),
             Action::ResetEdits => self.set_edits(Rc::default(), "reset the edits".into()),
             Action::Alert(alert) => self.state.alerts.push(alert),
             Action::Saved | Action::Dismiss => {}
         }
     }
 
-    /// Back and Forward only change the view: the work has moved on since the link was opened.
+    /// Back and Forward only change the view, since the work has moved on from a link's. After a
+    /// reload there is no such work.
     fn follow(&mut self, fragment: &Fragment, is_new: bool, show: fn(&mut Self, Route)) {
         self.state.alerts.clear();
-        match (fragment.route(), fragment.get("data").filter(|_| is_new)) {
+        self.state.replaced_by = None;
+        let route = fragment.route();
+        let is_example = route
+            .as_ref()
+            .is_ok_and(|it| it.example.is_some() || it.lesson.is_some());
+        let takes_data = match is_example {
+            true => is_new || self.state.route.example.is_none(),
+            false => is_new || self.state.drafts.is_untouched(),
+        };
+        match (route, fragment.get("data").filter(|_| takes_data)) {
             (Err(cause), _) => self.state.refuse("This link", &cause),
             (Ok(route), None) => {
+                let is_chosen_anew = is_new && route.docs.is_none() && self.state.docs.is_none();
                 show(self, route);
-                // An example whose files were cleared is whole again when it is chosen anew.
-                if is_new && self.state.inputs().is_empty() {
-                    self.state
-                        .desk
-                        .restore(&self.state.route, &self.state.catalogue);
+                if is_chosen_anew {
+                    self.start_example_again();
                 }
             }
             (Ok(route), Some(data)) => {
-                self.address.link = None;
+                self.address.link.take_if(|_| !is_example);
                 self.scope.send_future(async {
                     Message::Open(Origin::Link(data.clone()), link::read(route, data).await)
                 });
@@ -225,17 +240,29 @@ impl App {
         let has_files = work.as_ref().is_ok_and(|it| {
             (!it.inputs.is_empty() || it.answer.is_some()) && it.route.example.is_none()
         });
-        if let Err(cause) = work.and_then(|work| self.open(name, work)) {
+        // The page's own work is loaded even if the address shows something else, as after a reload.
+        let shown = Fragment::current()
+            .route()
+            .ok()
+            .filter(|it| *it != Route::default());
+        let opened = work.and_then(|work| match (&origin, shown) {
+            (Origin::Page, Some(_)) => {
+                self.state.drafts.own.current = work.into();
+                Ok(())
+            }
+            _ => self.open(name, work),
+        });
+        if let Err(cause) = opened {
             self.state.refuse(subject, &cause);
             if matches!(origin, Origin::Parent) {
                 embed::report_error(cause);
             }
             return;
         }
-        let own = self.state.desk.own.current.clone();
+        let own = self.state.drafts.own.current.clone();
         match origin {
             Origin::Link(data) if has_files => self.address.link = Some((data, own)),
-            Origin::Page => self.state.desk.kept = own,
+            Origin::Page => self.state.drafts.kept = own,
             _ => {}
         }
     }
@@ -259,8 +286,8 @@ impl App {
     fn load(&mut self) {
         let revision = self.state.start_loading();
         self.loaded = self.state.draft().inputs.clone();
-        self.engine.load(&self.loaded);
-        let overview = self.engine.overview();
+        self.engine().load(&self.loaded);
+        let overview = self.engine().overview();
         self.scope
             .send_future(async move { Message::Loaded(revision, overview.await) });
     }

@@ -64,6 +64,7 @@ impl Catalogue {
 
     /// Checks the route's names, and fills in its unset fields from its lesson's step.
     pub fn resolve(&self, route: Route) -> Result<Route, String> {
+        let has_lookup = route.lookup.is_some();
         let route = match (&route.lesson, self.step(&route)) {
             (Some(id), None) => return Err(format!("there is no lesson called \"{id}\"")),
             (_, None) => route,
@@ -75,7 +76,9 @@ impl Catalogue {
                 both: route
                     .both
                     .or(view.both.clone().filter(|_| route.base.is_none())),
-                compile: route.compile.or(view.compile.clone()),
+                compile: route
+                    .compile
+                    .or(view.compile.clone().filter(|_| !has_lookup)),
                 ..route
             },
         };
@@ -92,6 +95,12 @@ impl Catalogue {
 impl PartialEq for Catalogue {
     fn eq(&self, _: &Self) -> bool {
         true
+    }
+}
+
+impl Step {
+    pub fn is_about_a_key(&self) -> bool {
+        self.view.entry.is_some() || self.view.tab.is_some()
     }
 }
 

@@ -25,6 +25,11 @@ impl Input {
             blob,
         }
     }
+
+    /// The same content in another run.
+    pub fn on(&self, side: Side) -> Self {
+        Self::new(side, &self.name, self.blob.clone())
+    }
 }
 
 impl PartialEq for Input {

@@ -74,7 +74,11 @@ pub async fn write(work: &Work) -> Result<Option<String>, String> {
     if work.route != Route::default() {
         url = format!("{url}&{}", parameters(&work.route));
     }
-    if !work.inputs.is_empty() || !work.edits.is_empty() || work.answer.is_some() {
+    if !work.inputs.is_empty()
+        || !work.edits.is_empty()
+        || work.answer.is_some()
+        || work.example_sides.is_some()
+    {
         let json = to_json(&InlineWork::of(work).await?);
         let data = URL_SAFE_NO_PAD.encode(compress(json.as_bytes()).await?);
         url = format!("{url}&data={data}");

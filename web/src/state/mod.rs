@@ -2,7 +2,7 @@
 
 mod action;
 mod catalogue;
-mod desk;
+mod drafts;
 mod history;
 mod input;
 pub mod link;
@@ -14,8 +14,8 @@ mod work;
 
 pub use action::Action;
 pub use catalogue::Catalogue;
-pub use desk::Draft;
-pub use history::Steps;
+pub use drafts::{Draft, ExampleSides};
+pub use history::{History, Steps};
 pub use input::Input;
 pub use page::{Progress, State};
 pub use route::{Route, Tab};

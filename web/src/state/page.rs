@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use whymiss_report::Overview;
 
-use super::desk::Desk;
+use super::drafts::Drafts;
 use super::{Catalogue, Draft, Input, Route, Steps, Work};
 use crate::format;
 
@@ -19,7 +19,7 @@ pub struct State {
     pub docs: Option<Route>,
     /// Where the page was scrolled to when this step of the browser's history was left.
     pub scroll: Option<f64>,
-    pub desk: Desk,
+    pub drafts: Drafts,
     pub overview: Rc<Overview>,
     /// Goes up with each change to the files.
     pub wanted_revision: u32,
@@ -28,6 +28,8 @@ pub struct State {
     pub progress: Option<Progress>,
     /// What went wrong in the page itself, rather than in a file.
     pub alerts: Vec<String>,
+    /// What has just taken the place of unsaved work.
+    pub replaced_by: Option<String>,
     /// Whether the last load gave no answer at all.
     pub has_failed: bool,
 }
@@ -42,7 +44,7 @@ pub struct Progress {
 impl State {
     /// The user's own, or that of the example that is shown.
     pub fn draft(&self) -> &Draft {
-        &self.desk.shown(&self.route).current
+        &self.drafts.shown().current
     }
 
     pub fn inputs(&self) -> &[Input] {
@@ -50,7 +52,7 @@ impl State {
     }
 
     pub fn steps(&self) -> Steps {
-        self.desk.shown(&self.route).steps()
+        self.drafts.shown().steps()
     }
 
     pub fn is_loading(&self) -> bool {
@@ -75,6 +77,7 @@ impl State {
             },
             edits: self.draft().edits.to_vec(),
             answer: self.draft().answer.clone(),
+            example_sides: self.drafts.example_sides(),
         }
     }
 
@@ -82,7 +85,7 @@ impl State {
         self.docs = route.docs.is_some().then(|| route.clone());
         if self.docs.is_none() {
             self.route = self.catalogue.resolve(route)?;
-            self.desk.prepare(&self.route, &self.catalogue);
+            self.drafts.follow(&self.route, &self.catalogue);
         }
         Ok(())
     }
@@ -106,10 +109,10 @@ impl State {
     }
 
     /// The engine has unloaded these files, and its overview without them is on the way.
-    pub fn forget(&mut self, files: &[Input], cause: Option<String>) {
+    pub fn forget(&mut self, is_example: bool, files: &[Input], cause: Option<String>) {
         let mut ids: Vec<_> = files.iter().map(|file| file.id).collect();
         ids.sort_unstable();
-        let draft = &mut self.desk.shown_mut(&self.route).current;
+        let draft = &mut self.drafts.of_mut(is_example).current;
         draft.inputs = draft
             .inputs
             .iter()

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use whymiss_report::{LookupId, Side, Subject};
+use whymiss_report::{CompilePlace, LookupId, Side, Subject};
 
 /// What is open. Its fields are the parameters of a link, and are listed in `docs/embedding.md`.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -68,10 +68,20 @@ impl Route {
         }
     }
 
-    /// The places of the open compile's timeline, and of the compile in its run.
-    pub fn compile(&self) -> Option<(usize, usize)> {
+    pub fn compile(&self) -> Option<CompilePlace> {
         let (timeline, index) = self.compile.as_ref()?.split_once('-')?;
-        timeline.parse().ok().zip(index.parse().ok())
+        Some(CompilePlace(timeline.parse().ok()?, index.parse().ok()?))
+    }
+
+    /// Its hash tree follows.
+    pub fn with_compile(&self, CompilePlace(timeline, index): CompilePlace) -> Self {
+        Self {
+            compile: Some(format!("{timeline}-{index}")),
+            lookup: None,
+            entry: None,
+            exhibit: None,
+            ..self.clone()
+        }
     }
 
     /// For other files, whose lookups have other numbers.
@@ -79,6 +89,8 @@ impl Route {
         Self {
             lookup: None,
             compile: None,
+            base: None,
+            both: None,
             ..self.clone()
         }
     }

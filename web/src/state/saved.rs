@@ -26,6 +26,8 @@ struct Header {
     files: Vec<Member>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     answer: Option<Rc<SharedAnswer>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    example_sides: Option<super::ExampleSides>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +60,7 @@ pub async fn write(work: &Work) -> Result<Blob, String> {
         edits: work.edits.clone(),
         files: members.collect(),
         answer: work.answer.clone(),
+        example_sides: work.example_sides.clone(),
     });
     let parts = Array::of1(&JsValue::from(format!("{MAGIC}{FORMAT}\n{header}\n")));
     for input in &work.inputs {
@@ -106,6 +109,7 @@ pub async fn read(file: &Blob) -> Result<Work, String> {
         inputs,
         edits: header.edits,
         answer: header.answer,
+        example_sides: header.example_sides,
     })
 }
 

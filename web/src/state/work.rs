@@ -8,6 +8,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
 use whymiss_report::{Edit, SharedAnswer, Side};
 
+use super::ExampleSides;
 use super::input::Input;
 use super::route::Route;
 use crate::browser::{blob_of, bytes_of, join_blobs};
@@ -24,6 +25,8 @@ pub struct Work {
     pub edits: Vec<Edit>,
     /// In place of the files.
     pub answer: Option<Rc<SharedAnswer>>,
+    /// Set if the route's example was changed. `edits` then replace those of its lesson's step.
+    pub example_sides: Option<ExampleSides>,
 }
 
 /// Work with the contents of its files inline, as links and embed messages have it.
@@ -36,6 +39,8 @@ pub struct InlineWork {
     pub edits: Vec<Edit>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<Rc<SharedAnswer>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub example_sides: Option<ExampleSides>,
 }
 
 /// Has one of `text`, `base64` and `bytes`.
@@ -72,6 +77,7 @@ impl InlineWork {
             files,
             edits: work.edits.clone(),
             answer: work.answer.clone(),
+            example_sides: work.example_sides.clone(),
         })
     }
 
@@ -82,6 +88,7 @@ impl InlineWork {
             route: self.view,
             edits: self.edits,
             answer: self.answer,
+            example_sides: self.example_sides,
         })
     }
 }

@@ -1,124 +1,97 @@
 //! The hash tree, with a line down its entries that forks at the first one that differs.
 
-use whymiss_report::Entry;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use whymiss_report::Comparison;
 use yew::prelude::*;
 
-use super::comparison::{NamedComparison, find_entry};
-use super::digests::{Column, Sides};
-use super::pairing::pair_up;
+use super::chain_rows::{self, ChainRow, Line, MAX_UNFOLDED, View};
+use super::digests::Column;
 use super::sender::{Sender, use_sender};
-use super::widgets::{arrow_keys, reveal, tab_index, use_show_more};
+use super::widgets::{SHOW_MORE_STEP, arrow_keys, note, reveal, search_box, tab_index};
 use crate::state::{Action, Route, Tab};
-
-const FIRST_CHILDREN: usize = 12;
 
 #[derive(Properties, PartialEq)]
 pub struct ChainProps {
-    pub shown: NamedComparison,
+    pub shown: Rc<Comparison>,
     pub open: Option<String>,
     pub route: Route,
-}
-
-struct ChainRow<'a> {
-    sides: Sides<'a>,
-    depth: usize,
-    differs: bool,
 }
 
 #[component]
 pub fn Chain(props: &ChainProps) -> Html {
     let send = use_sender();
-    let mut rows = visible_rows(props);
-    rows.retain(|_| {
-        props
-            .shown
-            .lookups()
+    let (search, unfolded) = (use_state(String::new), use_state(HashMap::new));
+    let entries = &props.shown.a.entries;
+    let count: usize = entries.iter().map(|it| 1 + it.children.len()).sum();
+    let is_searchable = count > 2 * MAX_UNFOLDED;
+    let view = View {
+        open: props.open.as_deref(),
+        search: &if is_searchable {
+            search.trim().to_lowercase()
+        } else {
+            String::new()
+        },
+        unfolded: &unfolded,
+    };
+    let mut lines = chain_rows::lines(&props.shown, &view);
+    let lookups = props.shown.lookups();
+    lines.retain(|_| {
+        lookups
             .iter()
             .any(|(_, it)| it.shows_entries() || it.key.is_none())
     });
-    let children = rows.iter().filter(|row| row.depth > 0).count();
-    let (shown, more) = use_show_more(FIRST_CHILDREN, children);
-    let mut slots = 0..shown;
-    rows.retain(|row| row.depth == 0 || slots.next().is_some());
-    let sides: Vec<_> = rows.iter().map(|row| row.sides).collect();
+    let rows = lines.iter().map(|line| match line {
+        Line::Entry(row) => Some(row),
+        Line::Folded { .. } => None,
+    });
+    let sides: Vec<_> = rows.clone().flatten().map(|row| row.sides).collect();
     let columns = [Column::own(&sides), Column::so_far(&sides)];
-    let fork = rows.iter().position(|row| row.differs && row.depth == 0);
-    let views = rows.iter().enumerate().map(|(index, row)| {
+    let fork = rows
+        .clone()
+        .position(|row| row.is_some_and(|it| it.differs && it.depth == 0));
+    let views = lines.iter().enumerate().map(|(index, line)| {
         let rail = match fork {
             Some(fork) if index == fork => Some("forks"),
             Some(fork) if index > fork => Some("parted"),
             _ => None,
         };
-        row_view(row, rail, &columns, props, &send)
+        match *line {
+            Line::Entry(ref row) => row_view(row, rail, &columns, props, &send),
+            Line::Folded { parent, depth, count, are_same } => {
+                let (unfolded, parent) = (unfolded.clone(), parent.to_owned());
+                let onclick = move |_| {
+                    let mut all = (*unfolded).clone();
+                    *all.entry(parent.clone()).or_default() += SHOW_MORE_STEP;
+                    unfolded.set(all);
+                };
+                html! {
+                    <div class={classes!("folded", rail)} style={format!("--depth:{depth}")}>
+                        <span class="rail" />
+                        <button class="link" {onclick}>{count}{" more"}{are_same.then_some(", all the same")}</button>
+                    </div>
+                }
+            }
+        }
     });
-    html! {
+    html! {<>
+        if is_searchable {
+            <div class="find">
+                {search_box("Find an entry", &format!("Find among {count} entries"), &search)}
+                if lines.is_empty() { {note("No entry matches.")} }
+            </div>
+        }
         <div class="chain" role="group" aria-label="Entries, in hashing order"
             onkeydown={arrow_keys("ArrowUp", "ArrowDown")}>
-            if !rows.is_empty() {
+            if !lines.is_empty() {
                 <div class="columns">
                     <span /><span>{"entry"}</span>{for columns.iter().map(Column::heading)}
                 </div>
             }
             {for views}
-            {more}
         </div>
-    }
-}
-
-/// The top-level entries, and the children of those that are open or hold the open one.
-fn visible_rows(props: &ChainProps) -> Vec<ChainRow<'_>> {
-    let comparison = &props.shown.comparison;
-    let theirs = comparison.b.as_ref().map_or(&[][..], |b| &b.entries);
-    let mut stack = align(&comparison.a.entries, theirs, 0);
-    for row in &mut stack {
-        row.differs = comparison.differing.contains(&row.entry().name);
-    }
-    stack.reverse();
-    let mut rows = Vec::new();
-    while let Some(row) = stack.pop() {
-        if props.open.as_ref().is_some_and(|name| row.contains(name)) {
-            let [ours, theirs] = row
-                .sides
-                .map(|side| side.map_or(&[][..], |side| &side.children));
-            let mut children = align(ours, theirs, row.depth + 1);
-            for child in &mut children {
-                child.differs = row.differs && !child.is_same();
-            }
-            stack.extend(children.into_iter().rev());
-        }
-        rows.push(row);
-    }
-    rows
-}
-
-fn align<'a>(ours: &'a [Entry], theirs: &'a [Entry], depth: usize) -> Vec<ChainRow<'a>> {
-    let pairs = pair_up(ours, theirs, |entry| &*entry.name);
-    let rows = pairs.into_iter().map(|sides| ChainRow {
-        sides,
-        depth,
-        differs: false,
-    });
-    rows.collect()
-}
-
-impl ChainRow<'_> {
-    fn entry(&self) -> &Entry {
-        let [ours, theirs] = self.sides;
-        theirs.or(ours).expect("a row has at least one side")
-    }
-
-    fn contains(&self, name: &str) -> bool {
-        let mut entries = self.sides.into_iter().flatten();
-        entries.any(|entry| find_entry(std::slice::from_ref(entry), name).is_some())
-    }
-
-    fn is_same(&self) -> bool {
-        match self.sides {
-            [Some(a), Some(b)] if a.digest.is_some() => a.digest == b.digest,
-            [Some(a), Some(b)] => b.digest.is_none() && a.summary == b.summary,
-            _ => false,
-        }
-    }
+    </>}
 }
 
 fn row_view(
@@ -161,7 +134,7 @@ fn row_view(
             <button class="title stop" aria-pressed={is_open.to_string()} {onclick} {onkeyup}
                 tabindex={tab_index(props.open.as_ref() == Some(&entry.name))}>
                 <span class="name">
-                    <span>{&entry.name}</span>
+                    <span title={entry.name.clone()}>{own_name(&entry.name, row.depth)}</span>
                     if row.differs { <b class="mark">{"differs"}</b> }
                     if !entry.children.is_empty() { <small class="parts">{entry.children.len()}</small> }
                 </span>
@@ -171,4 +144,12 @@ fn row_view(
             <div class="so-far">{so_far.cell(row.sides, &props.shown, is_open)}</div>
         </div>
     }
+}
+
+/// Under `config`, its child `config[debug]` needs only its own name.
+fn own_name(name: &str, depth: usize) -> &str {
+    let inner = name.strip_suffix(']').and_then(|it| it.split_once('['));
+    inner
+        .filter(|it| depth > 0 && it.1.contains(char::is_alphabetic))
+        .map_or(name, |it| it.1)
 }

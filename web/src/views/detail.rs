@@ -1,9 +1,10 @@
 //! The pane beside the chain.
 
-use whymiss_report::Topic;
+use std::rc::Rc;
+
+use whymiss_report::{Comparison, Topic};
 use yew::prelude::*;
 
-use super::comparison::NamedComparison;
 use super::flags::Flags;
 use super::hex::HashedBytes;
 use super::sections::Sections;
@@ -13,7 +14,7 @@ use crate::state::{Route, Tab};
 
 #[derive(Properties, PartialEq)]
 pub struct DetailProps {
-    pub shown: NamedComparison,
+    pub shown: Rc<Comparison>,
     pub entry: Option<String>,
     pub route: Route,
     pub what_if: Html,
@@ -29,7 +30,7 @@ pub fn Detail(
     }: &DetailProps,
 ) -> Html {
     let send = use_sender();
-    let is_hashed = shown.comparison.a.is_hashed;
+    let is_hashed = shown.a.is_hashed;
     let open = route.tab.filter(|_| is_hashed).unwrap_or_default();
     let flags = shown
         .lookups()
@@ -55,7 +56,7 @@ pub fn Detail(
         (Tab::Flags, _) => html! { <Flags shown={shown.clone()} /> },
         (_, None) => note("The inputs say nothing about the entries of this key."),
         (Tab::Decoded, Some(name)) => {
-            let (subject, name) = (shown.comparison.subject(), name.clone());
+            let (subject, name) = (shown.subject(), name.clone());
             html! {<>{introduction(shown, &name)}<Sections topic={Topic::Entry { subject, name }} /></>}
         }
         (Tab::Bytes, Some(name)) => html! {<>
@@ -71,7 +72,7 @@ pub fn Detail(
     }
 }
 
-fn introduction(shown: &NamedComparison, name: &str) -> Html {
+fn introduction(shown: &Comparison, name: &str) -> Html {
     let mut notes: Vec<_> = shown
         .entries_named(name)
         .flat_map(|entry| &entry.note)

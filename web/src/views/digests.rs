@@ -1,9 +1,8 @@
 //! A column of digests in the chain, and the labels that say where they came from.
 
-use whymiss_report::{Entry, Source};
+use whymiss_report::{Comparison, Entry, Source};
 use yew::prelude::*;
 
-use super::comparison::NamedComparison;
 use super::widgets::Copy;
 
 const SHOWN_DIGITS: usize = 8;
@@ -55,12 +54,12 @@ impl Column {
     }
 
     /// One digest where the lookups agree, and each one's where they do not.
-    pub fn cell(&self, sides: Sides, shown: &NamedComparison, is_open: bool) -> Html {
+    pub fn cell(&self, sides: Sides, shown: &Comparison, is_open: bool) -> Html {
         let line = |name, digest| self.line(name, digest, is_open);
         if self.is_empty {
             return Html::default();
         }
-        let is_pair = shown.comparison.b.is_some();
+        let is_pair = shown.b.is_some();
         match sides.map(|side| side.map(self.read)) {
             [ours, _] if !is_pair => line("", ours),
             // Equal digests are labelled with the less reliable of their two sources.
@@ -68,7 +67,7 @@ impl Column {
                 line(ours.map_or("", |_| "="), Some((ours, one.max(other))))
             }
             [ours, theirs] => html! {<>
-                {line(shown.names[0], ours)}{line(shown.names[1], theirs)}
+                {line(&shown.names[0], ours)}{line(&shown.names[1], theirs)}
             </>},
         }
     }

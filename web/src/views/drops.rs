@@ -63,6 +63,10 @@ fn listen_for_input(send: Sender, target: UseStateSetter<Option<Side>>) -> [Even
 
 fn take(event: &Event, transfer: DataTransfer, send: &Sender) {
     event.prevent_default();
+    // What is behind a dialog is out of reach.
+    if let Ok(Some(_)) = document().query_selector("dialog[open]") {
+        return;
+    }
     let text = transfer.get_data("text/plain").unwrap_or_default();
     let (side, files, send) = (side_of(event), dropped_files(&transfer), send.clone());
     spawn_local(async move {

@@ -10,7 +10,7 @@ use super::sender::{Sender, use_sender};
 use super::widgets::reveal;
 use super::widgets::{command, prose, use_show_more};
 use crate::format;
-use crate::state::selection::subject_of;
+use crate::state::selection::row_of;
 use crate::state::{Action, Route, Tab};
 
 #[derive(Properties, PartialEq)]
@@ -26,6 +26,9 @@ pub struct FindingsProps {
     /// How many start with their evidence and fix in view.
     #[prop_or(1)]
     pub open: usize,
+    /// Of the two sides that they compare.
+    #[prop_or(["A", "B"].map(Into::into))]
+    pub names: [String; 2],
 }
 
 #[component]
@@ -41,11 +44,11 @@ pub fn Findings(props: &FindingsProps) -> Html {
                     <span class="text">{prose(&finding.summary)}</span>
                     if let Some(cost) = finding.cost() {
                         <small class="cost">{cost}</small>
-                    } else if finding.lookups.len() > 1 {
-                        <small>{format::count(finding.lookups.len(), "lookup")}</small>
+                    } else if finding.compiles.len() > 1 {
+                        <small>{format::count(finding.compiles.len(), "compile")}</small>
                     }
                 </summary>
-                {body(finding, entry_route(finding, props), props.can_try, &send)}
+                {body(finding, props, &send)}
             </details>
         }
     });
@@ -67,16 +70,17 @@ fn entry_route(finding: &Finding, props: &FindingsProps) -> Option<Route> {
     let subject = props
         .overview
         .as_ref()
-        .and_then(|overview| subject_of(overview, *finding.lookups.first()?));
-    let route = subject.map(|subject| props.route.with_subject(subject));
+        .and_then(|overview| row_of(overview, *finding.lookups.first()?));
+    let route = subject.map(|row| props.route.with_subject(row.subject));
     Some(route.as_ref().unwrap_or(&props.route).with_entry(entry))
 }
 
-fn body(finding: &Finding, entry_route: Option<Route>, can_try: bool, send: &Sender) -> Html {
+fn body(finding: &Finding, props: &FindingsProps, send: &Sender) -> Html {
+    let entry_route = entry_route(finding, props);
     let edits = finding.edits.clone();
     let try_fix = entry_route
         .clone()
-        .filter(|_| can_try && !edits.is_empty())
+        .filter(|_| props.can_try && !edits.is_empty())
         .map(|route| {
             let route = Route {
                 tab: Some(Tab::WhatIf),
@@ -97,8 +101,14 @@ fn body(finding: &Finding, entry_route: Option<Route>, can_try: bool, send: &Sen
         html! { <button class="link" {onclick}>{"Open "}{finding.entry.clone()}</button> }
     });
     // A change within one run is not one from run A to run B.
-    let is_repeat = finding.scope == whymiss_report::Scope::Recompiles;
-    let names = if is_repeat { ["−", "+"] } else { ["A", "B"] };
+    let names = match (finding.scope, &finding.sides) {
+        (whymiss_report::Scope::Recompiles, _) => ["earlier", "later"],
+        (_, sides) => sides
+            .as_ref()
+            .unwrap_or(&props.names)
+            .each_ref()
+            .map(String::as_str),
+    };
     let advice = if finding.severity == Severity::Cause {
         "Fix"
     } else {
@@ -158,7 +168,7 @@ fn evidence(
             if let Some(value) = value {
                 <p>if format::is_sentence(value) { {value} } else { <code>{value}</code> }</p>
             }
-            if a.is_some() || b.is_some() { {side("removed", names[0], a)}{side("added", names[1], b)} }
+            if a.is_some() || b.is_some() { <div class="sides">{side("removed", names[0], a)}{side("added", names[1], b)}</div> }
             if let Some(at) = at { <p class="muted">{"at "}<code>{at}</code></p> }
         </div>
     </>}

@@ -1,32 +1,40 @@
-use whymiss_report::Flag;
+use std::rc::Rc;
+
+use whymiss_report::{Comparison, Flag};
 use yew::prelude::*;
 
-use super::comparison::NamedComparison;
 use super::pairing::pair_up;
-use super::widgets::{badge, note, prose, use_show_more};
+use super::widgets::{badge, note, prose, search_box, use_show_more};
+
+const FIRST_FLAGS: usize = 30;
 
 #[derive(Properties, PartialEq)]
 pub struct FlagsProps {
-    pub shown: NamedComparison,
+    pub shown: Rc<Comparison>,
 }
 
 #[component]
 pub fn Flags(FlagsProps { shown }: &FlagsProps) -> Html {
-    let flags = merged(shown);
-    let (count, more) = use_show_more(100, flags.len());
-    if flags.is_empty() {
+    let (search, mut flags) = (use_state(String::new), merged(shown));
+    let (total, wanted) = (flags.len(), search.trim().to_lowercase());
+    let is_searchable = total > FIRST_FLAGS;
+    flags.retain(|(_, it)| !is_searchable || it.flag.to_lowercase().contains(&wanted));
+    let (count, more) = use_show_more(FIRST_FLAGS, flags.len());
+    if total == 0 {
         return note("No flags were found in the inputs. Try one under What if.");
     }
     html! {<>
+        if is_searchable { {search_box("Find a flag", &format!("Find among {total} flags"), &search)} }
+        if flags.is_empty() { {note("No flag matches.")} }
         <ul class="flags">{for flags[..count].iter().map(|&(only, flag)| row(only, flag))}</ul>
         {more}
     </>}
 }
 
 /// Every flag once, with the name of its lookup if the other lacks it.
-fn merged(shown: &NamedComparison) -> Vec<(Option<&'static str>, &Flag)> {
-    let ours = &shown.comparison.a.flags;
-    let Some(theirs) = shown.comparison.b.as_ref().map(|b| &b.flags) else {
+fn merged(shown: &Comparison) -> Vec<(Option<&str>, &Flag)> {
+    let ours = &shown.a.flags;
+    let Some(theirs) = shown.b.as_ref().map(|b| &b.flags) else {
         return ours.iter().map(|flag| (None, flag)).collect();
     };
     let mut pairs = pair_up(ours, theirs, |flag| {
@@ -38,12 +46,12 @@ fn merged(shown: &NamedComparison) -> Vec<(Option<&'static str>, &Flag)> {
             &flag.warning,
         )
     });
-    // Those that only the second lookup has come last.
-    pairs.sort_by_key(|[ours, _]| ours.is_none());
+    // What differs comes first.
+    pairs.sort_by_key(|[ours, theirs]| (ours.and(*theirs).is_some(), ours.is_none()));
     let flags = pairs.into_iter().filter_map(|sides| match sides {
         [Some(flag), Some(_)] => Some((None, flag)),
-        [Some(flag), None] => Some((Some(shown.names[0]), flag)),
-        [None, flag] => Some((Some(shown.names[1]), flag?)),
+        [Some(flag), None] => Some((Some(&*shown.names[0]), flag)),
+        [None, flag] => Some((Some(&*shown.names[1]), flag?)),
     });
     flags.collect()
 }

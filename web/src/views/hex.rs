@@ -1,15 +1,16 @@
 //! The exact bytes that went into a digest.
 
-use super::sections::Sections;
+use std::rc::Rc;
+
 use js_sys::{Array, Uint8Array};
 use whymiss_protocol::Request;
-use whymiss_report::{Entry, LookupId, Source, Subject, Topic};
+use whymiss_report::{Comparison, LookupId, Topic};
 use yew::prelude::*;
 
-use super::comparison::{NamedComparison, find_entry};
+use super::sections::Sections;
 use super::sender::use_sender;
 use super::virtual_list::use_virtual_list;
-use super::widgets::{Choice, button, choices, failure, note};
+use super::widgets::{Choice, button, choices, failure};
 use crate::browser::join_blobs;
 use crate::format;
 use crate::query::{answered, use_decoded_query, use_query_context};
@@ -18,7 +19,7 @@ const ROW_BYTES: usize = 16;
 
 #[derive(Properties, PartialEq)]
 pub struct HashedBytesProps {
-    pub shown: NamedComparison,
+    pub shown: Rc<Comparison>,
     pub entry: String,
 }
 
@@ -36,33 +37,15 @@ pub fn HashedBytes(HashedBytesProps { shown, entry }: &HashedBytesProps) -> Html
         })
     });
     let sides = (lookups.len() > 1).then(|| choices("switch", "Whose bytes", sides.collect()));
-    let found = find_entry(&lookup.entries, entry);
+    let found = lookup.entry_at_any_depth(entry);
     match found.and_then(|entry| entry.hashed_size) {
         Some(size) => html! {
             <Dump key={entry.clone()} lookup={lookup.id} entry={entry.clone()} {size}
                 digest={found.and_then(|entry| entry.digest.clone())} {sides} />
         },
-        None => html! {<>{sides}{without_bytes(found, lookup.id)}</>},
-    }
-}
-
-fn without_bytes(entry: Option<&Entry>, a: LookupId) -> Html {
-    match entry.filter(|it| it.digest.is_some()) {
-        Some(Entry { children, .. }) if !children.is_empty() => {
-            let names = format::first_few(children.iter().map(|it| &*it.name));
-            note(&format!(
-                "This entry has no bytes of its own. Its digest is a fold of those of its children: {names}."
-            ))
+        None => {
+            html! {<>{sides}<Sections topic={Topic::Pieces { lookup: lookup.id, name: entry.clone() }} /></>}
         }
-        Some(Entry {
-            name,
-            source: Source::Recomputed | Source::Predicted,
-            ..
-        }) => html! {<>
-            {note("This entry has no bytes of its own. Its digest is a fold of these pieces, each hashed alone.")}
-            <Sections topic={Topic::Entry { subject: Subject { a, b: None }, name: name.clone() }} />
-        </>},
-        _ => note("The bytes of this entry are not in the inputs."),
     }
 }
 

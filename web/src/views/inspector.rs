@@ -7,12 +7,12 @@ use whymiss_report::{Comparison, Edit, Problem, Side, Subject};
 use yew::prelude::*;
 
 use super::chain::Chain;
-use super::comparison::NamedComparison;
+use super::chain_rows::differing_part;
 use super::detail::Detail;
 use super::findings::Findings;
 use super::key;
 use super::sender::use_sender;
-use super::what_if::WhatIf;
+use super::what_if::{self, WhatIf};
 use super::widgets::{button, failure, note};
 use crate::query::{QueryContext, use_query, use_query_context, value};
 use crate::state::{Action, Route, Steps};
@@ -63,12 +63,9 @@ pub fn Inspector(props: &InspectorProps) -> Html {
         Ok(Err(Problem { file, message })) => Err(format!("{file}: {message}")),
         Err(cause) => Err(cause.clone()),
     });
-    let (comparison, names) = match &outcome {
-        Some(Ok(predicted)) if both.is_some() => (predicted.clone(), ["A", "B"]),
-        Some(Ok(predicted)) => (predicted.clone(), ["was", "now"]),
-        _ => (recorded.clone(), ["A", "B"]),
-    };
-    let shown = NamedComparison { comparison, names };
+    let predicted = outcome.clone().and_then(Result::ok);
+    let is_cache_off = predicted.as_deref().is_some_and(what_if::is_cache_off);
+    let shown = predicted.unwrap_or_else(|| recorded.clone());
     let entry = open_entry(&shown, route);
     let query_context = QueryContext {
         prediction: prediction.as_ref().map(|answer| answer.request.clone()),
@@ -83,7 +80,7 @@ pub fn Inspector(props: &InspectorProps) -> Html {
     html! {
         <div class="inspector">
             <section class="tree panel" aria-label="Hash tree">
-                {key::heading(&shown)}
+                {key::heading(&shown, is_cache_off)}
                 <Chain shown={shown.clone()} open={entry.clone()} route={route.clone()} />
                 {key::keys(&shown)}
                 if let Some(outcome) = &outcome {
@@ -95,7 +92,7 @@ pub fn Inspector(props: &InspectorProps) -> Html {
                         {button("Reset", send.on(|| Action::ResetEdits))}
                     </div>
                 } else if has_own_findings {
-                    <Findings findings={Rc::from(&recorded.findings[..])} route={route.clone()} open=0 />
+                    <Findings findings={Rc::from(&recorded.findings[..])} route={route.clone()} open=0 names={recorded.names.clone()} />
                 }
             </section>
             <ContextProvider<QueryContext> context={query_context}>
@@ -106,18 +103,12 @@ pub fn Inspector(props: &InspectorProps) -> Html {
 }
 
 /// The entry that the route names, or else the one that explains most.
-fn open_entry(shown: &NamedComparison, route: &Route) -> Option<String> {
-    let comparison = &shown.comparison;
-    let blamed = comparison
-        .findings
-        .iter()
-        .flat_map(|finding| &finding.entry);
-    let all = comparison.a.entries.iter().map(|entry| &entry.name);
-    let mut candidates = (route.entry.iter())
-        .chain(blamed.take(1))
-        .chain(&comparison.differing)
-        .chain(all);
-    candidates
-        .find(|name| shown.entries_named(name).next().is_some())
-        .cloned()
+fn open_entry(shown: &Comparison, route: &Route) -> Option<String> {
+    let exists = |name: &&String| shown.entries_named(name).next().is_some();
+    let blamed = shown.findings.iter().flat_map(|finding| &finding.entry);
+    let all = shown.a.entries.iter().map(|entry| &entry.name);
+    let mut candidates = blamed.take(1).chain(&shown.differing).chain(all);
+    let worst = candidates.find(exists);
+    let part = worst.and_then(|name| Some(&differing_part(shown, name)?.name));
+    route.entry.iter().find(exists).or(part).or(worst).cloned()
 }

@@ -1,22 +1,20 @@
 //! The heading above the chain, and the keys below it.
 
-use whymiss_report::{Lookup, Outcome, Verification};
+use whymiss_report::{Comparison, Lookup, Outcome, Verification};
 use yew::prelude::*;
 
 use super::badges::{outcome_class, verdict_badge};
-use super::comparison::NamedComparison;
 use super::widgets::{Copy, badge};
 
-pub fn heading(shown: &NamedComparison) -> Html {
-    let comparison = &shown.comparison;
-    let lookups = shown.lookups();
+pub fn heading(comparison: &Comparison, is_cache_off: bool) -> Html {
+    let lookups = comparison.lookups();
     let mut releases: Vec<_> = lookups.iter().map(|(_, lookup)| release(lookup)).collect();
     releases.dedup();
     html! {
         <div class="bar">
             <h2><code>{comparison.a.module.as_deref().unwrap_or("Unnamed lookup")}</code></h2>
             <span class="caption">{releases.join(" → ")}</span>
-            {comparison.verdict.map(verdict_badge)}
+            if is_cache_off { {badge("warn", "Cache off")} } else { {comparison.verdict.map(verdict_badge)} }
         </div>
     }
 }
@@ -28,7 +26,7 @@ fn release(lookup: &Lookup) -> String {
     }
 }
 
-pub fn keys(shown: &NamedComparison) -> Html {
+pub fn keys(shown: &Comparison) -> Html {
     let keys = shown
         .lookups()
         .into_iter()

@@ -4,7 +4,8 @@ use super::sender::Sender;
 use super::widgets::{Choice, choices, prose};
 use crate::state::{Action, Catalogue, Route};
 
-pub fn lesson(catalogue: &Catalogue, route: &Route, embedded: bool, send: &Sender) -> Html {
+/// A frame has no `way_back`, and no links to other lessons.
+pub fn lesson(catalogue: &Catalogue, route: &Route, way_back: Option<Html>, send: &Sender) -> Html {
     let Some(lesson) = catalogue.lesson(route) else {
         return Html::default();
     };
@@ -25,7 +26,7 @@ pub fn lesson(catalogue: &Catalogue, route: &Route, embedded: bool, send: &Sende
         .lessons
         .iter()
         .skip_while(|other| other.id != lesson.id);
-    let next = later.nth(1).filter(|_| !embedded);
+    let next = later.nth(1).filter(|_| way_back.is_some());
     html! {
         <section class="lesson">
             <div class="bar">
@@ -33,6 +34,7 @@ pub fn lesson(catalogue: &Catalogue, route: &Route, embedded: bool, send: &Sende
                 if let Some(next) = next {
                     <a href={format!("#lesson={}", next.id)}>{"Next: "}{&next.title}</a>
                 }
+                {way_back}
             </div>
             <p>{prose(&lesson.text)}</p>
             {choices("steps", "Steps of the lesson", steps.collect())}

@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::badges::{outcome_class, severity_class};
 use super::sender::{Sender, use_sender};
 use super::virtual_list::use_virtual_list;
-use super::widgets::{input_value, note, tab_index};
+use super::widgets::{note, search_box, tab_index};
 use crate::state::Route;
 use crate::state::selection::rows;
 
@@ -51,9 +51,7 @@ pub fn Lookups(props: &LookupsProps) -> Html {
     });
     html! {
         <section class={classes!("lookups", "panel", has_ranks.then_some("ranked"))} aria-label="Lookups">
-            <input type="search" aria-label="Filter lookups" value={(*filter).clone()}
-                placeholder="Filter by name, key, outcome, rank"
-                oninput={move |event: InputEvent| filter.set(input_value(&event))} />
+            {search_box("Filter lookups", "Filter by name, key, outcome, rank", &filter)}
             if lines.is_empty() {
                 {note("No lookup matches.")}
             }

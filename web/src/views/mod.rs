@@ -2,7 +2,8 @@
 
 mod badges;
 mod chain;
-mod comparison;
+mod chain_rows;
+
 mod compile;
 mod detail;
 mod digests;
@@ -11,6 +12,7 @@ mod drops;
 mod fields;
 mod findings;
 mod flags;
+pub mod focus;
 mod header;
 mod hex;
 mod inspector;
@@ -26,7 +28,9 @@ mod rows;
 mod runs;
 mod sections;
 mod sender;
+mod setting_search;
 mod share;
+mod signature;
 pub mod theme;
 mod timeline;
 mod undo;

@@ -9,8 +9,8 @@ use crate::browser::Host;
 use crate::engine::Engine;
 use crate::format;
 use crate::query::QueryContext;
-use crate::state::selection::chosen_subject;
-use crate::state::{Action, Progress, State, Tab};
+use crate::state::selection::Selection;
+use crate::state::{Action, Draft, Progress, State, Tab};
 
 pub fn page(state: &State, host: &Host, engine: &Engine, on_action: Callback<Action>) -> Html {
     let send = Sender(on_action);
@@ -27,7 +27,9 @@ pub fn page(state: &State, host: &Host, engine: &Engine, on_action: Callback<Act
     // That tab has Undo beside its fields.
     let shows_what_if = state.route.tab == Some(Tab::WhatIf)
         && state.route.exhibit.is_none()
-        && chosen_subject(&state.overview, &state.route).is_some();
+        && Selection::of(&state.overview, &state.route)
+            .subject
+            .is_some();
     let content = match &state.docs {
         Some(route) => html! {
             <docs::Docs host={host.clone()} route={route.clone()}
@@ -45,8 +47,14 @@ pub fn page(state: &State, host: &Host, engine: &Engine, on_action: Callback<Act
                 }
                 <main aria-busy={state.is_loading().to_string()}>
                     {alerts(state, &send)}
+                    if let Some(notice) = &state.replaced_by {
+                        <div class="bar notice" role="status">
+                            {widgets::note(&format!("Your unsaved work was replaced by {notice}."))}
+                            {widgets::button("Bring it back", send.on(|| Action::Undo))}
+                        </div>
+                    }
                     if shows_runs {
-                        {welcome::example_banner(catalogue, &state.route, !state.desk.own.current.inputs.is_empty())}
+                        {welcome::example_banner(catalogue, &state.route, way_back(state))}
                     }
                     <runs::Runs overview={state.overview.clone()} inputs={state.draft().inputs.clone()}
                         is_visible={shows_runs} />
@@ -67,7 +75,7 @@ fn inspector_page(state: &State, send: &Sender) -> Html {
     let catalogue = &state.catalogue;
     let is_empty = state.inputs().is_empty();
     html! {<>
-        {lesson::lesson(catalogue, &state.route, state.embedded, send)}
+        {lesson::lesson(catalogue, &state.route, (!state.embedded).then(|| way_back(state)), send)}
         if state.is_loading() {
             {progress(state.progress.as_ref(), send)}
         }
@@ -77,9 +85,15 @@ fn inspector_page(state: &State, send: &Sender) -> Html {
             <welcome::Welcome catalogue={catalogue.clone()} />
         } else if !is_empty && !state.overview.files.is_empty() {
             <results::Results overview={state.overview.clone()} route={state.route.clone()}
-                edits={state.draft().edits.clone()} steps={state.steps()} />
+                edits={state.draft().edits.clone()} steps={state.steps()}
+                is_about_a_key={catalogue.step(&state.route).is_some_and(|it| it.is_about_a_key())} />
         }
     </>}
+}
+
+fn way_back(state: &State) -> Html {
+    let has_work = state.drafts.own.current != Draft::default();
+    html! { <a href="#">{if has_work { "Back to your files" } else { "Close" }}</a> }
 }
 
 fn alerts(

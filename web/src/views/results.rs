@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::timeline::Timelines;
 use whymiss_report::{Edit, Overview, Problem, Topic};
 use yew::prelude::*;
 
@@ -10,10 +9,11 @@ use super::inspector::Inspector;
 use super::lookups::Lookups;
 use super::sections::Sections;
 use super::sender::{Sender, use_sender};
+use super::timeline::Timelines;
 use super::verdict::Answer;
-use super::widgets::{Choice, choices, prose, use_show_more};
+use super::widgets::{Choice, choices, note, prose, use_show_more};
 use crate::format;
-use crate::state::selection::{chosen_subject, subjects};
+use crate::state::selection::{Selection, rows};
 use crate::state::{Route, Steps};
 
 #[derive(Properties, PartialEq)]
@@ -22,6 +22,9 @@ pub struct ResultsProps {
     pub route: Route,
     pub edits: Rc<[Edit]>,
     pub steps: Steps,
+    /// Whether a lesson's step is shown that has no use for the timeline.
+    #[prop_or_default]
+    pub is_about_a_key: bool,
 }
 
 #[component]
@@ -31,18 +34,17 @@ pub fn Results(props: &ResultsProps) -> Html {
         route,
         edits,
         steps,
+        is_about_a_key,
     } = props;
     let send = use_sender();
     let (shown, more) = use_show_more(4, overview.problems.len());
-    let subject = chosen_subject(overview, route);
-    let is_one_of_many = subjects(overview).nth(1).is_some();
+    let Selection { compile, subject } = Selection::of(overview, route);
+    let is_one_of_many = rows(overview).nth(1).is_some();
     let exhibits = &overview.exhibits;
     let exhibit = exhibits
         .iter()
         .find(|&title| Some(title) == route.exhibit.as_ref());
-    let exhibit = exhibit.or(exhibits
-        .first()
-        .filter(|_| subjects(overview).next().is_none()));
+    let exhibit = exhibit.or(exhibits.first().filter(|_| rows(overview).next().is_none()));
     let evidence = match (exhibit, subject) {
         (Some(title), _) => html! {
             <div class="panel exhibit">
@@ -58,7 +60,8 @@ pub fn Results(props: &ResultsProps) -> Html {
                     {is_one_of_many} />
             </div>
         },
-        (None, None) => Html::default(),
+        (None, None) if overview.groups.is_empty() => Html::default(),
+        (None, None) => note("The open compile made no lookup, so it has no hash tree."),
     };
     html! {<>
         if !overview.problems.is_empty() {
@@ -68,11 +71,11 @@ pub fn Results(props: &ResultsProps) -> Html {
             </section>
         }
         // In a lesson, the step is the answer, and findings would push the tree out of sight.
-        if route.lesson.is_none() && (subject.is_some() || !overview.findings.is_empty() || overview.wait.is_some()) {
-            <Answer overview={overview.clone()} route={route.clone()} />
+        if route.lesson.is_none() && (!overview.groups.is_empty() || !overview.findings.is_empty() || overview.headline.is_some()) {
+            <Answer overview={overview.clone()} route={route.clone()} edit_count={edits.len()} />
         }
-        if !overview.timelines.is_empty() && (route.lesson.is_none() || route.compile.is_some()) {
-            <Timelines overview={overview.clone()} route={route.clone()} />
+        if !overview.timelines.is_empty() && !is_about_a_key {
+            <Timelines overview={overview.clone()} route={route.clone()} chosen={compile} />
         }
         if !exhibits.is_empty() && route.lesson.is_none() {
             {tabs(overview, route, exhibit, &send)}
@@ -94,7 +97,7 @@ fn tabs(overview: &Overview, route: &Route, open: Option<&String>, send: &Sender
             ..route.clone()
         }),
     };
-    let lookups = match subjects(overview).count() {
+    let lookups = match rows(overview).count() {
         0 => None,
         1 => Some(tab("Hash tree", None)),
         count => Some(tab(&format::count(count, "hash tree"), None)),

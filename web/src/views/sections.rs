@@ -31,7 +31,7 @@ pub fn Sections(props: &SectionsProps) -> Html {
         return failure(&answer).unwrap_or_default();
     };
     let name = match topic {
-        Topic::Entry { name, .. } => name,
+        Topic::Entry { name, .. } | Topic::Pieces { name, .. } => name,
         Topic::Exhibit { title } => title,
     };
     // The key gives each section a fresh scroll position.

@@ -116,6 +116,7 @@ fn contents(
         inputs,
         edits,
         answer,
+        ..
     }: &Work,
 ) -> Vec<String> {
     if answer.is_some() {

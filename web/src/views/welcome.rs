@@ -55,14 +55,14 @@ pub fn lessons(catalogue: &Catalogue) -> Html {
     html! { <section><h2>{"Lessons"}</h2><ol class="links">{for items}</ol></section> }
 }
 
-pub fn example_banner(catalogue: &Catalogue, route: &Route, has_own_files: bool) -> Html {
+pub fn example_banner(catalogue: &Catalogue, route: &Route, way_back: Html) -> Html {
     let example = route.example.as_ref().and_then(|id| catalogue.example(id));
     html! {
         if let Some(example) = example {
             <p class="banner">
                 <b>{"Example: "}{&example.title}</b>
                 <span>{example.about.clone()}</span>
-                <a href="#">{if has_own_files { "Back to your files" } else { "Close" }}</a>
+                {way_back}
             </p>
         }
     }

@@ -3,15 +3,15 @@
 use std::rc::Rc;
 
 use whymiss_protocol::Request;
-use whymiss_report::{Comparison, Control, Edit, LookupId, Setting, Side, Verdict};
+use whymiss_report::{Comparison, Control, Edit, LookupId, Outcome, Side, Verdict};
 use yew::prelude::*;
 
 use super::fields::field;
 use super::findings::Findings;
 use super::sender::{Sender, use_sender};
+use super::setting_search::{self, Found, Offer};
 use super::undo;
-use super::widgets::{Choice, badge, button, choices, failure, input_value, note, prose};
-use crate::format;
+use super::widgets::{Choice, badge, button, choices, failure, note, prose, search_box};
 use crate::query::{use_query, value};
 use crate::state::{Action, Route, Steps};
 
@@ -50,40 +50,38 @@ pub fn WhatIf(props: &WhatIfProps) -> Html {
             touched.push(edit.setting.clone());
         }
     }
-    let mut visible = visible_controls(controls, &touched, search.trim());
-    let flags = matching_flags(controls, search.trim());
-    let remark = match (visible.len() + flags.len(), search.trim().is_empty()) {
-        (_, true) => None,
-        (0, _) => Some(
-            "No option, variable or XLA flag matches. Write a new variable's name in capitals."
-                .to_owned(),
-        ),
-        (count, _) => Some(count - visible.len().min(MAX_MATCHES) - flags.len().min(MAX_MATCHES))
-            .filter(|&it| it > 0)
-            .map(|more| format!("{more} more match. Type more of the name.")),
+    let is_searching = !search.trim().is_empty();
+    let Found {
+        mut fields,
+        mut offers,
+    } = match is_searching {
+        true => setting_search::search(controls, edits, search.trim()),
+        false => setting_search::usual(controls, &touched),
     };
-    if !search.trim().is_empty() {
-        visible.truncate(MAX_MATCHES);
+    let matches = fields.len() + offers.len();
+    if is_searching {
+        fields.truncate(MAX_MATCHES);
+        offers.truncate(MAX_MATCHES);
     }
-    let edit_of = |control: &Control| edits.iter().find(|edit| edit.setting == control.setting);
-    let fields: Html = visible
+    let remark = match matches - fields.len() - offers.len() {
+        0 if matches > 0 || !is_searching => None,
+        0 => Some(
+            "No option, variable or flag matches. Write a new variable's name in capitals.".into(),
+        ),
+        more => Some(format!("{more} more match. Type more of the name.")),
+    };
+    let fields = Html::from_iter(fields.into_iter().map(|control| {
+        let edit = edits.iter().find(|it| it.setting == control.setting);
+        field(control, edit, props.is_for_both(), &send)
+    }));
+    let flags = offers
         .into_iter()
-        .map(|it| {
-            let edit = edit_of(&it);
-            field(it, edit, props.is_for_both(), &send)
-        })
-        .collect();
-    let clear_search = search.setter();
-    let flags = flags.into_iter().take(MAX_MATCHES).map(|(holder, flag)| {
-        found_flag(holder, edit_of(holder), flag, clear_search.clone(), &send)
-    });
+        .map(|it| offer(it, search.setter(), &send));
     html! {
         <div class="what-if">
             <div class="bar">
                 {base_switch(props, &send)}
-                <input type="search" aria-label="Find a setting" value={(*search).clone()}
-                    placeholder="Find an option, a flag or a VARIABLE"
-                    oninput={move |event: InputEvent| search.set(input_value(&event))} />
+                {search_box("Find a setting", "Find an option, a flag or a VARIABLE", &search)}
                 {undo::buttons(&props.steps, &send)}
             </div>
             <div class="result" role="status">{result(props)}</div>
@@ -92,71 +90,30 @@ pub fn WhatIf(props: &WhatIfProps) -> Html {
             if let Some(remark) = &remark { {note(remark)} }
             if let Some(Ok(predicted)) = &props.outcome {
                 <Findings findings={Rc::from(&predicted.findings[..])} route={props.route.clone()} open=0
-                    can_try=false />
+                    can_try=false names={predicted.names.clone()} />
             }
         </div>
     }
 }
 
-fn found_flag(
-    holder: &Control,
-    edit: Option<&Edit>,
-    flag: &str,
+fn offer(
+    Offer { text, label, edit }: Offer,
     search: UseStateSetter<String>,
     send: &Sender,
 ) -> Html {
-    let now = edit
-        .map_or(&holder.value, |it| &it.value)
-        .as_deref()
-        .unwrap_or_default();
-    let edit = Edit {
-        setting: holder.setting.clone(),
-        value: Some(format!("{now} {flag}=").trim_start().into()),
-    };
-    let add = send.on(move || {
+    let make = send.on(move || {
         search.set(String::new());
         Action::Edit(edit.setting.clone(), Some(edit.clone()))
     });
-    let label = format!("Add to {}", holder.setting.name());
-    html! { <li class="bar"><code>{flag}</code>{button(&label, add)}</li> }
+    html! { <li class="bar"><code>{text}</code>{button(&label, make)}</li> }
 }
 
-/// What matches the search or, without one, the usual settings and the edited ones.
-fn visible_controls(controls: &[Control], touched: &[Setting], search: &str) -> Vec<Control> {
-    let unlisted = |setting: &Setting| {
-        let is_listed = controls.iter().any(|control| control.setting == *setting);
-        (!is_listed).then(|| Control {
-            setting: setting.clone(),
-            value: None,
-            choices: Vec::new(),
-            flags: Vec::new(),
-            prominent: false,
-        })
-    };
-    if search.is_empty() {
-        let usual = |control: &&Control| control.prominent || touched.contains(&control.setting);
-        let listed = controls.iter().filter(usual).cloned();
-        return listed.chain(touched.iter().filter_map(unlisted)).collect();
-    }
-    let wanted = search.to_lowercase();
-    let matches = controls
-        .iter()
-        .filter(|control| control.setting.name().to_lowercase().contains(&wanted));
-    let is_variable = search
-        .bytes()
-        .all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-    let variable = unlisted(&Setting::Variable(search.to_owned())).filter(|_| is_variable);
-    variable.into_iter().chain(matches.cloned()).collect()
-}
-
-/// Each with the variable that holds it.
-fn matching_flags<'a>(controls: &'a [Control], search: &str) -> Vec<(&'a Control, &'a String)> {
-    let wanted = search.split('=').next().unwrap_or_default();
-    let all = controls
-        .iter()
-        .flat_map(|holder| holder.flags.iter().map(move |flag| (holder, flag)));
-    all.filter(|(_, flag)| !wanted.is_empty() && flag.contains(wanted))
-        .collect()
+/// A rerun has no outcome, unless the edits turn its cache off.
+pub fn is_cache_off(predicted: &Comparison) -> bool {
+    predicted
+        .b
+        .as_ref()
+        .is_some_and(|it| it.outcome == Outcome::NotWritten)
 }
 
 impl WhatIfProps {
@@ -168,7 +125,7 @@ impl WhatIfProps {
 fn base_switch(props: &WhatIfProps, send: &Sender) -> Option<Html> {
     let b = props.recorded.b.as_ref()?.id;
     let sides = [(Side::A, props.recorded.a.id), (Side::B, b)].map(|(side, id)| Choice {
-        label: format!("Edit {}", format::letter(side)).into(),
+        label: format!("Edit {}", props.recorded.names[side as usize]).into(),
         is_chosen: id == props.base && !props.is_for_both(),
         choose: send.go(Route {
             base: Some(side),
@@ -197,6 +154,9 @@ fn result(props: &WhatIfProps) -> Html {
         Some(Err(cause)) => return html! { <p class="caution">{prose(cause)}</p> },
         Some(Ok(predicted)) => predicted,
     };
+    if is_cache_off(predicted) {
+        return html! {<>{badge("warn", "Cache off")}{"A rerun would compile, whatever its key."}</>};
+    }
     let Some(key) = predicted.b.as_ref().and_then(|lookup| lookup.key.as_ref()) else {
         return html! {<>{badge("warn", "Cannot tell")}{"The key of this rerun cannot be known."}</>};
     };
@@ -222,7 +182,10 @@ fn result(props: &WhatIfProps) -> Html {
     });
     match (matching_run, predicted.a.key.as_ref()) {
         (Some((side, _)), _) => html! {<>
-            {badge("good", "Match")}{format!("A rerun would have the key of run {}.", format::letter(side))}
+            {badge("good", "Match")}{match &*props.recorded.names[side as usize] {
+                letter if letter.len() == 1 => format!("A rerun would have the key of run {letter}."),
+                word => format!("A rerun would have the {word} key."),
+            }}
         </>},
         (None, Some(old)) if old == key => html! {<>
             {badge("good", "Same key")}{"These edits do not reach the key."}

@@ -11,6 +11,8 @@ use yew::prelude::*;
 use crate::browser;
 use crate::query::Answer;
 
+pub const SHOW_MORE_STEP: usize = 50;
+
 pub fn button(label: &str, onclick: Callback<MouseEvent>) -> Html {
     html! { <button {onclick}>{label}</button> }
 }
@@ -60,6 +62,14 @@ pub fn reveal(selector: &str) -> Option<()> {
     let screen = browser::window().inner_height().ok()?.as_f64()?;
     (part.get_bounding_client_rect().top() > VISIBLE_SHARE * screen)
         .then(|| part.scroll_into_view())
+}
+
+pub fn search_box(label: &'static str, placeholder: &str, text: &UseStateHandle<String>) -> Html {
+    let setter = text.setter();
+    html! {
+        <input type="search" aria-label={label} placeholder={placeholder.to_owned()} value={(**text).clone()}
+            oninput={move |event: InputEvent| setter.set(input_value(&event))} />
+    }
 }
 
 /// Of a group that the arrow keys move in, Tab stops at one.
@@ -193,12 +203,11 @@ pub fn Dialog(props: &DialogProps) -> Html {
 /// Returns how many items to show, and a button that shows more.
 #[hook]
 pub fn use_show_more(first: usize, total: usize) -> (usize, Html) {
-    const STEP: usize = 50;
     let extra = use_state(|| 0);
     let shown = total.min(first + *extra);
     let more = html! {
         if shown < total {
-            <button class="link more" onclick={move |_| extra.set(*extra + STEP)}>
+            <button class="link more" onclick={move |_| extra.set(*extra + SHOW_MORE_STEP)}>
                 {format!("Show more ({} left)", total - shown)}
             </button>
         }

@@ -90,6 +90,17 @@ pub struct Pass {
     pub object: Option<u64>,
 }
 
+impl Grad {
+    pub fn values(&self) -> [[String; 2]; 3] {
+        let step = self.h.map_or("none".into(), |it| it.to_string());
+        [
+            ["method".into(), self.method.clone()],
+            ["step size (h)".into(), step],
+            ["argnums".into(), format!("{:?}", self.argnums)],
+        ]
+    }
+}
+
 impl Artefact for Recording {
     fn description(&self) -> String {
         format!("Catalyst, {}", words::count(self.events.len(), "lookup"))

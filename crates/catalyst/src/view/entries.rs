@@ -4,16 +4,13 @@ use whymiss_explain::line_diff::{self, Statement};
 use whymiss_report::{Row, Section};
 
 use crate::key::{self, CALLABLE, EventLookup, GRAD, PIPELINE};
+use crate::read::events::Grad;
 use crate::read::jaxpr;
 
 pub fn of(lookup: &EventLookup, entry: &str) -> Vec<Section> {
     match entry {
         PIPELINE => vec![passes(lookup)],
-        GRAD => vec![Section::remark(
-            GRAD,
-            "The method, step size and argnums of the differentiation. Only the callable that \
-                 is differentiated directly has them, not what it calls.",
-        )],
+        GRAD => vec![grad(lookup)],
         _ => {
             let rows = statements(lookup)
                 .into_iter()
@@ -55,6 +52,14 @@ fn facts(lookup: &EventLookup) -> Section {
     Section::table("Lookup", &["", ""], rows.collect()).with_note(
         "The callable is compared by identity. Argument types and captured values are not in the \
              key. Catalyst has no digests: those shown are labels, equal where the parts are.",
+    )
+}
+
+fn grad(lookup: &EventLookup) -> Section {
+    let values = lookup.event().grad.iter().flat_map(Grad::values);
+    Section::table("Differentiation", &["", ""], values.map(Row::new).collect()).with_note(
+        "Only the callable that is differentiated directly has a method, a step size and argnums. \
+         What it calls has none.",
     )
 }
 

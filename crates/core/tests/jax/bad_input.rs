@@ -132,7 +132,7 @@ fn json_that_was_saved_on_windows_gives_the_same_key() {
 
 #[test]
 fn bytecode_of_another_release_is_called_out() {
-    let old = crate::support::bytes("keys/0.4.30-cpu/sharded/input/module.mlirbc");
+    let old = crate::support::bytes("keys/0.4.30-cpu/indexing/input/module.mlirbc");
     let report = inspect(replaced("module.mlirbc", |_| old.clone()));
     assert!(
         finding(&report, "files-do-not-match")

@@ -202,3 +202,77 @@ fn an_edit_of_both_runs_can_make_their_keys_agree() {
         [expected.clone(), expected]
     );
 }
+
+fn edit(setting: Setting, value: &str) -> Edit {
+    let value = Some(value.into());
+    Edit { setting, value }
+}
+
+fn topology_of(case: &str) -> Edit {
+    let text = support::text(&format!("{case}/input/topology.json"));
+    edit(Setting::Document("topology.json".into()), &text)
+}
+
+#[test]
+fn every_recorded_topology_can_be_pasted() {
+    let within = |folder: String| {
+        names(&folder)
+            .into_iter()
+            .map(move |it| format!("{folder}/{it}"))
+    };
+    let cases = ["keys", "pairs"]
+        .into_iter()
+        .flat_map(|it| within(it.into()))
+        .flat_map(within);
+    let has_topology = |case: &String| {
+        support::repository(&format!("tests/fixtures/{case}/input/topology.json")).exists()
+    };
+    let cases = Vec::from_iter(cases.filter(has_topology));
+    assert!(cases.len() > 50);
+    for case in cases {
+        let mut workspace = workspace(input(&case), Vec::new());
+        let rerun = workspace.predict(LookupId(0), &[topology_of(&case)]);
+        assert_eq!(rerun.unwrap().b.unwrap().key, true_key(&case), "{case}");
+    }
+    let other = workspace(input("pairs/device-count/a"), Vec::new())
+        .predict(LookupId(0), &[topology_of("pairs/device-count/b")]);
+    assert_eq!(
+        other.unwrap().b.unwrap().key,
+        true_key("pairs/device-count/b")
+    );
+}
+
+#[test]
+fn a_flag_that_overrides_an_edited_topology_says_so() {
+    let flag = edit(
+        variable("XLA_FLAGS"),
+        "--xla_force_host_platform_device_count=4",
+    );
+    let report = workspace(input("pairs/device-count/a"), Vec::new())
+        .report_if(&[topology_of("pairs/device-count/b"), flag]);
+    support::assert_says(
+        &report,
+        "edit-has-no-effect",
+        &["4 CPU devices", "the 2 in"],
+    );
+}
+
+#[test]
+fn turning_the_cache_off_is_not_called_the_same_key() {
+    let directory = Edit {
+        setting: variable("JAX_COMPILATION_CACHE_DIR"),
+        value: None,
+    };
+    for off in [
+        edit(variable("JAX_ENABLE_COMPILATION_CACHE"), "false"),
+        directory,
+    ] {
+        let report =
+            workspace(input("pairs/cache-dir-moved-fixed/a"), Vec::new()).report_if(&[off]);
+        let ids = support::ids(&report);
+        assert!(
+            ids.contains(&"cache-turned-off") && !ids.contains(&"same-key"),
+            "{ids:?}"
+        );
+    }
+}

@@ -12,15 +12,7 @@ use crate::cost::{self, Wait};
 impl Analysis {
     pub(super) fn headline(&self) -> Headline {
         let last = self.last_run();
-        let is_incomplete = self.losses.iter().any(|it| !it.is_empty())
-            && self.findings.iter().any(|it| it.scope == Scope::Doubt);
-        let doubt = match last.map(|it| it.extent.end) {
-            _ if is_incomplete => Some("The evidence is incomplete."),
-            _ if last.is_some_and(|it| it.extent.is_running) => Some("The job is still running."),
-            Some(End::Failed) => Some("The job failed."),
-            Some(End::Killed) => Some("The job was killed."),
-            _ => None,
-        };
+        let doubt = self.doubt();
         let sentences = |is_among_others: bool| {
             let verdict = self.verdict_in_words().filter(|_| is_among_others);
             let of_run = last.into_iter().flat_map(|it| {
@@ -51,13 +43,7 @@ impl Analysis {
             }
             Vec::from_iter(doubt.into_iter().chain(parts.iter().map(|it| &**it))).join(" ")
         };
-        let has_others = self.verdict.is_some()
-            || self
-                .runs
-                .iter()
-                .filter(|it| it.kind == RunKind::Launch)
-                .count()
-                > 1;
+        let has_others = self.has_other_runs();
         let has_phases = last.is_some_and(|it| Wait::of(self.compiles_of(it)).has_phases);
         Headline {
             text: sentences(has_others),
@@ -65,6 +51,36 @@ impl Analysis {
             says_all: has_phases
                 && !has_others
                 && self.findings.iter().all(|it| it.severity == Severity::Note),
+        }
+    }
+
+    /// The headline without what a page shows beside it: the verdict and the findings.
+    pub(super) fn cost_in_words(&self) -> Option<String> {
+        let (last, has_others) = (self.last_run()?, self.has_other_runs());
+        let parts = [
+            self.doubt().map(Into::into),
+            self.wait(last, has_others),
+            self.outcomes(last, has_others),
+        ];
+        let parts = parts.into_iter().flatten();
+        parts.reduce(|all, it| format!("{all} {it}"))
+    }
+
+    fn has_other_runs(&self) -> bool {
+        let mut launches = self.runs.iter().filter(|it| it.kind == RunKind::Launch);
+        self.verdict.is_some() || launches.nth(1).is_some()
+    }
+
+    fn doubt(&self) -> Option<&'static str> {
+        let last = self.last_run();
+        let is_incomplete = self.losses.iter().any(|it| !it.is_empty())
+            && self.findings.iter().any(|it| it.scope == Scope::Doubt);
+        match last.map(|it| it.extent.end) {
+            _ if is_incomplete => Some("The evidence is incomplete."),
+            _ if last.is_some_and(|it| it.extent.is_running) => Some("The job is still running."),
+            Some(End::Failed) => Some("The job failed."),
+            Some(End::Killed) => Some("The job was killed."),
+            _ => None,
         }
     }
 
@@ -193,29 +209,24 @@ impl Analysis {
                 )
             });
         }
-        let mut outcomes = Vec::from_iter(
-            self.lookups[run.lookups.clone()]
-                .iter()
-                .map(|it| it.lookup.outcome),
-        );
-        outcomes.sort_unstable();
-        outcomes.first().filter(|it| **it != Outcome::Unknown)?;
-        let each = outcomes
-            .chunk_by(PartialEq::eq)
-            .map(|alike| match alike[0] {
-                Outcome::Hit | Outcome::Miss => count(alike.len(), &alike[0].to_string()),
-                other => format!("{} {other}", alike.len()),
-            });
+        let outcomes = self.lookups[run.lookups.clone()].iter();
+        let (hits, others): (Vec<_>, Vec<_>) = outcomes
+            .map(|it| it.lookup.outcome)
+            .filter(|&it| it != Outcome::Unknown)
+            .partition(|&it| it == Outcome::Hit);
         let which = if is_among_others {
             " in the last run"
         } else {
             ""
         };
-        Some(format!(
-            "{}{which}: {}.",
-            count(outcomes.len(), "lookup"),
-            Vec::from_iter(each).join(", ")
-        ))
+        let (hits, compiles) = (hits.len(), others.len());
+        (hits + compiles > 0).then(|| {
+            format!(
+                "{}, {}{which}.",
+                count(hits, "cache hit"),
+                count(compiles, "compile")
+            )
+        })
     }
 
     /// What keeps most of the wait from being cached, unless a cause will say so.
@@ -263,6 +274,6 @@ pub fn without_compiles<'a>(
     ) {
         (0, Some(first)) if first.severity < Severity::Note => first.summary.clone(),
         (0, _) => "No timed compile and no lookup of a persistent cache was found.".into(),
-        (lookups, _) => format!("{}.", count(lookups, "lookup")),
+        (lookups, _) => format!("{}.", count(lookups, "key")),
     }
 }

@@ -7,6 +7,7 @@ mod gate;
 mod growth;
 mod headline;
 mod order;
+mod overview;
 mod reruns;
 mod views;
 

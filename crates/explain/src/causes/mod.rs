@@ -1,5 +1,6 @@
 //! The causes that any framework can have.
 
+pub mod cache_turned_off;
 pub mod cannot_predict;
 pub mod cannot_tell;
 pub mod compiled_in_each_process;

@@ -62,7 +62,9 @@ pub fn detect(
 }
 
 fn with_cause(finding: Finding, cause: &Finding, ranks: [&str; 2]) -> Finding {
-    let mut finding = finding.fact("why", cause.clone().between(ranks).summary);
+    let cause = cause.clone().between(ranks);
+    let mut finding = finding.fact("why", &cause.summary);
+    finding.sides.clone_from(&cause.sides);
     let evidence = cause.evidence.iter().take(3);
     finding.evidence.extend(evidence.cloned());
     finding.command = finding.command.or_else(|| cause.command.clone());

@@ -12,9 +12,14 @@ cause! {
 
 pub fn finding(later: &Lookup) -> Finding {
     match later.outcome {
+        Outcome::Unknown | Outcome::Miss => CAUSE.finding("The key is the same in both runs."),
         Outcome::Hit => CAUSE
             .finding("The key is the same in both runs, and the second run hit.")
-            .advice("Nothing needs to change."),
-        _ => CAUSE.finding("The key is the same in both runs."),
+            .advice("Nothing needs to change.")
+            .in_headline(),
+        _ => CAUSE
+            .finding("The key is the same in both runs.")
+            .advice("The key needs no change.")
+            .in_headline(),
     }
 }

@@ -116,6 +116,17 @@ impl Topology {
         all.chain(used).collect::<BTreeSet<_>>().len()
     }
 
+    /// Used or not. Most releases serialize no ids, and number the devices in order.
+    pub fn cpu_devices(&self) -> impl Iterator<Item = Device> {
+        let all = self.cpu.iter().flat_map(|it| &it.devices);
+        let has_ids = self.serialized.is_none() || all.clone().any(|it| it.id != 0);
+        all.zip(0..).map(move |(device, place)| Device {
+            id: if has_ids { device.id.into() } else { place },
+            kind: "cpu".into(),
+            process_index: device.process_index,
+        })
+    }
+
     /// As a file to read and edit: a CPU's proto is written out, where it is known.
     pub fn readable_json(&self) -> String {
         let Some(cpu) = &self.cpu else {
@@ -124,22 +135,13 @@ impl Topology {
                 .text();
         };
         let named = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
-        let device = |(index, device): (usize, &CpuDevice)| Device {
-            id: if device.id == 0 {
-                index as i64
-            } else {
-                device.id.into()
-            },
-            kind: "cpu".into(),
-            process_index: device.process_index,
-        };
         let file = TopologyFile {
             cpu: Some(Cpu {
                 triple: named(&cpu.triple),
                 model: named(&cpu.model),
                 features: cpu.features.clone(),
             }),
-            all_devices: Some(cpu.devices.iter().enumerate().map(device).collect()),
+            all_devices: Some(self.cpu_devices().collect()),
             ..self.file(None, None)
         };
         file.text()

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use whymiss_xla_proto::{CpuDevice, CpuTopology, split_flags};
 
-use super::edits::Rerun;
+use super::edits::{IdleEdit, Rerun};
 use crate::entry;
 use crate::files::config::Config;
 use crate::files::topology::Topology;
@@ -87,7 +87,17 @@ pub fn follow_settings(original: &JaxLookup, rerun: &mut Rerun) {
         [&*original.parts.config, &rerun.config].map(|it| cpu_count(it, original));
     if before != after && matches!(platform, None | Some("cpu")) {
         match resized(rerun.topology.as_deref(), after) {
-            Ok(topology) => rerun.topology = Some(Rc::new(topology)),
+            Ok(topology) => {
+                let [recorded, edited] = [&original.inputs.topology, &rerun.topology]
+                    .map(|it| it.as_ref().map_or(0, |it| it.device_count()));
+                let asked = topology.device_count();
+                if ![recorded, asked].contains(&edited) {
+                    rerun
+                        .idle_edits
+                        .push(IdleEdit::DeviceCount([edited, asked]));
+                }
+                rerun.topology = Some(Rc::new(topology));
+            }
             Err(doubt) => rerun.doubt_devices(doubt.into()),
         }
     }

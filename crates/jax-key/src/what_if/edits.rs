@@ -31,11 +31,14 @@ pub struct Rerun {
     pub idle_edits: Vec<IdleEdit>,
 }
 
-/// An edit of a variable that changes nothing.
-pub struct IdleEdit {
-    pub variable: String,
-    /// The option that the program sets itself. Without one, JAX does not read the variable.
-    pub overridden_by: Option<&'static str>,
+/// An edit that changes nothing.
+pub enum IdleEdit {
+    /// JAX does not read this variable.
+    Unread(String),
+    /// A variable, with the option that the program sets itself.
+    SetInCode(String, &'static str),
+    /// The number of devices in an edited topology, and the number that the settings ask for.
+    DeviceCount([usize; 2]),
 }
 
 /// Why a part of the rerun cannot be known.
@@ -89,7 +92,8 @@ impl Rerun {
         let option = settings::find(&name.to_lowercase(), self.release);
         match option.filter(|option| option.variable().as_deref() == Some(name)) {
             Some(option) if before.value_of(&option) != before.unless_set_in_code(&option) => {
-                self.note_idle(name, Some(option.name));
+                self.idle_edits
+                    .push(IdleEdit::SetInCode(name.into(), option.name));
             }
             Some(option) => self.set_option(option.name, value)?,
             None if [XLA_FLAGS, LIBTPU_INIT_ARGS].contains(&name) => {}
@@ -110,16 +114,8 @@ impl Rerun {
                          rerun can tell.";
             self.doubts.program = Some(doubt.into());
         } else {
-            self.note_idle(name, None);
+            self.idle_edits.push(IdleEdit::Unread(name.into()));
         }
-    }
-
-    fn note_idle(&mut self, variable: &str, overridden_by: Option<&'static str>) {
-        let variable = variable.to_owned();
-        self.idle_edits.push(IdleEdit {
-            variable,
-            overridden_by,
-        });
     }
 
     pub fn set_option(&mut self, name: &str, text: Option<&str>) -> Result<(), String> {

@@ -17,7 +17,10 @@ use crate::files::record::Recorded;
 use crate::inputs::Inputs;
 use crate::launch;
 use crate::lookup::JaxLookup;
-use crate::names::{INCLUDE_METADATA, ORIGINAL_FORM, REMOVE_PARTITIONER, SHARDY, TOPOLOGY_FILE};
+use crate::names::{
+    CACHE_DIR, ENABLE_CACHE, INCLUDE_METADATA, ORIGINAL_FORM, REMOVE_PARTITIONER, SHARDY,
+    TOPOLOGY_FILE,
+};
 use crate::parts::{Known, Part, Parts, value};
 use crate::settings::JaxOption;
 
@@ -26,6 +29,8 @@ pub struct Prediction {
     pub inputs: Inputs,
     pub parts: Parts,
     pub idle_edits: Vec<IdleEdit>,
+    /// The option with which the edits turn the cache off.
+    pub turned_off_by: Option<&'static str>,
 }
 
 pub fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Prediction, Problem> {
@@ -58,6 +63,12 @@ pub fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Prediction, Probl
             "{name} can change the program, so only a rerun can tell."
         ));
     }
+    let is_off = |it: &&JaxOption| match (it.name, rerun.config.value_of(it).as_deref()) {
+        (ENABLE_CACHE, value) => value == Some("false"),
+        (CACHE_DIR, value) => value.is_none_or(str::is_empty),
+        _ => false,
+    };
+    let turned_off_by = changed_options.iter().find(is_off).map(|it| it.name);
     let mut inputs = Inputs {
         config: Some(Rc::new(rerun.config.clone())),
         topology: rerun.topology.clone(),
@@ -70,6 +81,7 @@ pub fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Prediction, Probl
         inputs,
         parts,
         idle_edits: rerun.idle_edits,
+        turned_off_by,
     })
 }
 

@@ -108,8 +108,7 @@ fn impossibility(edited: &Topology, before: Option<&Topology>) -> Option<String>
         .iter()
         .map(|it| (it.id, it.process_index))
         .collect();
-    let all = edited.cpu.iter().flat_map(|cpu| &cpu.devices);
-    let all: Vec<_> = all.map(|it| (i64::from(it.id), it.process_index)).collect();
+    let all = Vec::from_iter(edited.cpu_devices().map(|it| (it.id, it.process_index)));
     if used.is_empty() && before.is_some_and(|it| !it.devices.is_empty()) {
         return Some("\"devices\" is empty, and a program runs on at least one".into());
     }
@@ -132,7 +131,9 @@ fn impossibility(edited: &Topology, before: Option<&Topology>) -> Option<String>
         edited.devices.iter().filter(is_new).find(|it| {
             !all.contains(&(it.id, it.process_index)) || !["cpu", ""].contains(&&*it.kind)
         });
-    let device = missing.filter(|_| edited.cpu.is_some())?;
+    // A back end's own description has no ids to go by, once there are several processes.
+    let has_ids = edited.serialized.is_none() || edited.process_count() == 1;
+    let device = missing.filter(|_| edited.cpu.is_some() && has_ids)?;
     Some(format!(
         "the program's device {} ({}, process {}) is not among \"all_devices\"",
         device.id, device.kind, device.process_index

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use whymiss_jax_key::lookup::JaxLookup;
 use whymiss_jax_key::parts::value;
-use whymiss_jax_key::{entry, flag_reasons, ingredients};
+use whymiss_jax_key::{entry, flag_reasons, flags, ingredients};
 use whymiss_model::rows;
 use whymiss_report::{Row, Section, Tone};
 
@@ -33,31 +33,27 @@ pub fn between(a: &JaxLookup, b: &JaxLookup, name: &str) -> Vec<Section> {
         entry::ACCELERATOR | entry::DEVICES => topology::changes(a, b),
         _ => rows::changed(&strings(a, name), &strings(b, name)),
     };
-    let mut sections = of(if b.entry(name).is_some() { b } else { a }, name);
-    if !changes.is_empty() {
-        for section in &mut sections {
-            section.title += " (second run)";
-        }
-        sections.insert(
-            0,
-            Section::table("Differences", &["", "First run", "Second run"], changes),
-        );
+    let side = usize::from(b.entry(name).is_some());
+    let sections = of([a, b][side], name);
+    if changes.is_empty() {
+        return sections;
     }
-    sections
+    let own = sections.into_iter().map(|it| it.of_side(side));
+    [Section::of_pair("Differences", "", &[], changes)]
+        .into_iter()
+        .chain(own)
+        .collect()
 }
 
 fn or_else_why_not(mut sections: Vec<Section>, lookup: &JaxLookup, name: &str) -> Vec<Section> {
     sections.retain(|section| section.row_count > 0 || section.note.is_some());
     if sections.is_empty() {
-        let note = lookup
-            .entry(name)
-            .map_or(Some("This lookup has no such entry."), |it| {
-                it.note.as_deref()
-            });
-        sections.push(Section::remark(
-            "Contents",
-            note.unwrap_or("Only its digest is known."),
-        ));
+        let note = match lookup.entry(name).map(|it| it.digest.is_some()) {
+            Some(true) => "Only its digest is known.",
+            Some(false) => "They are not known.",
+            None => "This lookup has no such entry.",
+        };
+        sections.push(Section::remark("Contents", note));
     }
     sections
 }
@@ -120,7 +116,15 @@ fn flag_changes(a: &JaxLookup, b: &JaxLookup) -> Vec<Row> {
                 .collect::<Vec<_>>(),
         )
     };
-    by_name(a)
-        .zip(by_name(b))
-        .map_or_else(Vec::new, |(a, b)| rows::changed(&a, &b))
+    let by_place = |lookup: &JaxLookup| {
+        let hashed = flags::hashed(value(&lookup.parts.flags)?, lookup.parts.rules);
+        let placed = hashed.iter().zip(1..);
+        Some(Vec::from_iter(placed.map(|(flag, place)| {
+            (format!("flag {place}"), flag.to_string())
+        })))
+    };
+    // Equal flags may still be hashed in another order.
+    let views = [by_name(a).zip(by_name(b)), by_place(a).zip(by_place(b))];
+    let mut changes = views.iter().flatten().map(|(a, b)| rows::changed(a, b));
+    changes.find(|it| !it.is_empty()).unwrap_or_default()
 }

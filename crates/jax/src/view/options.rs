@@ -103,7 +103,7 @@ pub fn changes_table(fields: &[FieldChange]) -> Section {
     let rows = fields
         .iter()
         .map(|it| rows::change(&it.name, [&it.a, &it.b]));
-    Section::table("Differences", &["Field", "A", "B"], rows.collect())
+    Section::of_pair("Differences", "Field", &[], rows.collect())
 }
 
 pub fn of_dump(options: &DebugOptions, title: &str) -> Section {

@@ -103,11 +103,7 @@ fn differences(diff: Diff, functions: [Vec<Function>; 2]) -> Vec<Section> {
             row.with_tone(Tone::Muted)
         }
     });
-    let mut changes = Section::table(
-        "Differences",
-        &["", "First run", "Second run", "At"],
-        changes.collect(),
-    );
+    let mut changes = Section::of_pair("Differences", "", &["At"], changes.collect());
     if diff.omitted > 0 {
         changes = changes.with_note(format!("{} more are not listed.", diff.omitted));
     }
@@ -140,6 +136,5 @@ fn function_digests([a, b]: [Vec<Function>; 2]) -> Section {
     table.extend(
         same.map(|(name, digest)| Row::new([name, digest.clone(), digest]).with_tone(Tone::Muted)),
     );
-    Section::table("Functions", &["Function", "First run", "Second run"], table)
-        .with_note(OWN_DIGESTS)
+    Section::of_pair("Functions", "Function", &[], table).with_note(OWN_DIGESTS)
 }

@@ -22,7 +22,7 @@ pub fn between(a: &EntryFile, b: &EntryFile, name: &str) -> Option<Section> {
             let changes = a.program_changes(b).into_iter();
             let rows = changes.map(|it| rows::change(&it.subject, [&it.a, &it.b]));
             let title = "Changes in the optimised HLO";
-            Some(Section::table(title, &["What", "A", "B"], rows.collect()))
+            Some(Section::of_pair(title, "What", &[], rows.collect()))
         }
         _ => None,
     }

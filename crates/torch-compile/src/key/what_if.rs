@@ -94,6 +94,19 @@ pub fn predict(
     })
 }
 
+/// AOTAutograd's cache needs Inductor's.
+pub fn turns_off(edit: &Edit, cache: super::Cache) -> bool {
+    let is_on = edit.value.as_deref().map(|it| ["1", "True"].contains(&it));
+    match edit.setting.name() {
+        "TORCHINDUCTOR_FORCE_DISABLE_CACHES" | "force_disable_caches" => is_on == Some(true),
+        "TORCHINDUCTOR_FX_GRAPH_CACHE" | "fx_graph_cache" => is_on == Some(false),
+        "TORCHINDUCTOR_AUTOGRAD_CACHE" | "enable_autograd_cache" => {
+            is_on == Some(false) && cache == super::Cache::Autograd
+        }
+        _ => false,
+    }
+}
+
 fn settable(components: &[Rc<Component>]) -> impl Iterator<Item = (&'static str, &str, &str)> {
     let own = [TAG, THREADS]
         .into_iter()

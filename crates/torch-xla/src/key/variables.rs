@@ -163,11 +163,12 @@ impl Variables {
         let mut flags = Vec::new();
         for variable in FLAG_VARIABLES {
             let winners: HashMap<_, _> = self.overridden_flags(variable).into_iter().collect();
+            let appended = self.appended(variable);
             flags.extend(self.tokens(variable).map(|token| Flag {
                 flag: token.to_owned(),
                 origin: variable.to_owned(),
                 included: Treatment::of(token) == Treatment::Hashed,
-                reason: self.reason(token).to_owned(),
+                reason: Self::reason(token, &appended).to_owned(),
                 warning: warning(token, winners.get(token).copied()),
             }));
         }
@@ -183,11 +184,20 @@ impl Variables {
         texts + flags.count() * COST_OF_A_FLAG
     }
 
-    fn reason(&self, token: &str) -> &'static str {
-        let rules = self.rules;
-        let defaults = [rules.xla_defaults, rules.tpu_defaults, TPU_V5_DEFAULTS];
+    /// The import's defaults for this host, as far as they come last, where it puts them.
+    fn appended(&self, variable: &str) -> Vec<&str> {
+        let mut bare = self.clone();
+        bare.set(variable, None);
+        bare.import(self);
+        let tokens = Vec::from_iter(self.tokens(variable)).into_iter().rev();
+        tokens
+            .take_while(|token| bare.tokens(variable).any(|it| it == *token))
+            .collect()
+    }
+
+    fn reason(token: &str, appended: &[&str]) -> &'static str {
         match Treatment::of(token) {
-            Treatment::Hashed if defaults.iter().any(|flags| flags.contains(&token)) => {
+            Treatment::Hashed if appended.contains(&token) => {
                 "a default that importing torch_xla appends; it is hashed like any other --xla flag"
             }
             Treatment::Hashed if token.starts_with("--xla_dump") => {

@@ -108,7 +108,7 @@ fn change(a: Option<&Row>, b: Option<&Row>) -> Option<FieldChange> {
     let same = match (a, b) {
         // A release that makes presence explicit does not thereby change a value.
         (Some(a), Some(b)) => a.value == b.value || (a.is_zero && b.is_zero && a.label != b.label),
-        _ => !either.is_written && either.is_default,
+        _ => !either.is_written && (either.is_default || either.value.is_none()),
     };
     (!same).then(|| FieldChange {
         path: either.path.clone(),

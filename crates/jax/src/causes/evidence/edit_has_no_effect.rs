@@ -7,17 +7,25 @@ cause! {
     id: "edit-has-no-effect",
     severity: Note,
     title: "An edit that does not reach the key",
-    explanation: "The framework does not read this variable, or the program overrides it.",
+    explanation: "The framework does not read this variable, or the program or another edit overrides it.",
     fix: "Check the name, or edit the option itself.",
 }
 
 pub fn finding(edit: &IdleEdit, release: Release) -> Finding {
-    let name = &edit.variable;
-    CAUSE.finding(match edit.overridden_by {
-        Some(option) => format!("The program sets {option} itself, which overrides {name}."),
-        None => format!(
+    match edit {
+        IdleEdit::SetInCode(name, option) => CAUSE.finding(format!(
+            "The program sets {option} itself, which overrides {name}."
+        )),
+        IdleEdit::Unread(name) => CAUSE.finding(format!(
             "JAX {release} does not read {name} for its key. The program may, which whymiss \
              cannot see."
-        ),
-    })
+        )),
+        IdleEdit::DeviceCount([edited, asked]) => CAUSE
+            .finding(format!(
+                "Your settings ask for {}, which overrides the {edited} in your topology.json.",
+                words::count(*asked, "CPU device")
+            ))
+            .severity(Severity::Warning)
+            .advice("Change the number of devices in only one of them."),
+    }
 }

@@ -6,13 +6,16 @@ cause! {
     id: "files-do-not-match",
     severity: Warning,
     title: "The files may come from different runs",
-    explanation: "The key is computed from the files as given, but no one run of that release \
-        would have made them all.",
+    explanation: "No one run would have made all these files. Where they are for different numbers \
+        of devices, there is no key.",
     fix: "Load the files of one run together, and check the versions in config.json.",
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
     let parts = &lookup.parts;
+    if let Some(contradiction) = &parts.contradiction {
+        return Some(CAUSE.finding(format!("These files give no key. {contradiction}")));
+    }
     let jaxlib = value(&parts.jaxlib).filter(|it| !it.is_prerelease())?;
     let is_doubtful = !value(&parts.module)?.fits_release
         && parts.schema.coverage() == Coverage::Exact

@@ -12,7 +12,5 @@ cause! {
 
 pub fn detect(flags: &mut FlagCase) -> Option<Finding> {
     let claims = |it: &FlagChange| it.route == Route::Text && it.uses[1].is_empty();
-    flags.claim(&CAUSE, claims, |names| {
-        format!("Only the first run has {names}.")
-    })
+    flags.claim(&CAUSE, claims, |names| format!("The flags lost {names}."))
 }
