@@ -1,4 +1,4 @@
-"""Checks torch.compile's keys, digests and what-if against real torch (about 6 GB for each release)."""
+"""Checks torch.compile's keys, digests and what-if against real torch (6 GB a release)."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def main() -> None:
 
 
 def check_keys(python: Path, folder: Path, seed: int, count: int) -> str:
-    """The capture's keys must be the cache's folders, and its digests those in torch's own trace."""
+    """The capture's keys must be the cache's folders, and its digests those in torch's trace."""
     cache, capture, trace = folder / "cache", folder / "all.zip", folder / "trace"
     env = torch_releases.environment(cache, TORCH_TRACE=str(trace), TORCH_LOGS=ALL_COMPONENTS)
     run_captured(python, capture, [JOB, str(seed), str(count)], env)
@@ -66,7 +66,7 @@ def check_keys(python: Path, folder: Path, seed: int, count: int) -> str:
         expect("digests", digests, {it["name"]: it["digest"] for it in _leaves(logged)})
         compared += len(digests)
         from_text += sum(it["source"] == "recomputed" for it in _leaves(logged))
-    return f"{len(rebuilt)} keys and {compared} digests agree, and {from_text} follow from the trace alone"
+    return f"{len(rebuilt)} keys and {compared} digests agree; the trace alone gives {from_text}"
 
 
 def check_predictions(python: Path, folder: Path, settings: list[tuple[str, str]]) -> str:

@@ -11,7 +11,10 @@ const lessons = JSON.parse(readFileSync(join(ROOT, "web/content/lessons.json"), 
 
 const sees = (selector, hasText) => (page) => page.locator(selector, { hasText }).first().waitFor();
 const counts = (selector, count) => async (page) => {
-  await page.locator(selector).nth(count - 1).waitFor();
+  await page
+    .locator(selector)
+    .nth(count - 1)
+    .waitFor();
   assert.equal(await page.locator(selector).count(), count);
 };
 const types = (label, text) => (page) => page.getByLabel(label, { exact: true }).fill(text);
@@ -19,11 +22,13 @@ const same = sees(".tree > .bar", "Same key");
 const differ = sees(".tree > .bar", "Keys differ");
 const detail = (text) => sees(".detail .content", text);
 const changed = (text) => sees(".signature .differs", text);
-const differsIn = (...names) => async (page) => {
-  await differ(page);
-  const rows = page.locator(".entry.differs:not(.child)");
-  assert.deepEqual(await rows.evaluateAll((all) => all.map((it) => it.dataset.entry)), names);
-};
+const differsIn =
+  (...names) =>
+  async (page) => {
+    await differ(page);
+    const rows = page.locator(".entry.differs:not(.child)");
+    assert.deepEqual(await rows.evaluateAll((all) => all.map((it) => it.dataset.entry)), names);
+  };
 const STEP_BARS = '.lane:has(.name[title="train_step"]) button';
 const phaseEnds = (page) =>
   page

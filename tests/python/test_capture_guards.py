@@ -5,7 +5,7 @@ from capture.parts.dynamo_guards import GuardFilter
 TREE = """
 +- RootGuardManager
 | +- GuardManager: source=L['api_key'], accessed_by=FrameLocalsGuardAccessor(key='api_key')
-| | +- EQUALS_MATCH: L['api_key'] == 'planted-key'     # use(api_key)  # planted comment  # train.py:5 in step
+| | +- EQUALS_MATCH: L['api_key'] == 'planted-key'   # f()  # planted  # train.py:5 in step
 | | +- EQUALS_MATCH: L['urls']['https://me:planted-password@host/'] == 3  # train.py:6 in step
 | | +- EQUALS_MATCH: L['mode'] == 'greedy'  # train.py:7 in step
 """

@@ -30,7 +30,8 @@ def test_recompiles_are_told_while_the_job_runs(project):
     job = project.start("run", "--live", "serve.py", BUCKETS="20")
     lines = [job.stderr.readline() for _ in range(5)]
     assert re.fullmatch(
-        r"whymiss: \[[\d.]+ s\] prefill recompiled: tokens f32\[1\] → f32\[2\], at serve.py:6 \([\d.]+ s\)\n",
+        r"whymiss: \[[\d.]+ s\] prefill recompiled: tokens f32\[1\] → f32\[2\], "
+        r"at serve.py:6 \([\d.]+ s\)\n",
         lines[0],
     )
     assert "has recompiled 8 times" in lines[3] and "has recompiled 16 times" in lines[4]

@@ -62,7 +62,7 @@ def test_twice_still_sees_a_directory_that_is_new_at_each_launch(project):
 
 
 def test_an_interrupted_job_still_gets_its_answer(project):
-    # A shell has the jobs that it starts in the background ignore SIGINT, and these tests may be one.
+    # A shell's background jobs ignore SIGINT, and these tests may be one.
     heeding = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     process = project.start("run", "train.py", "wait", options=heeding, FAULT="ragged")
     process.stdout.readline()

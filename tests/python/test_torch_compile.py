@@ -1,4 +1,4 @@
-"""The capture under real torch. It is too large to install here: `./dev real-torch-compile` runs these."""
+"""The capture under real torch, which is large: `./dev real-torch-compile` runs these."""
 
 import json
 import os
@@ -18,7 +18,7 @@ JOB = """\
 import os, torch
 @torch.compile(dynamic=False, backend=os.environ.get("BACKEND", "eager"))
 def step(tokens):
-    return tokens.sin() * float(os.environ.get("SCALE", 2)) if os.environ.get("SCALE") else tokens.sin()
+    return tokens.sin() * float(os.environ["SCALE"]) if "SCALE" in os.environ else tokens.sin()
 def train():
     for length in map(int, os.environ.get("LENGTHS", "4 5 6").split()):
         step(torch.ones(length + int(os.environ.get("RANK", 0))))
@@ -47,7 +47,8 @@ def test_twice_has_a_cache_of_its_own(project):
     assert not list(project.folder.glob("inductor/fxgraph"))
     project.write(
         "seeded.py",
-        "import os, torch\nseed = str(os.getpid())\ntorch.compile(lambda x: x.sin() * int(seed))(torch.ones(3))",
+        "import os, torch\nseed = str(os.getpid())\n"
+        "torch.compile(lambda x: x.sin() * int(seed))(torch.ones(3))",
     )
     assert "has another graph" in project.whymiss("run", "--twice", "seeded.py")[1]
 

@@ -43,7 +43,7 @@ def torch_start_up(runs: int) -> None:
     os.environ.update(torch_releases.environment(TARGET / "bench" / "inductor"))
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         fresh = ["sh", "-c", 'rm -rf .whymiss; exec "$@" 2>/dev/null', "sh"]
-        job = [python, "-c", LANGUAGE_MODEL]
+        job = [str(python), "-c", LANGUAGE_MODEL]
         process(*fresh, *job)()
         plain, watched = best_of(runs, process(*fresh, *job), process(*fresh, WHYMISS, "run", *job))
     print(f"  alone: {plain}; under whymiss run: {watched}, which is {ratio(watched, plain)}")

@@ -57,12 +57,15 @@ pub struct LogReader {
     kept: usize,
 }
 
+/// A function's name, file and first line.
+type Code = (Rc<str>, Rc<str>, u32);
+
 #[derive(Default)]
 struct Writer {
     process: Process,
     open: Option<Block>,
     /// The last record of each piece of code, with its time.
-    latest: HashMap<(Rc<str>, Rc<str>, u32), (Id, Option<f64>)>,
+    latest: HashMap<Code, (Id, Option<f64>)>,
     last_limit: Option<Id>,
 }
 
