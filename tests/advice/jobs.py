@@ -119,10 +119,6 @@ def closed_over(rate):
     jax.jit(lambda x: x * float(rate))(X)
 
 
-def as_argument(rate):
-    jax.jit(lambda x, rate: x * rate)(X, float(rate))
-
-
 def activated(name):
     jax.jit(lambda x: getattr(jnp, name)(x) @ x)(X)
 
@@ -167,16 +163,6 @@ def partitioned(factor="1"):
     )
     result = jax.jit(lambda x: kernel(x), in_shardings=on_mesh("x"))(X)
     return int(np.asarray(result)[0, 0])
-
-
-def over_a_set(order="any"):
-    def total(x):
-        names = {"sin", "cos", "tanh", "exp"}
-        ordered = sorted(names) if order == "sorted" else names
-        terms = {name: getattr(jnp, name)(x) for name in ordered}
-        return [terms[name] for name in sorted(names)]
-
-    jax.jit(total)(X)
 
 
 def with_inner(caches):
@@ -269,18 +255,6 @@ def initialising(how):
         return [jnp.zeros((rows, columns)) for rows in range(1, 14) for columns in range(1, 14)]
 
     (jax.jit(make) if how == "jitted" else make)()
-
-
-def looping(how):
-    def in_python(x):
-        for _ in range(100):
-            x = step(x)
-        return x
-
-    def in_jax(x):
-        return jax.lax.fori_loop(0, 100, lambda _, it: step(it), x)
-
-    jax.jit(in_python if how == "python" else in_jax)(X)
 
 
 def scheduled(how, steps):

@@ -75,3 +75,14 @@ test("a bad message is answered with its cause", async (t) => {
     );
   }
 });
+
+test("each load of an example starts fresh", async (t) => {
+  const [page, frame] = await host(t);
+  const load = { whymiss: 1, type: "load", view: { example: "train-step", tab: "what-if" } };
+  await post(page, load);
+  await frame.getByLabel("XLA_FLAGS", { exact: true }).fill("--xla_cpu_enable_fast_math=true");
+  await frame.locator(".field.edited").waitFor();
+  await post(page, load);
+  await frame.locator(".field.edited").waitFor({ state: "detached" });
+  await showsKey(frame, truth("pairs/constant/a").key);
+});

@@ -17,6 +17,7 @@ import {
   DIST,
   downloaded,
   fixture,
+  go,
   ROOT,
   scratch,
   serve,
@@ -169,5 +170,18 @@ test("a page from --html opens with its work loaded", async (t) => {
     },
   );
   const page = await open(t, pathToFileURL(path).href, { offline: true });
-  await page.locator(".answer", { hasText: "train_step compiled 4 times" }).waitFor();
+  const answer = page.locator(".answer", { hasText: "train_step compiled 4 times" });
+  await answer.waitFor();
+  await go(page, "#lesson=key");
+  await page.locator(".lesson").waitFor();
+  await page.reload();
+  await page.getByRole("link", { name: "Back to your files" }).click();
+  await answer.waitFor();
+});
+
+test("index.html, opened from disk, points to the single file", async (t) => {
+  const page = await blank(t);
+  await page.goto(`${pathToFileURL(join(DIST, "index.html"))}#example=train-step`);
+  await page.getByRole("link", { name: "whymiss.html" }).click();
+  await showsKey(page, EXAMPLE_KEY);
 });

@@ -95,6 +95,8 @@ export async function editCase(page) {
   await showsKey(page, truth("pairs/flag-added/b").key, 1);
 }
 
+export const go = (page, address) => page.evaluate((address) => location.assign(address), address);
+
 export const entryRow = (page, name) => page.locator(`[data-entry="${name}"]`);
 export const openEntry = (page, name) => entryRow(page, name).locator(".title").click();
 

@@ -20,7 +20,7 @@ test("the costliest function comes first, with its repeats marked", async (t) =>
 test("a bar opens its compile: the change, the line and the hash tree", async (t) => {
   const page = await open(t, "#example=ragged");
   await bars(page, "train_step").nth(1).click();
-  const row = opened(page).locator("tr", { hasText: "tokens" });
+  const row = opened(page).locator(".leaf.differs", { hasText: "tokens" });
   assert.match(await row.innerText(), /i32\[8,48\][\s\S]*i32\[8,61\]/);
   assert.match(await opened(page).innerText(), /train\.py:55/);
   await page.locator(".key", { hasText: "jit_train_step-" }).first().waitFor();

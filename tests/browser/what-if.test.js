@@ -1,8 +1,18 @@
 // What if claims only what it knows.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import test from "node:test";
-import { choose, click, file, showsKey, truth, useBrowser } from "./support.js";
+import {
+  choose,
+  chooseCase,
+  click,
+  file,
+  fixture,
+  showsKey,
+  truth,
+  useBrowser,
+} from "./support.js";
 
 const { open } = useBrowser();
 const field = (page, name) => page.getByLabel(name, { exact: true });
@@ -72,4 +82,35 @@ test("Ctrl+Z in a text box undoes the text, and no edit", async (t) => {
   assert.equal(await page.getByLabel("Find a setting").inputValue(), "");
   await result(page, "New key");
   await showsKey(page, truth("pairs/constant/a").key);
+});
+
+test("a recorded topology of several devices gives the key of that run", async (t) => {
+  const page = await open(t);
+  await chooseCase(page, "pairs/device-count/a");
+  await click(page, "What if");
+  const topology = readFileSync(fixture("pairs/device-count/b/input/topology.json"), "utf8");
+  await field(page, "topology.json").fill(topology);
+  await showsKey(page, truth("pairs/device-count/b").key, 1);
+  await field(page, "XLA_FLAGS").fill("--xla_force_host_platform_device_count=4");
+  await page
+    .getByText(/4 CPU devices/)
+    .first()
+    .waitFor();
+});
+
+test("turning the cache off is not called the same key", async (t) => {
+  const page = await open(t, "#example=train-step&tab=what-if");
+  await page.getByLabel("Find a setting").fill("JAX_ENABLE_COMPILATION_CACHE=false");
+  await page.getByRole("button", { name: "Set", exact: true }).first().click();
+  await result(page, "Cache off");
+  assert.equal(await page.getByText("Same key").count(), 0);
+});
+
+test("the search keeps a typed value, and finds the flags that the run has", async (t) => {
+  const page = await open(t, "#example=two-flags&tab=what-if");
+  await page.getByLabel("Find a setting").fill("expensive_passes");
+  assert.match(await field(page, "XLA_FLAGS").inputValue(), /expensive_passes=true/);
+  await page.getByLabel("Find a setting").fill("--xla_cpu_enable_fast_math=false");
+  await click(page, "Change in XLA_FLAGS");
+  assert.match(await field(page, "XLA_FLAGS").inputValue(), /passes=true --\w+_fast_math=false$/);
 });

@@ -12,6 +12,7 @@ import {
   editCase,
   file,
   fixture,
+  go,
   inputs,
   paste,
   scratch,
@@ -28,7 +29,6 @@ const [BEFORE, AFTER] = ["a", "b"].map((side) => truth(`pairs/flag-added/${side}
 const OTHER = "keys/0.12.1-cpu/affine";
 const LOG = fixture("compiles/ragged-batches-0.12.2.log");
 const listed = (page, name) => page.locator(".file", { hasText: name }).first();
-const go = (page, address) => page.evaluate((address) => location.assign(address), address);
 
 async function edited(t) {
   const page = await open(t);
@@ -102,11 +102,20 @@ test("a click on a link that slips is still a click", async (t) => {
   assert.equal(await page.locator(".file").count(), 4);
 });
 
-test("edits outlive adding run B, a finding's link and a click on the open lookup", async (t) => {
+test("an edit ends when run B is added, so that the real difference shows", async (t) => {
   const page = await edited(t);
-  await choose(page, "B", inputs("pairs/flag-added/b"));
-  await page.locator("#run-B .file").first().waitFor();
+  await page.locator(".answer .predicted").waitFor();
+  await choose(page, "B", inputs("pairs/constant/b"));
+  await showsKey(page, truth("pairs/constant/b").key, 1);
+  assert.equal(await page.locator(".predicted, .field.edited").count(), 0);
+  await click(page, "Undo");
   await hasTheEdit(page);
+});
+
+test("edits outlive a finding's link and a click on the open lookup", async (t) => {
+  const page = await open(t, "#example=cache-path");
+  await click(page, "What if");
+  await page.getByLabel("XLA_FLAGS", { exact: true }).fill("--xla_cpu_enable_fast_math=true");
   await page
     .locator(".answer")
     .getByRole("button", { name: /^Open / })
@@ -194,4 +203,58 @@ test("a pasted link opens, and saved work among other files is named", async (t)
   await showsKey(page, AFTER, 1);
   await choose(page, "A", [file("w.whymiss", frozen("work-1.whymiss")), file("a.txt", "a")]);
   await page.locator(".problems li", { hasText: /w\.whymiss.*saved work/ }).waitFor();
+});
+
+test("a link that replaces unsaved work says so, and gives it back", async (t) => {
+  const page = await open(t);
+  await chooseCase(page, OTHER);
+  await go(page, LINK);
+  await showsKey(page, AFTER, 1);
+  await click(page, "Bring it back");
+  await showsKey(page, truth(OTHER).key);
+});
+
+test("Back finds a link's work after a reload on a lesson", async (t) => {
+  const page = await open(t, LINK);
+  await showsKey(page, AFTER, 1);
+  await go(page, "#lesson=warm-start");
+  await page.locator(".lesson").waitFor();
+  await asksOnReload(page);
+  await page.locator(".lesson").waitFor();
+  await page.goBack();
+  await showsKey(page, AFTER, 1);
+});
+
+test("the first file can be undone", async (t) => {
+  const page = await open(t);
+  await choose(page, "A", LOG);
+  await page.locator(".timeline").waitFor();
+  await click(page, "Undo");
+  await page.locator(".welcome").waitFor();
+});
+
+test("a paste in a dialog adds no file", async (t) => {
+  const page = await open(t);
+  await paste(page, "some notes");
+  await click(page, "View pasted text 1");
+  await page.getByRole("dialog").getByText("some notes").waitFor();
+  await paste(page, "other notes");
+  await page.keyboard.press("Escape");
+  await paste(page, "last notes");
+  await click(page, "View pasted text 2");
+  await page.getByRole("dialog").getByText("last notes").waitFor();
+});
+
+test("the focus stays near after Remove, Next and Unset", async (t) => {
+  const page = await edited(t);
+  const press = (name) => page.getByRole("button", { name }).first().press("Enter");
+  const isWithin = (selector) => page.locator(`${selector} :focus`).waitFor();
+  await press("Unset XLA_FLAGS");
+  await isWithin(".field");
+  await press(/^Remove /);
+  await isWithin("#run-A");
+  await go(page, "#example=ragged&compile=0-3");
+  await press("Next");
+  await page.getByRole("button", { name: "Next", disabled: true }).waitFor();
+  await isWithin(".compile");
 });

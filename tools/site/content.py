@@ -18,8 +18,8 @@ from tools._shell import FIXTURES, ROOT
 CONTENT = ROOT / "web" / "content"
 DOCS = ROOT / "docs"
 
-# These lead the list of pages; the others follow by name.
-FIRST_PAGES = ["triage", "run", "compiles", "page", "capture", "causes", "formats"]
+# These lead the list of pages; the others follow by name, and then the maintainers'.
+FIRST_PAGES = ["triage", "run", "compiles", "torch-compile", "page", "capture", "causes", "formats"]
 
 
 def catalogue() -> dict[str, Any]:
@@ -61,7 +61,8 @@ def docs() -> list[dict[str, str]]:
     def place(path: Path) -> tuple[int, str]:
         return [*FIRST_PAGES, path.stem].index(path.stem), path.stem
 
-    pages = [_page(path.stem, path.read_text()) for path in sorted(DOCS.glob("*.md"), key=place)]
+    paths = [*sorted(DOCS.glob("*.md"), key=place), *sorted(DOCS.glob("maintainers/*.md"))]
+    pages = [_page(path.stem, path.read_text()) for path in paths]
     return pages + [_schema_page(path) for path in sorted(DOCS.glob("schemas/*.json"))]
 
 
@@ -106,7 +107,7 @@ def _address(href: str, page: str) -> str | None:
         return href
     if schema := re.fullmatch(r"schemas/(\w+)\.schema\.json", href):
         return f"#docs={schema[1]}-schema"
-    link = re.fullmatch(r"(?:([\w-]+)\.md)?(?:#(.+))?", href)
+    link = re.fullmatch(r"(?:\.\./|maintainers/)?(?:([\w-]+)\.md)?(?:#(.+))?", href)
     if link is None:
         return None
     return f"#docs={link[1] or page}" + (f"&at={link[2]}" if link[2] else "")

@@ -101,14 +101,14 @@ pub fn finding(
     mut reasons: Vec<Reason>,
 ) -> Option<Finding> {
     reasons.sort_by_key(|it| it.kind);
+    let remedy = remedy(&reasons);
     let all = Vec::from_iter(reasons.into_iter().map(|it| it.finding));
     let (first, function) = (&recompiles.first, &recompiles.first.function);
     let clauses = Vec::from_iter(all.iter().map(|it| &*it.summary)).join("; ");
-    let remedies = Vec::from_iter(distinct(all.iter().map(|it| it.remedy.to_string())));
     let finding = Finding {
         summary: format!("{} {history}: {clauses}.", function.name),
         severity: all.iter().map(|it| it.severity).min()?,
-        remedy: Remedy::from(remedies.join(" ")),
+        remedy,
         evidence: distinct(all.iter().flat_map(|it| it.evidence.clone())).collect(),
         command: all.iter().find_map(|it| it.command.clone()),
         seconds: all[0].seconds.or(recompiles.seconds),
@@ -121,6 +121,19 @@ pub fn finding(
         (None, Some(place)) => finding.place("defined at", &**place),
         (None, None) => finding,
     })
+}
+
+/// Each cure speaks of "it", so where there are several, each says which value it is for.
+fn remedy(reasons: &[Reason]) -> Remedy {
+    let alike = grouped(reasons, |it| it.finding.remedy.to_string());
+    let cures = alike.iter().map(|same| {
+        let subjects = distinct(same.iter().map(|it| &it.subject).filter(|it| !it.is_empty()));
+        match words::list(subjects, 3) {
+            subjects if subjects.is_empty() || alike.len() == 1 => same[0].finding.remedy.to_string(),
+            subjects => format!("For {subjects}: {}", same[0].finding.remedy),
+        }
+    });
+    Remedy::from(Vec::from_iter(cures).join(" "))
 }
 
 fn history(counts: [usize; 2]) -> String {

@@ -39,6 +39,8 @@ pub struct Series {
 /// One of the reasons in a function's finding. Its summary is a clause.
 pub struct Reason {
     pub kind: ChangeKind,
+    /// What changed, as [`names`] gives it. It may be empty.
+    pub subject: String,
     pub finding: Finding,
 }
 
@@ -145,6 +147,7 @@ impl Cause {
                 .map(|it| it.kind)
                 .min()
                 .unwrap_or(ChangeKind::Other),
+            subject: names(series),
             finding: Finding {
                 scope: Scope::Recompiles,
                 ..self.finding(clause)

@@ -13,6 +13,11 @@ use super::SETUP;
 use crate::arguments::Job;
 
 const CAPTURE_SCRIPT: &str = include_str!("../../whymiss_capture.py");
+// The Python package links to the same script, and no wheel is built without this crate.
+const _: () = assert!(
+    matches!(CAPTURE_SCRIPT.as_bytes(), [b'#', ..]),
+    "This checkout has text files in place of symbolic links. Clone it again with `git clone -c core.symlinks=true`."
+);
 const SITECUSTOMIZE: &str = "\n_SITECUSTOMIZE = b\"\"\"\\\n";
 
 /// A folder for the job's PYTHONPATH, which is removed when this is dropped.
