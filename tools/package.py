@@ -55,8 +55,10 @@ def _install_with_pip(outside: Path, source: str) -> Path:
     base, python = releases.python_with(releases.JAX[-1]), outside / "venv/bin/python"
     run(base, "-m", "venv", outside / "venv")
     quickly = {"CARGO_TARGET_DIR": str(TARGET / "installs"), "MATURIN_PEP517_ARGS": "--profile dev"}
-    run(python, "-m", "pip", "install", "-q", source, f"jax=={releases.JAX[-1]}", env=quickly)
+    others = [f"jax=={releases.JAX[-1]}", "pytest", "ipykernel", "nbclient"]
+    run(python, "-m", "pip", "install", "-q", source, *others, env=quickly)
     shutil.copy(ROOT / "tests/package/installed.py", outside)
+    shutil.copy(ROOT / "tests/python/programs/notebook.py", outside)
     run(
         python,
         "installed.py",

@@ -12,6 +12,7 @@ import hashlib
 import json
 import logging
 import os
+import re
 import sys
 import threading
 from collections.abc import Iterator, Mapping
@@ -37,6 +38,9 @@ _KEPT_FIELDS = {
     "dynamo_output_graph": "",
     "dynamo_start": "",
 }
+# These have the name and shape of every parameter.
+_OF_THE_MODEL = ("create_symbol", "describe_source", "describe_tensor", "dynamo_cpp_guards_str")
+_TEXT_OF_THE_MODEL = r"(?s)\A(\S+ (?:gm|example_inputs\S*|aot_config): ).*"
 _OF_A_LOOKUP = "key cache_state cache_status_detailed cache_status_guard_expr cache_bypass_reason"
 _AT_THE_LIMIT = "recompile limit exceeded"
 # Past this, a key is mostly constants, and is kept by its components.
@@ -81,7 +85,7 @@ class DynamoRecorder:
             self._hashed[digest] = call.result if is_kept else pickler.debug_lines(value)
 
     def _tracing(self, call: Call) -> Iterator[None]:
-        if call.values[0] in _KEPT_FIELDS:
+        if call.values[0] in _KEPT_FIELDS and (self._ir or call.values[0] not in _OF_THE_MODEL):
             with self._lock:
                 self._take(call.values[0], call.arguments)
         yield
@@ -121,7 +125,7 @@ class DynamoRecorder:
             self._keys.append(hashed)
         else:
             lookup["components"] = [
-                it if self._ir else "".join(it.partition("] gm: ")[:2]) for it in hashed
+                it if self._ir else re.sub(_TEXT_OF_THE_MODEL, r"\1", it) for it in hashed
             ]
         return json.dumps(lookup)
 

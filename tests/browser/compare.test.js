@@ -47,7 +47,7 @@ test("each flag is listed once, with the run that alone has it", async (t) => {
   await page.getByRole("button", { name: /^Flags/ }).click();
   await page.locator(".flags", { hasText: "B only" }).waitFor();
   const cells = page.locator(".flags .bar > :is(code, .bad)");
-  const expected = ["--xla_one=1", "A only", "--xla_both=1", "--xla_other=1", "B only"];
+  const expected = ["--xla_one=1", "A only", "--xla_other=1", "B only", "--xla_both=1"];
   assert.deepEqual(await cells.allInnerTexts(), expected);
 });
 
@@ -74,7 +74,7 @@ test("typing a flag gives the key of the real rerun, and undo takes it back", as
   await showsKey(page, rerun, 1);
   assert.match(await page.locator(".key").nth(1).innerText(), /predicted/);
 
-  while (await page.getByRole("button", { name: "Undo" }).isEnabled()) await click(page, "Undo");
+  while (await page.locator(".field.edited").count()) await click(page, "Undo");
   await page.getByText(rerun).waitFor({ state: "detached" });
   assert.equal(await field.inputValue(), original);
   while (await page.getByRole("button", { name: "Redo" }).isEnabled()) await click(page, "Redo");

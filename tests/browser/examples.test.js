@@ -43,7 +43,7 @@ test("a shared example has its swap", async (t) => {
 
 test("a shared lesson has its reset", async (t) => {
   const page = await open(t, "#lesson=key&step=3");
-  await click(page, "Take the edits back");
+  await click(page, "Reset");
   await page.locator(".predicted").waitFor({ state: "detached" });
   const other = await shared(t, page);
   await showsKey(other, BEFORE);

@@ -13,7 +13,7 @@ test("PyTorch/XLA's recomputed entries show their pieces, or say that they are f
   await page.locator(".detail", { hasText: "a fold of" }).waitFor();
   await click(page, "Open XLA_FLAGS");
   await click(page, "Hashed bytes");
-  await page.locator(".detail", { hasText: /a fold of these pieces[\s\S]*--xla_/ }).waitFor();
+  await page.locator(".detail", { hasText: /is their fold[\s\S]*--xla_/ }).waitFor();
 });
 
 test("Catalyst has only the tabs that apply, and no digest is called captured", async (t) => {

@@ -55,7 +55,7 @@ test("a folder can be chosen", async (t) => {
   const page = await open(t);
   await page.locator("#run-A input[webkitdirectory]").setInputFiles(fixture(`${CASE}/input`));
   await showsKey(page, key);
-  await page.getByText("input/module.mlirbc").waitFor();
+  await page.getByText("input/module.mlirbc", { exact: true }).waitFor();
 });
 
 test("with a file missing, the page asks for it, and takes it later", async (t) => {

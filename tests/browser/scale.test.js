@@ -5,7 +5,16 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
-import { choose, click, fixture, scratch, showsKey, truth, useBrowser } from "./support.js";
+import {
+  choose,
+  click,
+  fixture,
+  logOfCompiles,
+  scratch,
+  showsKey,
+  truth,
+  useBrowser,
+} from "./support.js";
 
 const { open } = useBrowser();
 const LARGE = "large/layers_240";
@@ -52,7 +61,7 @@ test("2,000 lookups load, scroll and filter", async (t) => {
   execFileSync("tar", ["-cf", archive, "-C", folder, "."]);
   const page = await open(t);
   await choose(page, "A", archive);
-  await page.locator(".answer", { hasText: "2,000 lookups" }).waitFor();
+  await page.locator(".answer", { hasText: "2,000 programs" }).waitFor();
   await page.locator(".lookup-list").evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await page.locator(".lookup", { hasText: "jit_layer_1999" }).waitFor();
   assert.ok((await page.locator(".lookup").count()) < 100);
@@ -62,20 +71,12 @@ test("2,000 lookups load, scroll and filter", async (t) => {
 });
 
 test("10,000 compiles are drawn and opened", async (t) => {
-  const compile = (_, number) => {
-    const name = `jit(layer_${number % 40})`;
-    return [
-      `Compiling ${name} with global shapes and types (float32[${number}],). Argument mapping: (UnspecifiedValue,).`,
-      `Finished jaxpr to MLIR module conversion ${name} in 0.1 sec`,
-      `Finished XLA compilation of ${name} in 0.5 sec\n`,
-    ].join("\n");
-  };
   const log = join(scratch(t), "run.log");
-  writeFileSync(log, Array.from({ length: 10_000 }, compile).join(""));
+  writeFileSync(log, logOfCompiles(10_000, 40));
   const page = await open(t);
   await choose(page, "A", log);
   await page.locator(".lane button").first().focus();
   for (let step = 0; step < 5; step++) await page.keyboard.press("ArrowRight");
-  await page.locator(".compile table").waitFor();
+  await page.locator(".compile .leaf.differs").waitFor();
   assert.ok((await page.locator(".lane button").count()) < 600);
 });

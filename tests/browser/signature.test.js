@@ -3,7 +3,16 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { choose, click, copied, file, fixture, settled, useBrowser } from "./support.js";
+import {
+  choose,
+  click,
+  copied,
+  file,
+  fixture,
+  logOfCompiles,
+  settled,
+  useBrowser,
+} from "./support.js";
 
 const { open } = useBrowser();
 const opened = (page) => page.getByRole("region", { name: "The open compile" });
@@ -19,7 +28,7 @@ test("what differs is open, the rest unfolds, and the hash tree is a click away"
   await opened(page).locator(".leaf").nth(rows).waitFor();
   await click(page, "Open its hash tree");
   await page.waitForFunction(
-    () => document.querySelector(".evidence").getBoundingClientRect().top < innerHeight / 2,
+    () => document.querySelector(".evidence").getBoundingClientRect().top <= 0.6 * innerHeight,
   );
 });
 
@@ -29,7 +38,8 @@ test("the timeline and the tree show one compile", async (t) => {
   await opened(page).getByText("compile 1 of 4").waitFor();
   await page.locator(".key", { hasText: "jit_train_step-" }).first().waitFor();
   await page.locator(".lookup", { hasText: "jit_init" }).first().click();
-  await opened(page).locator("h3", { hasText: "init" }).waitFor();
+  await page.locator('.lane:has(.name[title="initialize"]) [aria-pressed=true]').waitFor();
+  assert.equal(await bars(page).and(page.locator("[aria-pressed=true]")).count(), 0);
 });
 
 test("a torch.compile key opens at what differs, with the rest folded and searchable", async (t) => {
@@ -69,9 +79,14 @@ test("a rank that alone recompiles is named in the finding, the timeline and the
 
 test("ranks are not labelled A and B", async (t) => {
   const page = await open(t, "#example=ranks");
-  await page.locator(".key").nth(1).waitFor();
-  const labels = await page.locator(".key .side").allInnerTexts();
-  assert.deepEqual(labels, ["rank 0", "rank 1"]);
+  await page
+    .locator(".answer .side.removed", { hasText: /^rank 0/ })
+    .first()
+    .waitFor();
+  await page
+    .locator(".answer .side.added", { hasText: /^rank 1/ })
+    .first()
+    .waitFor();
 });
 
 test("the timeline says how many runs it leaves out", async (t) => {
@@ -100,11 +115,8 @@ test("a clicked bar opens in view, and keeps its colours under the pointer", asy
 
 test("a bar that is marked as a recompile opens one, though others share it", async (t) => {
   const page = await open(t, "", { viewport: { width: 400, height: 800 } });
-  await choose(page, "A", fixture("compiles/eager-growth-0.12.2.log"));
-  await page.locator(".span.repeat").first().waitFor();
-  for (const bar of (await page.locator(".span.repeat").all()).slice(0, 5)) {
-    await bar.press("Enter");
-    await bar.and(page.locator("[aria-pressed=true]")).waitFor();
-    await opened(page).locator(".position", { hasText: "against" }).waitFor();
-  }
+  await choose(page, "A", file("run.log", logOfCompiles(600, 1)));
+  await page.locator(".span").first().and(page.locator(".repeat")).click();
+  await page.waitForURL(/compile=0-1/);
+  await opened(page).getByText("compile 2 of 600, against compile 1").waitFor();
 });

@@ -120,3 +120,16 @@ export async function downloaded(page, name) {
   const [download] = await Promise.all([page.waitForEvent("download"), click(page, name)]);
   return readFile(await download.path());
 }
+
+/** JAX's log of functions that take turns, each time with a new shape. */
+export function logOfCompiles(count, functions) {
+  const compile = (_, number) => {
+    const name = `jit(layer_${number % functions})`;
+    return [
+      `Compiling ${name} with global shapes and types (float32[${number}],). Argument mapping: (UnspecifiedValue,).`,
+      `Finished jaxpr to MLIR module conversion ${name} in 0.1 sec`,
+      `Finished XLA compilation of ${name} in 0.5 sec\n`,
+    ].join("\n");
+  };
+  return Array.from({ length: count }, compile).join("");
+}

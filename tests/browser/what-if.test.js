@@ -65,7 +65,7 @@ test("the search knows XLA's flags, and says when nothing or more matches", asyn
   const search = page.getByLabel("Find a setting");
   await search.pressSequentially("no such thing");
   assert.equal(await search.inputValue(), "no such thing");
-  await page.getByText("No option, variable or XLA flag matches.").waitFor();
+  await page.getByText("No option, variable or flag matches.").waitFor();
   await search.fill("xla_gpu");
   await page.getByText(/\d+ more match/).waitFor();
   await search.fill("xla_cpu_enable_fast_math");

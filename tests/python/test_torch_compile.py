@@ -104,7 +104,8 @@ for n in "12":
     answer = project.whymiss(
         "run", "-o", "ci.zip", *options, "train.py", AWS_DYNAMODB_KEY="planted-variable"
     )[1]
-    assert "`url` and `api_key` take new values" in " ".join(answer.split())
+    assert "new value" in " ".join(answer.split())
+    assert ("`url` and `api_key`" in " ".join(answer.split())) == (not options)
     stored = unpacked((project.folder / "ci.zip").read_bytes())
     assert b"planted" not in stored and b"cpp_fused" not in stored
     assert (b"sin" in stored and b"train.py" in stored) == (not options)
@@ -131,3 +132,22 @@ with whymiss.watch(max_compiles=0):
         [project.python, "watched.py"], cwd=project.folder, env=env, capture_output=True, text=True
     )
     assert done.stdout == "steady\n" and "<lambda> compiled once, and the limit is 0" in done.stderr
+
+
+def test_no_ir_keeps_no_name_or_shape_of_a_parameter(project):
+    project.write(
+        "train.py",
+        """\
+import os, torch
+model = torch.nn.ModuleDict({"private_layer": torch.nn.Linear(7919, int(os.environ["WIDTH"]))})
+step = torch.compile(lambda x: model["private_layer"](x), dynamic=False)
+with torch.no_grad():
+    for rows in (2, 3, 4):
+        step(torch.ones(rows, 7919))
+""",
+    )
+    for width in "23":
+        answer = project.whymiss("run", "--no-ir", "-o", "ci.zip", "train.py", WIDTH=width)[1]
+        assert "`x.shape[0]` changes" in answer and "(empty)" not in answer
+    stored = unpacked((project.folder / "ci.zip").read_bytes())
+    assert b"private_layer" not in stored and not re.search(rb"[\[ ]7919[,\]]", stored)

@@ -55,6 +55,8 @@ async function boot() {
   await wasm_bindgen.start({ text, startWorker, work }, root);
 
   if (assetElements.some((element) => element.dataset.url)) {
+    // In a private window, Chromium fails the second of two downloads of one large file at a time.
+    await Promise.allSettled(assets.values());
     await keepOffline();
   }
 }

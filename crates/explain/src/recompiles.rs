@@ -126,11 +126,16 @@ pub fn finding(
 /// Each cure speaks of "it", so where there are several, each says which value it is for.
 fn remedy(reasons: &[Reason]) -> Remedy {
     let alike = grouped(reasons, |it| it.finding.remedy.to_string());
+    let subjects = |same: &[&Reason]| {
+        let each = same.iter().map(|it| &it.subject);
+        words::list(distinct(each.filter(|it| !it.is_empty())), 3)
+    };
+    let is_plain = alike.iter().filter(|it| !subjects(it).is_empty()).count() < 2;
     let cures = alike.iter().map(|same| {
-        let subjects = distinct(same.iter().map(|it| &it.subject).filter(|it| !it.is_empty()));
-        match words::list(subjects, 3) {
-            subjects if subjects.is_empty() || alike.len() == 1 => same[0].finding.remedy.to_string(),
-            subjects => format!("For {subjects}: {}", same[0].finding.remedy),
+        let (subjects, cure) = (subjects(same), &same[0].finding.remedy);
+        match is_plain || subjects.is_empty() {
+            true => cure.to_string(),
+            false => format!("For {subjects}: {cure}"),
         }
     });
     Remedy::from(Vec::from_iter(cures).join(" "))

@@ -86,7 +86,9 @@ fn by_fields(input: Change) -> Vec<ValueChange> {
         [Some(a), Some(b)] => ValueChange::between(&a, &b),
         _ => vec![ValueChange::new(
             input.name,
-            input.texts().map(|it| it.map(Into::into)),
+            input
+                .texts()
+                .map(|it| it.filter(|it| !it.is_empty()).map(Into::into)),
         )],
     }
 }

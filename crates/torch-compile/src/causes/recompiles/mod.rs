@@ -17,7 +17,7 @@ pub mod turned_dynamic;
 use whymiss_model::prelude::*;
 use whymiss_model::recompiles::{Reason, Recompiles, Series, names, several};
 use whymiss_model::{Owner, grouped, paths};
-use whymiss_report::ChangeKind;
+use whymiss_report::{ChangeKind, CompileResult};
 
 use crate::assemble::attempt_of;
 
@@ -47,15 +47,20 @@ pub fn reasons(all: &Recompiles) -> Vec<Reason> {
         ),
         ("used at", used_at),
     ];
-    let last = match all.first.start {
-        None => last.with(|it| {
-            it.fact(
-                "may not be all",
-                "a log names only the first guard that failed; whymiss run compares them all",
-            )
-        }),
-        Some(_) => last,
+    let doubt = match (all.first.start, &all.first.signature) {
+        (None, _) => {
+            Some("a log names only the first guard that failed; whymiss run compares them all")
+        }
+        (_, None) if all.first.result == CompileResult::Compiled => {
+            Some("only the first guard that failed was recorded")
+        }
+        _ => None,
     };
+    let last = last.with(|it| {
+        doubt
+            .into_iter()
+            .fold(it, |all, it| all.fact("may not be all", it))
+    });
     reasons.push(last.with(|it| {
         places.into_iter().fold(it, |all, (label, place)| {
             place.into_iter().fold(all, |all, it| all.place(label, it))

@@ -8,17 +8,14 @@ cause! {
     severity: Note,
     title: "A size or a number changed once",
     explanation: "torch first compiles for the exact sizes and numbers. When one changes, it compiles once more, for \
-        any value. A log does not show whether that worked.",
-    fix: "If it goes on, this command shows why.",
+        any value. Neither a log nor a capture with --no-ir shows whether that worked.",
+    fix: "If it goes on, a whole capture shows why.",
 }
 
-/// For a log. A trace shows that the value is dynamic, and then there is nothing to say.
+/// A tree of guards shows that the value is dynamic, and then there is nothing to say.
 pub fn detect(compiles: &[Compile]) -> Vec<Finding> {
     let presumed = compiles.iter().filter(|it| {
-        it.manner == Manner::ByDesign
-            && it.signature.is_none()
-            && it.stated.is_some()
-            && it.start.is_none()
+        it.manner == Manner::ByDesign && it.signature.is_none() && it.stated.is_some()
     });
     let presumed = presumed.filter(|it| it.result != whymiss_report::CompileResult::GaveUp);
     let finding = |alike: Vec<&Compile>| {
@@ -33,10 +30,14 @@ pub fn detect(compiles: &[Compile]) -> Vec<Finding> {
             alike[0].function.name,
             words::list(paths, 3)
         );
-        CAUSE
-            .finding(summary)
-            .command(CAPTURE_COMMAND)
-            .of_compiles(alike)
+        // Or a run with times would be called healthy, on a presumption.
+        let severity = alike[0].start.map_or(CAUSE.severity, |_| Severity::Warning);
+        Finding {
+            severity,
+            ..CAUSE.finding(summary)
+        }
+        .command(CAPTURE_COMMAND)
+        .of_compiles(alike)
     };
     grouped(presumed, |it| &it.function.name)
         .into_iter()
