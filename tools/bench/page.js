@@ -31,7 +31,7 @@ const SCENARIOS = {
       await load(page, paths, ".lane", "");
       await page.locator(".lane button").first().focus();
       for (let step = 0; step < 5; step++) await page.keyboard.press("ArrowRight");
-      await page.locator(".compile table").waitFor();
+      await page.locator(".compile .leaf.differs").waitFor();
     }),
   keystroke,
 };

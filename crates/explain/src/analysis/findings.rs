@@ -151,9 +151,9 @@ impl Analysis {
                 .map_or(&[][..], |at| self.compiles_of(&self.runs[at]));
             // One of several caches may have served, while another missed.
             let missed = findings.iter().filter(|it| {
-                it.scope != Scope::Recompiles
-                    && (it.severity == Severity::Cause
-                        || it.seconds.or(it.next_launch_seconds).is_some())
+                let has_cost = it.seconds.or(it.next_launch_seconds).is_some();
+                it.scope != Scope::Recompiles && has_cost
+                    || (it.scope, it.severity) == (Scope::Comparison, Severity::Cause)
             });
             let missed = HashSet::from_iter(missed.flat_map(|it| it.compiles.iter().copied()));
             let served =

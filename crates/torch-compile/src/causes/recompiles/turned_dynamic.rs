@@ -9,7 +9,7 @@ cause! {
     title: "A size or a number changed once",
     explanation: "torch first compiles for the exact sizes and numbers. When one changes, it compiles once more, for \
         any value. Neither a log nor a capture with --no-ir shows whether that worked.",
-    fix: "If it goes on, a whole capture shows why.",
+    fix: "If it goes on, this command shows why.",
 }
 
 /// A tree of guards shows that the value is dynamic, and then there is nothing to say.
@@ -30,14 +30,17 @@ pub fn detect(compiles: &[Compile]) -> Vec<Finding> {
             alike[0].function.name,
             words::list(paths, 3)
         );
-        // Or a run with times would be called healthy, on a presumption.
-        let severity = alike[0].start.map_or(CAUSE.severity, |_| Severity::Warning);
-        Finding {
-            severity,
-            ..CAUSE.finding(summary)
-        }
-        .command(CAPTURE_COMMAND)
-        .of_compiles(alike)
+        let finding = CAUSE.finding(summary).command(CAPTURE_COMMAND);
+        let finding = match alike[0].start {
+            None => finding,
+            // Or a run with times would be called healthy, on a presumption.
+            Some(_) => Finding {
+                severity: Severity::Warning,
+                ..finding
+            }
+            .advice("A capture without --no-ir shows whether it did."),
+        };
+        finding.of_compiles(alike)
     };
     grouped(presumed, |it| &it.function.name)
         .into_iter()
