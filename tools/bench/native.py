@@ -54,7 +54,7 @@ def many_logged_compiles(runs: int) -> None:
     timings = []
     for count in (100_000, 1_000_000):
         command = (WHYMISS, "inspect", "--short", inputs.logged_compiles(count))
-        if f"compiled {count} times" not in output(*command):
+        if f"compiled {count:,} times" not in output(*command):
             sys.exit(f"{command[-1]} was not read whole.")
         timings += best_of(runs, process(*command))
         peak = peak_megabytes(*command)

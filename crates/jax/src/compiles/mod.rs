@@ -73,10 +73,10 @@ fn contexts<'a>(
                 .iter()
                 .map(|(&at, it)| (at, it.config.value_of(&option).unwrap_or("None".into()))),
         );
-        for (at, value) in values
-            .iter()
-            .filter(|_| values.iter().any(|it| it.1 != values[0].1))
-        {
+        if values.iter().all(|it| it.1 == values[0].1) {
+            continue;
+        }
+        for (at, value) in &values {
             contexts.entry(*at).or_default().push(Rc::new(Leaf::new(
                 option.name,
                 Value::plain(ChangeKind::Context, &**value),
