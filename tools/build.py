@@ -37,7 +37,8 @@ def cli_environment() -> dict[str, str]:
 def build_site() -> None:
     site.build()
     for path in DIST.rglob("*.*"):
-        site.refuse_build_paths(path.name, path.read_bytes())
+        data = path.read_bytes()
+        site.refuse_build_paths(path.name, gzip.decompress(data) if path.suffix == ".bin" else data)
     size = len(gzip.compress((DIST / "whymiss.html").read_bytes()))
     print(f"dist/whymiss.html is {size:,} bytes gzipped, of {MAX_GZIPPED_BYTES:,} allowed.")
     if size > MAX_GZIPPED_BYTES:

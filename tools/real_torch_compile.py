@@ -35,7 +35,7 @@ ALL_COMPONENTS = "+torch._functorch._aot_autograd.autograd_cache"
 def main() -> None:
     parser = release_parser("real-torch-compile", __doc__, [torch_releases.NEWEST])
     parser.add_argument("--programs", type=int, default=40)
-    parser.add_argument("--variables", type=int, default=40)
+    parser.add_argument("--variables", type=int, help="try only so many; by default, all")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
@@ -46,7 +46,8 @@ def main() -> None:
             if subprocess.run([sys.executable, "-m", "pytest", "-q", TESTS], env=env).returncode:
                 raise Disagreement(f"{TESTS.name} fails")
             keys = check_keys(python, Path(name), options.seed, options.programs)
-            chosen = random.Random(options.seed).sample(_variables(release), options.variables)
+            known = _variables(release)
+            chosen = random.Random(options.seed).sample(known, options.variables or len(known))
             return f"{keys}; {check_predictions(python, Path(name), chosen)}"
 
     check_each(options.releases, check)

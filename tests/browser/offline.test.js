@@ -11,6 +11,7 @@ import {
 import { join } from "node:path";
 import test from "node:test";
 import { pathToFileURL } from "node:url";
+import { gunzipSync, gzipSync } from "node:zlib";
 import {
   chooseCase,
   click,
@@ -115,9 +116,11 @@ function nextVersion(folder) {
   const rewrite = (name, edit) =>
     writeFileSync(join(folder, name), edit(readFileSync(join(folder, name), "utf8")));
   const catalogue = readdirSync(join(folder, "assets")).find((name) =>
-    name.endsWith("catalogue.json"),
+    name.includes("catalogue.json"),
   );
-  rewrite(`assets/${catalogue}`, (text) => text.replace("What is in a key", "A newer lesson"));
+  const path = join(folder, "assets", catalogue);
+  const lessons = String(gunzipSync(readFileSync(path)));
+  writeFileSync(path, gzipSync(lessons.replace("What is in a key", "A newer lesson")));
   renameSync(join(folder, "assets"), join(folder, "next"));
   for (const name of ["index.html", "service-worker.js"]) {
     rewrite(name, (text) =>
@@ -149,7 +152,7 @@ test("a failed download of the worker is named as that, and tried again", async 
   const page = await blank(t, { serviceWorkers: "block" });
   const site = await serve();
   t.after(site.close);
-  await page.route("**/*worker.wasm", (route) => route.abort());
+  await page.route("**/*worker.wasm.bin", (route) => route.abort());
   await page.goto(`${site.url}#example=train-step`);
   const alert = await page.getByRole("alert").innerText();
   assert.match(alert, /download/);

@@ -61,6 +61,7 @@ for (const address of ["#example=upgrade", "#lesson=flag-order"]) {
     await paste(page, "some notes");
     await listed(page, "pasted text 1").waitFor();
     await showsKey(page, BEFORE);
+    await click(page, "Undo");
     await hasTheEdit(page);
   });
 }

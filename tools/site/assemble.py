@@ -43,7 +43,10 @@ def main() -> None:
 
 
 def _write_hosted(stage: Path, template: str, script: str, assets: dict[str, bytes]) -> None:
-    urls = {name: f"assets/{_fingerprint(data)}-{name}" for name, data in assets.items()}
+    # In a private window, Chromium fails all but one of several frames that fetch a file of over
+    # 6 MB. The ending is not .gz, which some servers would have the browser unpack.
+    assets = {name: gzip.compress(data, mtime=0) for name, data in assets.items()}
+    urls = {name: f"assets/{_fingerprint(data)}-{name}.bin" for name, data in assets.items()}
     (stage / "assets").mkdir()
     for name, url in urls.items():
         (stage / url).write_bytes(assets[name])

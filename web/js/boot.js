@@ -55,7 +55,7 @@ async function boot() {
   await wasm_bindgen.start({ text, startWorker, work }, root);
 
   if (assetElements.some((element) => element.dataset.url)) {
-    // In a private window, Chromium fails the second of two downloads of one large file at a time.
+    // Afterwards, it finds them in the browser's cache.
     await Promise.allSettled(assets.values());
     await keepOffline();
   }
@@ -71,7 +71,7 @@ async function read(element, unpack) {
   if (url) {
     const response = await fetch(url);
     if (!response.ok) throw new Error(`the server answered ${response.status} for ${url}`);
-    return new Uint8Array(await response.arrayBuffer());
+    return gunzip(new Uint8Array(await response.arrayBuffer()));
   }
   const binary = atob(element.textContent ?? "");
   const packed = new Uint8Array(binary.length);

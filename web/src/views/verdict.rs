@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use whymiss_report::Overview;
+use whymiss_report::{LookupRow, Overview};
 use yew::prelude::*;
 
 use super::badges::verdict_badge;
@@ -54,8 +54,8 @@ pub fn Answer(
 fn headline(overview: &Overview) -> Html {
     match (&overview.headline, &rows(overview).collect::<Vec<_>>()[..]) {
         (Some(headline), _) => headline.into(),
-        (None, []) => "Findings".into(),
-        (None, [row]) => html! { <code>{row.module.as_deref().unwrap_or("one program")}</code> },
+        (None, [] | [LookupRow { module: None, .. }]) => "Findings".into(),
+        (None, [row]) => html! { <code>{row.module.as_deref()}</code> },
         (None, many) => format::count(many.len(), "program").into(),
     }
 }

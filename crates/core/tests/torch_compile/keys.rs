@@ -96,6 +96,10 @@ fn what_is_not_known_is_not_predicted() {
         "OMP_NUM_THREADS",
         "INDUCTOR_PROVENANCE",
         "TORCHINDUCTOR_NUMERICS",
+        "TORCHINDUCTOR_CPP_WRAPPER",
+        "TORCHINDUCTOR_CPP_DYNAMIC_THREADS",
+        "TORCHINDUCTOR_CUDAGRAPHS",
+        "TORCHINDUCTOR_LITE_MODE",
     ] {
         let report = report_if(
             "keys/inductor-env-a-f.gz",

@@ -19,6 +19,17 @@ const OUTSIDE_KEYS: [&str; 4] = [
     "TORCHINDUCTOR_CACHE_DIR",
     "TRITON_CACHE_DIR",
 ];
+/// torch works out other components from these, or whether to use a cache at all.
+const READ_FOR_THE_KEY: [&str; 8] = [
+    "bundled_autograd_cache",
+    "cpp.dynamic_threads",
+    "cpp.threads",
+    "cpp_wrapper",
+    "freezing",
+    "fx_wrapper",
+    "selective_decompose",
+    "triton.cudagraphs",
+];
 const PROMINENT: [&str; 5] = ["max_autotune", "epilogue_fusion", "debug", TAG, THREADS];
 
 /// A new value for a flag, or for a component that is its own `flag`.
@@ -174,12 +185,13 @@ fn changes_of(
         },
         Setting::Document(_) => Vec::new(),
     };
-    match changes
-        .iter()
-        .find(|it: &&Change| table.implies_others(&it.flag))
-    {
+    let reaches_further = |it: &&Change| {
+        let is_new = find(&it.flag).is_none_or(|now| now.2 != it.text);
+        is_new && (table.implies_others(&it.flag) || READ_FOR_THE_KEY.contains(&&*it.flag))
+    };
+    match changes.iter().find(reaches_further) {
         Some(it) => Err(format!(
-            "{} sets other flags in turn, which is not predicted",
+            "{} changes other parts of the key in turn, which is not predicted",
             it.flag
         )),
         None => Ok(changes),
