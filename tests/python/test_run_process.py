@@ -15,15 +15,18 @@ from captures import Capture
 from tools._captured import WHYMISS
 from tools._shell import ROOT
 
-# Says which signals it gets. SIGWINCH asks for the list, and a line of input ends it.
+# Says which signals it gets. SIGWINCH asks how many, and a line of input ends it.
+# A handler could interrupt another's print, so it waits for them.
 LISTENER = """\
-import os, signal, sys
-got = []
-for number in (signal.SIGTERM, signal.SIGUSR1, signal.SIGINT):
-    signal.signal(number, lambda number, _: (got.append(number), print("got", flush=True)))
-signal.signal(signal.SIGWINCH, lambda *_: print(len(got), flush=True))
+import os, signal, threading
+wanted, got = {signal.SIGTERM, signal.SIGUSR1, signal.SIGINT, signal.SIGWINCH}, 0
+signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(0))).start()
 print(os.getpid(), flush=True)
-input()
+while True:
+    is_question = signal.sigwait(wanted) == signal.SIGWINCH
+    got += not is_question
+    print(got if is_question else "got", flush=True)
 """
 
 
