@@ -51,15 +51,25 @@ where
     let setter = answer.setter();
     let latest = request.as_ref().and((*answer).clone());
     let query_context = use_query_context();
+    // Two workers need not answer in order, and an old answer must not replace a newer one.
+    let (asked_count, shown_number) = (use_mut_ref(|| 0_u64), use_mut_ref(|| 0));
     use_effect_with((request, query_context), move |(request, query_context)| {
+        *asked_count.borrow_mut() += 1;
+        let number = *asked_count.borrow();
+        let show = move |answer| {
+            if number > *shown_number.borrow() {
+                shown_number.replace(number);
+                setter.set(answer);
+            }
+        };
         let Some(request) = request.clone() else {
-            return setter.set(None);
+            return show(None);
         };
         let asked = query_context.engine.ask(request.clone());
         wasm_bindgen_futures::spawn_local(async move {
             let value = asked.await.and_then(decode);
             let request = Rc::new(request);
-            setter.set(Some(Rc::new(Answer { request, value })));
+            show(Some(Rc::new(Answer { request, value })));
         });
     });
     latest
