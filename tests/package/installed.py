@@ -47,7 +47,7 @@ def main():
     says("= whymiss =", 1, "pytest", "--whymiss")
     says("step compiled again", 0, sys.executable, "notebook.py", *CELLS)
     Path("pyproject.toml").write_text("[tool.whymiss]\nmax-compiles = 2\n")
-    says("Nothing compiled needlessly", 0, "whymiss", "run", __file__, "3", "4")
+    says("Nothing compiled needlessly", 0, "whymiss", "run", __file__, "5", "6")
 
 
 if __name__ == "__main__":
