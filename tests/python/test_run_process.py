@@ -183,7 +183,9 @@ jax.jit(lambda x: x @ table)(np.ones(6000))
     project.write("large.py", job)
     embedded = {"JAX_EMBEDDED_CONSTANTS_MAX_BYTES": "2000000000"}
     for name in "12":
-        answer = project.whymiss("run", "-o", f"{name}.zip", "large.py", name, **embedded)[1]
+        project.whymiss("run", "-o", f"{name}.zip", "large.py", name, **embedded)
+        # With the notes, since a quick compile makes it one.
+        answer = project.whymiss("inspect", "--all", f"{name}.zip")[0]
         assert "array of 22 MiB" in answer and "large.py:4" in answer
         assert (project.folder / f"{name}.zip").stat().st_size < 100_000
     assert "sha256_" in project.whymiss("diff", "1.zip", "2.zip", "--all")[0]
