@@ -176,16 +176,14 @@ def test_the_history_is_capped_and_private(project):
 
 def test_a_very_large_module_is_stored_by_its_digests(project):
     job = """
-import sys, jax, numpy as np
+import sys, time, jax, numpy as np
 table = np.random.default_rng(0).random((6000, 1000), "float32") + int(sys.argv[1])
-jax.jit(lambda x: x @ table)(np.ones(6000))
+jax.jit(lambda x: time.sleep(0.2) or x @ table)(np.ones(6000))  # A quick compile is not examined.
 """
     project.write("large.py", job)
     embedded = {"JAX_EMBEDDED_CONSTANTS_MAX_BYTES": "2000000000"}
     for name in "12":
-        project.whymiss("run", "-o", f"{name}.zip", "large.py", name, **embedded)
-        # With the notes, since a quick compile makes it one.
-        answer = project.whymiss("inspect", "--all", f"{name}.zip")[0]
+        answer = project.whymiss("run", "-o", f"{name}.zip", "large.py", name, **embedded)[1]
         assert "array of 22 MiB" in answer and "large.py:4" in answer
         assert (project.folder / f"{name}.zip").stat().st_size < 100_000
     assert "sha256_" in project.whymiss("diff", "1.zip", "2.zip", "--all")[0]
