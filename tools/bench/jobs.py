@@ -1,4 +1,4 @@
-"""The cases that run a JAX job with and without `whymiss run`."""
+"""The cases that run a job with and without `whymiss run`."""
 
 from __future__ import annotations
 
@@ -28,24 +28,26 @@ for rows in range(4):
 
 def many_compiles(runs: int) -> None:
     """a job of 2,000 small compiles with no cache"""
-    _compare(runs, MANY_COMPILES, most=1.05)
+    _compare_jax(runs, MANY_COMPILES, most=1.05)
 
 
 def large_constants(runs: int) -> None:
     """a job that compiles 100 MB of constants four times"""
-    _compare(runs, LARGE_CONSTANTS, most=2)
+    _compare_jax(runs, LARGE_CONSTANTS, most=2)
 
 
-def _compare(runs: int, code: str, *, most: float) -> None:
-    python = releases.python_with(releases.JAX[-1])
+def _compare_jax(runs: int, code: str, *, most: float) -> None:
     os.environ["JAX_PLATFORMS"] = "cpu"
+    compare(runs, [str(releases.python_with(releases.JAX[-1])), "-c", code], most=most)
+
+
+def compare(runs: int, job: list[str], *, most: float, warm_ups: int = 0) -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         # In a history of its own each time, so that no launch is compared with another.
         fresh = ["sh", "-c", 'rm -rf .whymiss; exec "$@" 2>/dev/null', "sh"]
-        plain, watched = best_of(
-            runs,
-            process(*fresh, python, "-c", code),
-            process(*fresh, WHYMISS, "run", python, "-c", code),
-        )
+        alone = process(*fresh, *job)
+        for _ in range(warm_ups):
+            alone()
+        plain, watched = best_of(runs, alone, process(*fresh, WHYMISS, "run", *job))
     print(f"  alone: {plain}; under whymiss run: {watched}, which is {ratio(watched, plain)}")
     require(watched.elapsed_ms / plain.elapsed_ms, most, "times as long")

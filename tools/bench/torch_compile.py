@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 import subprocess
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from tools import _toolchain, torch_releases
 from tools._shell import TARGET
+from tools.bench import jobs
 from tools.bench.measure import WHYMISS, best_of, peak_megabytes, process, ratio, require
 
 TRACE_SIZE = 500_000_000
@@ -41,13 +41,7 @@ def torch_start_up(runs: int) -> None:
     """a four-layer language model that starts with a warm cache"""
     python = torch_releases.python_with()
     os.environ.update(torch_releases.environment(TARGET / "bench" / "inductor"))
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        fresh = ["sh", "-c", 'rm -rf .whymiss; exec "$@" 2>/dev/null', "sh"]
-        job = [str(python), "-c", LANGUAGE_MODEL]
-        process(*fresh, *job)()
-        plain, watched = best_of(runs, process(*fresh, *job), process(*fresh, WHYMISS, "run", *job))
-    print(f"  alone: {plain}; under whymiss run: {watched}, which is {ratio(watched, plain)}")
-    require(watched.elapsed_ms / plain.elapsed_ms, 1.05, "times as long")
+    jobs.compare(runs, [str(python), "-c", LANGUAGE_MODEL], most=1.05, warm_ups=1)
 
 
 def _large_trace() -> Path:

@@ -21,8 +21,9 @@ impl Analysis {
 
     /// `None` unless both runs are timed.
     pub(super) fn before_and_after(&self) -> Option<Section> {
-        let is_timed = |run: &&PlacedRun| self.compiles_of(run).iter().any(|it| it.seconds() > 0.0);
-        let runs = self.last_two_runs().filter(|it| it.iter().all(is_timed))?;
+        let runs = self
+            .last_two_runs()
+            .filter(|it| it.iter().all(|run| self.is_timed(run)))?;
         Some(before_and_after::table(
             &self.function_changes(runs),
             runs.map(|it| it.extent.wall_seconds),

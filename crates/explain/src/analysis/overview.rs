@@ -85,10 +85,13 @@ impl Analysis {
         })
     }
 
+    pub(super) fn is_timed(&self, run: &PlacedRun) -> bool {
+        self.compiles_of(run).iter().any(|it| it.seconds() > 0.0)
+    }
+
     /// How many are left out, and the others.
     fn timed_runs(&self) -> (usize, Vec<&PlacedRun>) {
-        let is_timed = |run: &&PlacedRun| self.compiles_of(run).iter().any(|it| it.seconds() > 0.0);
-        let mut runs = Vec::from_iter(self.runs.iter().filter(is_timed));
+        let mut runs = Vec::from_iter(self.runs.iter().filter(|it| self.is_timed(it)));
         let left_out = runs.len().saturating_sub(MAX_TIMELINES);
         (left_out, runs.split_off(left_out))
     }
