@@ -1,6 +1,8 @@
 """One of two ranks: python ranks.py PORT RANK"""
 
 import sys
+import time
+from pathlib import Path
 
 import jax
 
@@ -16,4 +18,10 @@ def step(x):
     return x + 1
 
 
+# The ranks have one key, so rank 1 would hit if rank 0 wrote first.
+jax.devices()
+compiled = Path("compiled")
+while rank == "0" and not compiled.exists():
+    time.sleep(0.05)
 step(1.0)
+compiled.touch()
