@@ -1,6 +1,7 @@
 use std::any::Any;
 use std::rc::Rc;
 
+use derive_more::Deref;
 use whymiss_report::Problem;
 
 use crate::paths;
@@ -64,9 +65,11 @@ impl Artefacts {
 }
 
 /// A [`Found`] of a known type.
+#[derive(Deref)]
 pub struct Located<T> {
     /// With `/` between folders. An archive counts as a folder.
     pub path: Rc<str>,
+    #[deref(forward)]
     pub artefact: Rc<T>,
 }
 
@@ -81,10 +84,7 @@ impl<T> Located<T> {
     }
 
     pub fn problem(&self, message: impl ToString) -> Problem {
-        Problem {
-            file: self.path.to_string(),
-            message: message.to_string(),
-        }
+        Problem::new(&self.path, message)
     }
 }
 
@@ -103,18 +103,8 @@ impl<T: Artefact> Located<T> {
 
 impl<T> Clone for Located<T> {
     fn clone(&self) -> Self {
-        Self {
-            path: self.path.clone(),
-            artefact: self.artefact.clone(),
-        }
-    }
-}
-
-impl<T> std::ops::Deref for Located<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.artefact
+        let (path, artefact) = (self.path.clone(), self.artefact.clone());
+        Self { path, artefact }
     }
 }
 

@@ -24,13 +24,10 @@ impl Budget {
 
     /// Whether a lookup from the file `origin` fits. After the first that does not, none does.
     pub fn admits(&mut self, size: usize, origin: &str) -> bool {
-        if let Err(exceeded) = self.spend(size) {
-            self.refusal.get_or_insert_with(|| Problem {
-                file: origin.to_owned(),
-                message: format!(
-                    "with this, the run is {exceeded}; the later lookups were left out"
-                ),
-            });
+        if let (Err(exceeded), None) = (self.spend(size), &self.refusal) {
+            let message =
+                format!("with this, the run is {exceeded}; the later lookups were left out");
+            self.refusal = Some(Problem::new(origin, message));
         }
         self.refusal.is_none()
     }

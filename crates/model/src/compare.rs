@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+
 /// A named value in runs A and B. `None` means that the run lacks it.
 #[derive(Clone)]
 pub struct ValueChange {
@@ -65,14 +67,15 @@ pub fn grouped<T, K: Hash + Eq>(
     items: impl IntoIterator<Item = T>,
     mut key: impl FnMut(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    let mut places = HashMap::new();
+    let mut groups = IndexMap::<K, Vec<T>>::new();
     for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        match groups.get_mut(place) {
-            Some(group) => group.push(item),
-            None => groups.push(vec![item]),
-        }
+        groups.entry(key(&item)).or_default().push(item);
     }
-    groups
+    groups.into_values().collect()
+}
+
+/// The first of those that took longest.
+pub fn longest<T>(items: impl IntoIterator<Item = T>, seconds: impl Fn(&T) -> f64) -> Option<T> {
+    let items = items.into_iter();
+    items.min_by(|a, b| seconds(b).total_cmp(&seconds(a)))
 }

@@ -1,11 +1,12 @@
 //! One compile: all that happens between a call and its executable.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use whymiss_report::{CompileId, CompileResult, LookupId, Phases};
 
-use crate::{Difference, Signature};
+use crate::{Difference, Signature, longest};
 
 #[derive(Clone, Default)]
 pub struct Compile {
@@ -120,26 +121,27 @@ pub struct Earlier {
 
 impl Compile {
     pub fn of(name: &str) -> Self {
-        let function = Rc::new(Function {
-            name: name.into(),
-            ..Function::default()
-        });
-        Self {
-            function,
-            ..Self::default()
-        }
+        let mut compile = Self::default();
+        Rc::make_mut(&mut compile.function).name = name.into();
+        compile
     }
 
     /// Compiles in different lanes run side by side. The workers of a rank may run in turn.
     pub fn lane(&self) -> (Option<u32>, u32) {
-        (
-            self.rank,
-            if self.rank.is_some() { 0 } else { self.process },
-        )
+        (self.rank, self.rank.map_or(self.process, |_| 0))
     }
 
     pub fn is_served(&self) -> bool {
         self.result == CompileResult::Served
+    }
+
+    pub fn gave_up(&self) -> bool {
+        self.result == CompileResult::GaveUp
+    }
+
+    /// Whether no persistent cache would have stored it.
+    pub fn is_uncached(&self) -> bool {
+        matches!(self.cache, CacheUse::Absent | CacheUse::Declined)
     }
 
     pub fn is_operation(&self) -> bool {
@@ -160,44 +162,33 @@ impl Compile {
 
     /// False if the framework gave reasons against other compiles only, and there is no signature.
     pub fn can_be_compared_with(&self, earlier: &Self) -> bool {
-        let stated = self
-            .stated
-            .as_ref()
-            .filter(|_| self.entry.is_some() && self.signature.is_none());
-        stated.is_none_or(|all| all.iter().any(|it| it.against == earlier.entry))
+        match (&self.stated, self.entry, &self.signature) {
+            (Some(all), Some(_), None) => all.iter().any(|it| it.against == earlier.entry),
+            _ => true,
+        }
     }
 
     /// Why `earlier` did not serve.
     pub fn differences(&self, earlier: &Self) -> Vec<Difference> {
-        match (
-            &self.stated,
-            earlier.signature.as_ref().zip(self.signature.as_ref()),
-        ) {
-            _ if self.manner == Manner::Sequel => Vec::new(),
-            (Some(stated), signatures) if self.entry.is_some() => {
-                let mut found = signatures
-                    .map(|(a, b)| a.differences(b))
-                    .unwrap_or_default();
-                let is_news = |it: &&Difference| {
-                    it.against == earlier.entry && !found.iter().any(|known| known.overlaps(it))
-                };
-                found.extend(Vec::from_iter(stated.iter().filter(is_news).cloned()));
-                found
-            }
-            (Some(stated), _) => stated.to_vec(),
-            (None, Some((a, b))) => a.differences(b),
-            (None, None) => Vec::new(),
-        }
+        let mut found = match (&self.stated, &earlier.signature, &self.signature) {
+            _ if self.manner == Manner::Sequel => return Vec::new(),
+            (Some(stated), ..) if self.entry.is_none() => return stated.to_vec(),
+            (_, Some(a), Some(b)) => a.differences(b),
+            _ => Vec::new(),
+        };
+        let stated = self.stated.iter().flat_map(|it| it.iter());
+        let stated = stated.filter(|it| it.against == earlier.entry);
+        let news = stated.filter(|it| !found.iter().any(|known| known.overlaps(it)));
+        found.extend(news.cloned().collect::<Vec<_>>());
+        found
     }
 }
 
 /// How often they compiled, and how often the persistent cache served.
 pub fn counts<'a>(compiles: impl IntoIterator<Item = &'a Compile>) -> [usize; 2] {
     let mut counts = [0; 2];
-    for it in compiles
-        .into_iter()
-        .filter(|it| it.result != CompileResult::GaveUp && !it.is_remembered)
-    {
+    let compiles = compiles.into_iter();
+    for it in compiles.filter(|it| !it.gave_up() && !it.is_remembered) {
         counts[usize::from(it.is_served())] += 1 + it.others as usize;
     }
     counts
@@ -205,17 +196,11 @@ pub fn counts<'a>(compiles: impl IntoIterator<Item = &'a Compile>) -> [usize; 2]
 
 /// Those of the rank that waited longest. The others compile beside it, so their time does not add up.
 pub fn of_slowest_rank(compiles: &[Compile]) -> Vec<&Compile> {
-    let mut totals = std::collections::BTreeMap::<_, f64>::new();
+    let mut totals = BTreeMap::<_, f64>::new();
     for compile in compiles {
         *totals.entry(compile.lane()).or_default() += compile.seconds();
     }
-    let lane = totals
-        .into_iter()
-        .rev()
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map(|it| it.0);
-    compiles
-        .iter()
-        .filter(|it| Some(it.lane()) == lane)
-        .collect()
+    let lane = longest(totals, |it| it.1).map(|it| it.0);
+    let all = compiles.iter();
+    all.filter(|it| Some(it.lane()) == lane).collect()
 }

@@ -22,8 +22,11 @@ pub struct Difference {
 impl Difference {
     /// One that a framework stated in words.
     pub fn stated(path: &str, kind: ChangeKind, values: [Option<Value>; 2]) -> Self {
-        let path: Rc<str> = path.into();
-        let sides = values.map(|it| Some(Rc::new(Leaf::new(path.clone(), it?))));
+        let sides = values.map(|it| Some(Rc::new(Leaf::new(path, it?))));
+        Self::new(path.into(), kind, sides)
+    }
+
+    fn new(path: Rc<str>, kind: ChangeKind, sides: [Option<Rc<Leaf>>; 2]) -> Self {
         Self {
             path,
             kind,
@@ -43,16 +46,9 @@ impl Difference {
     }
 
     pub fn to_report(&self) -> Change {
-        let [a, b] = self
-            .sides
-            .each_ref()
-            .map(|it| Some(it.as_ref()?.shown(self.kind)));
-        Change {
-            path: self.path.clone(),
-            kind: self.kind,
-            a,
-            b,
-        }
+        let (path, kind, sides) = (self.path.clone(), self.kind, self.sides.each_ref());
+        let [a, b] = sides.map(|it| Some(it.as_ref()?.shown(kind)));
+        Change { path, kind, a, b }
     }
 }
 
@@ -67,15 +63,10 @@ impl Signature {
             };
             ancestors.truncate(ancestors.partition_point(|it| it.0 < leaf.depth));
             let is_under = |effect| ancestors.iter().any(|it| it.1 == effect);
-            let (is_inside, tier) = (
-                is_under(Effect::Replaced),
-                leaf.tier + u8::from(is_under(Effect::Settled)),
-            );
-            let kinds = if is_under(Effect::Hidden) || (self.is_open && sides.contains(&None)) {
-                Vec::new()
-            } else {
-                kinds(sides)
-            };
+            let is_inside = is_under(Effect::Replaced);
+            let tier = leaf.tier + u8::from(is_under(Effect::Settled));
+            let is_hidden = is_under(Effect::Hidden) || (self.is_open && sides.contains(&None));
+            let kinds = if is_hidden { Vec::new() } else { kinds(sides) };
             let effect = match kinds.first() {
                 Some(ChangeKind::Structure) => Effect::Hidden,
                 Some(ChangeKind::Function | ChangeKind::Object) => Effect::Replaced,
@@ -85,20 +76,10 @@ impl Signature {
                 _ => Effect::None,
             };
             ancestors.push((leaf.depth, effect));
-            let sides = || sides.map(Option::<&_>::cloned);
-            found.extend(kinds.into_iter().map(|kind| {
-                (
-                    tier,
-                    leaf.depth,
-                    Difference {
-                        path: leaf.path.clone(),
-                        kind,
-                        sides: sides(),
-                        is_inside,
-                        against: None,
-                    },
-                )
-            }));
+            for kind in kinds {
+                let new = Difference::new(leaf.path.clone(), kind, sides.map(Option::<&_>::cloned));
+                found.push((tier, leaf.depth, Difference { is_inside, ..new }));
+            }
         }
         let lowest = found.iter().map(|it| it.0).min();
         found.retain(|it| Some(it.0) == lowest);
@@ -110,10 +91,8 @@ impl Signature {
             };
             it.kind == ChangeKind::Static && found.get(at + 1).is_some_and(is_part)
         };
-        (0..found.len())
-            .filter(|&at| !is_told(at))
-            .map(|at| found[at].2.clone())
-            .collect()
+        let places = (0..found.len()).filter(|&at| !is_told(at));
+        places.map(|at| found[at].2.clone()).collect()
     }
 }
 
@@ -135,9 +114,8 @@ pub fn aligned<'a>(a: &'a [Rc<Leaf>], b: &'a [Rc<Leaf>]) -> Vec<[Option<&'a Rc<L
     let [in_a, in_b] =
         [a, b].map(|all| all.iter().map(key).zip(0..).collect::<HashMap<_, usize>>());
     let gone_from = |start: usize| {
-        let gone = a[start..]
-            .iter()
-            .take_while(|it| !in_b.contains_key(&key(it)));
+        let rest = a[start..].iter();
+        let gone = rest.take_while(|it| !in_b.contains_key(&key(it)));
         gone.map(|it| [Some(it), None])
     };
     let mut pairs = Vec::from_iter(gone_from(0));
@@ -151,48 +129,34 @@ pub fn aligned<'a>(a: &'a [Rc<Leaf>], b: &'a [Rc<Leaf>]) -> Vec<[Option<&'a Rc<L
 
 fn kinds(sides: [Option<&Rc<Leaf>>; 2]) -> Vec<ChangeKind> {
     use ChangeKind::*;
-    let has_unserved_size = || {
-        sides[0]
-            .zip(sides[1])
-            .is_some_and(|(a, b)| a.unserved_dimensions(b).next().is_some())
+    let (old, new) = match sides {
+        [Some(old), Some(new)] if old.value == new.value => return Vec::new(),
+        [Some(old), Some(new)] => (old, new),
+        [old, new] => {
+            let kind = old.or(new).and_then(|it| Some(it.plain()?.kind));
+            let kind = kind.filter(|it| [Context, Mode].contains(it));
+            return vec![kind.unwrap_or(Structure)];
+        }
     };
-    match sides.map(|it| it.map(|it| &it.value)) {
-        [a, b] if a == b => Vec::new(),
-        [Some(Value::Array(a)), Some(Value::Array(b))] => {
+    match (&old.value, &new.value) {
+        (Value::Array(a), Value::Array(b)) => {
+            let has_other_rank = a.sizes().count() != b.sizes().count();
+            let is_unserved = has_other_rank || old.unserved_dimensions(new).next().is_some();
+            let is_alike = a.dtype == b.dtype && a.shape == b.shape;
             let tests = [
-                (
-                    Shape,
-                    a.sizes().count() != b.sizes().count() || has_unserved_size(),
-                ),
+                (Shape, is_unserved),
                 (Dtype, a.dtype != b.dtype),
-                (
-                    WeakType,
-                    a.is_weak != b.is_weak && a.dtype == b.dtype && a.shape == b.shape,
-                ),
+                (WeakType, a.is_weak != b.is_weak && is_alike),
                 (Placement, a.placement != b.placement),
             ];
             tests.into_iter().filter(|it| it.1).map(|it| it.0).collect()
         }
-        [Some(Value::Plain(a)), Some(Value::Plain(b))]
-            if (&a.shown, &a.digest) == (&b.shown, &b.digest) =>
-        {
-            Vec::new()
-        }
-        [Some(Value::Plain(a)), Some(Value::Plain(b))]
-            if a.kind == b.kind && sides[0].is_some_and(|it| it.is_dynamic(0)) =>
-        {
-            Vec::new()
-        }
-        [Some(Value::Plain(a)), Some(Value::Plain(b))] => vec![match (a.kind, b.kind) {
-            (a, b) if a == b => a,
-            (Structure, _) | (_, Structure) => Structure,
-            _ => Static,
-        }],
-        [Some(Value::Plain(only)), None] | [None, Some(Value::Plain(only))]
-            if [Context, Mode].contains(&only.kind) =>
-        {
-            vec![only.kind]
-        }
+        (Value::Plain(a), Value::Plain(b)) => match [a.kind, b.kind] {
+            _ if (&a.shown, &a.digest) == (&b.shown, &b.digest) => Vec::new(),
+            [a, b] if a == b => Vec::from_iter((!old.is_dynamic(0)).then_some(a)),
+            [Structure, _] | [_, Structure] => vec![Structure],
+            _ => vec![Static],
+        },
         _ => vec![Structure],
     }
 }

@@ -38,9 +38,8 @@ pub enum Clock {
 
 impl Start {
     pub fn earliest(starts: impl IntoIterator<Item = Self>) -> Option<Self> {
-        starts
-            .into_iter()
-            .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+        let starts = starts.into_iter();
+        starts.min_by(|a, b| a.seconds.total_cmp(&b.seconds))
     }
 }
 

@@ -91,6 +91,12 @@ impl Finding {
         self
     }
 
+    /// Adds the user's line, if it is known.
+    pub fn called_at(self, compile: &Compile) -> Self {
+        let places = compile.called_at.iter();
+        places.fold(self, |all, it| all.place("called at", &**it))
+    }
+
     /// Replaces the cause's fix with one that fits this case.
     pub fn advice(mut self, remedy: impl Into<Remedy>) -> Self {
         self.remedy = remedy.into();
@@ -140,6 +146,19 @@ impl Finding {
     pub fn in_headline(mut self) -> Self {
         self.is_in_headline = true;
         self
+    }
+
+    pub fn is_cause(&self) -> bool {
+        self.severity == Severity::Cause
+    }
+
+    pub fn is_note(&self) -> bool {
+        self.severity == Severity::Note
+    }
+
+    /// The seconds that its remedy saves, in this launch or in the next.
+    pub fn at_stake(&self) -> Option<f64> {
+        self.seconds.or(self.next_launch_seconds)
     }
 
     pub fn to_report(&self) -> report::Finding {

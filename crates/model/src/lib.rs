@@ -21,7 +21,7 @@ pub mod words;
 pub use artefact::{Artefact, Artefacts, Description, Fingerprint, Found, Located};
 pub use budget::{Budget, LISTED_KEY_SIZE, LOOKUP_SIZE};
 pub use cause::{Cause, Chapter};
-pub use compare::{ValueChange, agreed, digests_agree, distinct, grouped, interned};
+pub use compare::{ValueChange, agreed, digests_agree, distinct, grouped, interned, longest};
 pub use compile::{
     CacheUse, Compile, Earlier, Function, LibraryCall, Manner, Owner, counts, of_slowest_rank,
 };

@@ -10,24 +10,14 @@ impl CompileLimits {
     }
 
     pub fn named(&self, name: Option<&str>) -> Option<usize> {
-        self.0
-            .iter()
-            .filter(|it| it.0.as_deref() == name)
-            .map(|it| it.1)
-            .min()
+        let own = self.0.iter().filter(|it| it.0.as_deref() == name);
+        own.map(|it| it.1).min()
     }
 
     /// These, and the `declared` ones that they do not replace. A limit of 0 for all makes no exception.
     pub fn over(&self, declared: &Self) -> Self {
-        let holds = |it: &&(Option<String>, usize)| {
-            self.named(it.0.as_deref()).is_none() && self.named(None) != Some(0)
-        };
-        Self(
-            self.0
-                .iter()
-                .chain(declared.0.iter().filter(holds))
-                .cloned()
-                .collect(),
-        )
+        let mut kept = declared.0.clone();
+        kept.retain(|it| self.named(it.0.as_deref()).is_none() && self.named(None) != Some(0));
+        Self([self.0.clone(), kept].concat())
     }
 }

@@ -32,14 +32,6 @@ fn in_one_run(a: &u8, b: &u8) -> bool {
 /// Puts `rank2` before `rank10`.
 pub fn natural_order(path: &str) -> impl Iterator<Item = (usize, &[u8])> {
     let runs = path.as_bytes().chunk_by(in_one_run);
-    runs.map(|run| {
-        (
-            if run[0].is_ascii_digit() {
-                run.len()
-            } else {
-                0
-            },
-            run,
-        )
-    })
+    let digits = |run: &[u8]| run.iter().take_while(|it| it.is_ascii_digit()).count();
+    runs.map(move |run| (digits(run), run))
 }

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+use derive_more::Display;
+use lazy_regex::{Lazy, Regex, lazy_regex, regex_find, regex_is_match};
+
+#[derive(Clone, Copy, Display, PartialEq, Eq, Hash)]
+#[display(rename_all = "lowercase")]
 pub enum Private {
     Token,
     User,
@@ -10,97 +14,27 @@ pub enum Private {
     Bucket,
 }
 
-const SECRET_NAMES: &[&str] = &[
-    "token",
-    "secret",
-    "password",
-    "passwd",
-    "passphrase",
-    "pwd",
-    "cookie",
-    "authorization",
-    "secret_key",
-    "secretkey",
-    "accesskey",
-    "account_key",
-    "license_key",
-    "signing_key",
-    "wandb_key",
-    "api_tokens",
-    "auth_tokens",
-    "access_tokens",
-    "credential",
-    "api_key",
-    "apikey",
-    "api-key",
-    "access_key",
-    "access-key",
-    "private_key",
-    "auth",
-    "signature",
-];
-const TOKEN_PREFIXES: &[&str] = &[
-    "hf_",
-    "ghp_",
-    "gho_",
-    "ghs_",
-    "ghu_",
-    "github_pat_",
-    "glpat-",
-    "sk-",
-    "sk_",
-    "pypi-",
-    "xox",
-    "AKIA",
-    "ASIA",
-    "AIza",
-    "ya29.",
-    "eyJ",
-    "wandb_",
-];
-const HOST_NAMES: &[&str] = &[
-    "host",
-    "hosts",
-    "hostname",
-    "hostnames",
-    "node",
-    "address",
-    "addr",
-];
-const HOST_KINDS: &[&str] = &[
-    "node", "host", "worker", "server", "login", "compute", "dgx", "nid", "ip", "t1v",
-];
+/// A model's `tokens` are no secrets, but `credentials` are.
+static SECRET_NAME: Lazy<Regex> = lazy_regex!(
+    r"(?ix) (token | (secret(_?key)? | passw(or)?d | passphrase | pwd | cookie | auth(orization)?
+        | credential | signature | (api|access)[-_]?key | (api|auth|access)_tokens
+        | (account|license|signing|wandb|private)_key) s?) ([^a-z]|$)"
+);
+static TOKEN: Lazy<Regex> = lazy_regex!(
+    r"^(hf_|gh[posu]_|github_pat_|glpat-|sk[-_]|pypi-|xox|A[KS]IA|AIza|ya29\.|eyJ|wandb_)"
+);
+/// The name of a setting that holds a host.
+static HOST_NAME: Lazy<Regex> = lazy_regex!(r"(?i)(^|[-_])(host(name)?s?|node|addr(ess)?)$");
+/// `gpu-node-17`, `worker3`, `ip-10-0-0-7`.
+static HOST_KIND: Lazy<Regex> =
+    lazy_regex!(r"(^|-)(node|host|worker|server|login|compute|dgx|nid|ip|t1v)\d*(-|$)");
+static DOMAIN: Lazy<Regex> = lazy_regex!(
+    r"(?x) \.(com|org|net|edu|gov|io|ai|cloud|uk|de|fr|ch|cn|jp|eu|ca
+        |internal|local(domain)?|lan|corp|cluster|intra|svc)$"
+);
 const HOME_PARENTS: &[&str] = &["home", "users", "homes"];
-const DOMAIN_ENDINGS: &[&str] = &[
-    "com",
-    "org",
-    "net",
-    "edu",
-    "gov",
-    "io",
-    "ai",
-    "cloud",
-    "internal",
-    "local",
-    "localdomain",
-    "lan",
-    "corp",
-    "cluster",
-    "intra",
-    "svc",
-    "uk",
-    "de",
-    "fr",
-    "ch",
-    "cn",
-    "jp",
-    "eu",
-    "ca",
-];
-
 const LONGEST_SECRET: usize = 200;
 const QUOTES: [char; 2] = ['\'', '"'];
-
 const BUCKET_SCHEMES: &[&str] = &["gs", "s3", "s3a", "az", "abfs", "oss"];
 
 /// A private part of a text.
@@ -139,14 +73,10 @@ pub fn spot(text: &str, is_code: impl Fn(&str) -> bool) -> Vec<Spot> {
                 kind: Private::Token,
                 context: range.start..end + (secret.end + 1).min(context.after.len()),
             });
-            (end, previous) = (
-                end + secret.end,
-                if text[end + secret.end..].starts_with('@') {
-                    word
-                } else {
-                    ""
-                },
-            );
+            end += secret.end;
+            if !text[end..].starts_with('@') {
+                previous = "";
+            }
         }
     }
     found
@@ -170,10 +100,8 @@ pub fn with_whole_secrets(text: &str, mut kept: Range<usize>) -> Range<usize> {
 /// Runs of letters, digits and `_-.`, without a full stop at the end.
 pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let words = text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));
-    let words = words
-        .map(|it| it.trim_end_matches('.'))
-        .filter(|it| !it.is_empty());
-    words.map(|word| {
+    let words = words.map(|it| it.trim_end_matches('.'));
+    words.filter(|it| !it.is_empty()).map(|word| {
         let start = word.as_ptr().addr() - text.as_ptr().addr();
         start..start + word.len()
     })
@@ -194,22 +122,26 @@ impl Context<'_> {
     fn secret_after(&self, word: &str, is_code: bool) -> Option<Range<usize>> {
         let after = self.after;
         if self.gap.ends_with("://") {
-            let authority = after
-                .split(|c: char| c.is_whitespace() || "/'\"".contains(c))
-                .next()?;
-            let end = authority.rfind('@').filter(|_| after.starts_with(':'))?;
+            let mut parts = after.split(|c: char| c.is_whitespace() || "/'\"".contains(c));
+            let end = parts
+                .next()?
+                .rfind('@')
+                .filter(|_| after.starts_with(':'))?;
             return Some(1..end.max(1)).filter(|it| !it.is_empty());
         }
         if word == "-----BEGIN" {
             return Some(0..after.find(QUOTES).unwrap_or(after.len()));
         }
+        let is_bearer = word.eq_ignore_ascii_case("bearer");
         let value = match after.strip_prefix(QUOTES) {
-            _ if word.eq_ignore_ascii_case("bearer") => after.strip_prefix(' ')?,
-            _ if !is_secret_name(word) => return None,
+            _ if is_bearer => after.strip_prefix(' ')?,
             // A key of a dict, or the first of a pair.
             Some(rest) => rest.trim_start().strip_prefix([':', '=', ','])?,
             None => after.trim_start_matches(' ').strip_prefix([':', '='])?,
         };
+        if !is_bearer && !is_secret_name(word) {
+            return None;
+        }
         let value = value.trim_start_matches(' ');
         let (start, secret) = (after.len() - value.len(), extent_of_value(value));
         // A sentence of ours may begin with the name of an argument and a colon.
@@ -244,17 +176,15 @@ impl Context<'_> {
     }
 
     fn by_looks(&self, word: &str) -> Option<Private> {
-        let previous = self.previous.to_lowercase();
-        let last_part = previous.rsplit(['_', '-']).next().unwrap_or_default();
         let is_named = self.is_assigned()
-            && HOST_NAMES.contains(&last_part)
+            && HOST_NAME.is_match(self.previous)
             && !is_plain_value(word)
             && !self.after.starts_with('[');
         if self.after.starts_with('@') && self.gap != "@" {
             return Some(Private::User);
         }
         let is_host = is_named
-            || (self.gap == "@" && !previous.is_empty())
+            || (self.gap == "@" && !self.previous.is_empty())
             || is_domain(word)
             || is_numbered_host(word)
             || self.has_port(word);
@@ -282,9 +212,7 @@ fn extent_of_value(text: &str) -> Range<usize> {
         });
         return start..length.map_or(text.len(), |it| start + it);
     }
-    let scheme = ["Bearer ", "Basic "]
-        .into_iter()
-        .find(|it| text.starts_with(it));
+    let scheme = regex_find!("^(Bearer|Basic) ", text);
     let (start, mut depth) = (scheme.map_or(0, str::len), 0);
     let length = text[start..].find(|c: char| {
         depth += i32::from("([{<".contains(c)) - i32::from(")]}>".contains(c));
@@ -294,28 +222,13 @@ fn extent_of_value(text: &str) -> Range<usize> {
 }
 
 pub fn is_secret_name(name: &str) -> bool {
-    let name = name.to_lowercase();
-    // A model's `tokens` are no secrets, but `credentials` are.
-    let is_word_end = |secret: &str, rest: &str| {
-        let plural = rest.strip_prefix('s').filter(|_| secret != "token");
-        !plural.unwrap_or(rest).starts_with(char::is_alphabetic)
-    };
-    SECRET_NAMES.iter().any(|secret| {
-        let mut places = name.match_indices(secret);
-        places.any(|(at, _)| is_word_end(secret, &name[at + secret.len()..]))
-    })
+    SECRET_NAME.is_match(name)
 }
 
 /// A switch, a small number or an array's type gives nothing away, and is often the evidence.
 pub fn is_plain_value(value: &str) -> bool {
     let is_small_number = value.len() <= 6 && value.parse::<f64>().is_ok();
-    let is_type = value.starts_with("tensor<")
-        || value
-            .strip_suffix(']')
-            .and_then(|it| it.split_once('['))
-            .is_some_and(|(element, shape)| {
-                element.len() <= 16 && shape.chars().all(|c| c.is_ascii_digit() || c == ',')
-            });
+    let is_type = regex_is_match!(r"^tensor<|^[^\[]{0,16}\[[\d,]*\]$", value);
     // As the capture script leaves a secret.
     let is_hidden = value.starts_with("<hidden ") && value.len() == 17;
     let is_switch = ["", "true", "false", "none"].contains(&value.to_lowercase().as_str());
@@ -324,7 +237,7 @@ pub fn is_plain_value(value: &str) -> bool {
 
 fn is_token(word: &str) -> bool {
     let is_mixed = word.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
-    word.len() >= 16 && is_mixed && TOKEN_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+    word.len() >= 16 && is_mixed && TOKEN.is_match(word)
 }
 
 /// A long run of letters and digits.
@@ -335,15 +248,13 @@ fn is_random(word: &str) -> bool {
         && (3..word.len()).contains(&digits)
 }
 
-/// `gpu-node-17`, `worker3`, `ip-10-0-0-7`; but not a key, a flag or a name in a program.
+/// Not a key, a flag or a name in a program.
 fn is_numbered_host(word: &str) -> bool {
-    let is_kind = |part: &str| HOST_KINDS.contains(&part.trim_end_matches(char::is_numeric));
-    word.ends_with(char::is_numeric) && !word.contains('_') && word.split('-').any(is_kind)
+    word.ends_with(char::is_numeric) && !word.contains('_') && HOST_KIND.is_match(word)
 }
 
 fn is_domain(word: &str) -> bool {
     // No release number starts with a part above zero and has four parts.
     let is_address = word.parse::<std::net::Ipv4Addr>().is_ok() && !word.starts_with("0.");
-    let ending = word.rsplit_once('.').map(|(_, ending)| ending);
-    is_address || ending.is_some_and(|ending| DOMAIN_ENDINGS.contains(&ending))
+    is_address || (word.contains('.') && DOMAIN.is_match(word))
 }

@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use whymiss_report::{ChangeKind, CompileId, CompileResult, EvidenceKind, Scope};
+use itertools::Itertools;
+use whymiss_report::{ChangeKind, CompileId, Scope};
 
-use crate::{Cause, Compile, Difference, Finding, Leaf, distinct, grouped, words};
+use crate::{Cause, Compile, Difference, Finding, Leaf, grouped, words};
 
 const MAX_VALUES: usize = 256;
 const MAX_SHOWN: usize = 4;
 const VALUE_LENGTH: usize = 120;
 
+#[derive(Default)]
 pub struct Recompiles {
     /// The first that is needless, and the compile that it repeats.
     pub first: Compile,
@@ -49,46 +51,32 @@ impl Recompiles {
         Self {
             first: first.clone(),
             earlier: earlier.clone(),
-            gave_up: None,
-            ids: Vec::new(),
-            seconds: None,
-            series: Vec::new(),
-            same_programs: 0,
-            unexplained: 0,
-            places: HashMap::new(),
+            ..Self::default()
         }
     }
 
     pub fn add(&mut self, compile: &Compile, differences: Vec<Difference>) {
         self.ids.push(compile.id);
-        if compile.result == CompileResult::GaveUp {
+        if compile.gave_up() {
             self.gave_up = Some(compile.clone());
         }
         if compile.seconds() > 0.0 {
             self.seconds = Some(self.seconds.unwrap_or(0.0) + compile.seconds());
         }
-        for Difference {
-            path,
-            kind,
-            sides,
-            is_inside,
-            ..
-        } in differences
-        {
+        for it in differences {
+            let next = self.series.len();
             let place = *self
                 .places
-                .entry((path.clone(), kind))
-                .or_insert(self.series.len());
-            if place == self.series.len() {
-                self.series.push(Series {
-                    path,
-                    kind,
-                    is_inside,
-                    values: Vec::new(),
-                });
-            }
+                .entry((it.path.clone(), it.kind))
+                .or_insert(next);
+            self.series.extend((place == next).then(|| Series {
+                path: it.path,
+                kind: it.kind,
+                is_inside: it.is_inside,
+                values: Vec::new(),
+            }));
             let known = &mut self.series[place].values;
-            for value in sides {
+            for value in it.sides {
                 if known.len() == MAX_VALUES || !known.contains(&value) {
                     // The last is always kept, to show how far it went.
                     known.truncate(MAX_VALUES - 1);
@@ -100,10 +88,8 @@ impl Recompiles {
 
     /// Those that are reasons by themselves. `None` if there are none.
     pub fn of(&self, kinds: &[ChangeKind]) -> Option<Vec<&Series>> {
-        let wanted = self
-            .series
-            .iter()
-            .filter(|it| !it.is_inside && kinds.contains(&it.kind));
+        let all = self.series.iter();
+        let wanted = all.filter(|it| !it.is_inside && kinds.contains(&it.kind));
         Some(Vec::from_iter(wanted)).filter(|it| !it.is_empty())
     }
 
@@ -112,10 +98,8 @@ impl Recompiles {
         let objects = self.of(&[ChangeKind::Object]).unwrap_or_default();
         let is_of_argument =
             |part: &Series| objects.iter().any(|it| part.path.starts_with(&*it.path));
-        self.series
-            .iter()
-            .filter(|it| it.is_inside && is_of_argument(it) != of_function)
-            .collect()
+        let parts = self.series.iter().filter(|it| it.is_inside);
+        Vec::from_iter(parts.filter(|it| is_of_argument(it) != of_function))
     }
 }
 
@@ -125,61 +109,48 @@ impl Series {
     }
 
     pub fn shown(&self) -> Vec<String> {
-        let show = |it: &Option<Rc<Leaf>>| {
-            it.as_ref()
-                .map_or("absent".into(), |it| it.shown(self.kind).to_string())
+        if self.leaves().next().is_none() {
+            return Vec::new();
+        }
+        let show = |it: &Option<Rc<Leaf>>| match it {
+            Some(leaf) => leaf.shown(self.kind).to_string(),
+            None => "absent".into(),
         };
-        let values = self
-            .values
-            .iter()
-            .map(show)
-            .filter(|_| self.leaves().next().is_some());
-        distinct(values).collect()
+        self.values.iter().map(show).unique().collect()
     }
 }
 
 impl Cause {
     /// With the values of the series as its evidence.
     pub fn reason(&'static self, clause: impl AsRef<str>, series: &[&Series]) -> Reason {
+        let kinds = series.iter().map(|it| it.kind);
+        let mut finding = self.finding(clause).series(series);
+        finding.scope = Scope::Recompiles;
         Reason {
-            kind: series
-                .iter()
-                .map(|it| it.kind)
-                .min()
-                .unwrap_or(ChangeKind::Other),
+            kind: kinds.min().unwrap_or(ChangeKind::Other),
             subject: names(series),
-            finding: Finding {
-                scope: Scope::Recompiles,
-                ..self.finding(clause)
-            }
-            .series(series),
+            finding,
         }
     }
 }
 
 impl Reason {
     pub fn with(self, change: impl FnOnce(Finding) -> Finding) -> Self {
-        Self {
-            finding: change(self.finding),
-            ..self
-        }
+        let finding = change(self.finding);
+        Self { finding, ..self }
     }
 }
 
 impl Finding {
     /// Leaves that changed alike share a line, and those that are left out are counted.
     pub fn series(mut self, series: &[&Series]) -> Self {
-        let valued = series
-            .iter()
-            .map(|&it| (it, it.shown()))
-            .filter(|it| it.1.len() > 1 || it.0.values.len() == 1 && !it.1.is_empty());
+        let all = series.iter().map(|&it| (it, it.shown()));
+        let valued = all.filter(|it| it.1.len() > 1 || it.0.values.len() == 1 && !it.1.is_empty());
         let mut groups = grouped(valued, |it| it.1.clone());
         groups.sort_by_key(|alike| alike[0].0.values.contains(&None));
         for alike in groups.iter().take(MAX_SHOWN) {
-            let label = words::list(
-                distinct(alike.iter().map(|it| &it.0.path)),
-                if alike.len() > 3 { 1 } else { 3 },
-            );
+            let paths = alike.iter().map(|it| &it.0.path).unique();
+            let label = words::list(paths, if alike.len() > 3 { 1 } else { 3 });
             self = match &alike[0].1[..] {
                 [a, b] => self.program(&label, words::around_difference([a, b], VALUE_LENGTH)),
                 values => self.program(&label, words::chain(values)),
@@ -187,29 +158,19 @@ impl Finding {
         }
         match groups.iter().skip(MAX_SHOWN).map(Vec::len).sum() {
             0 => self,
-            rest => self.with(
-                EvidenceKind::Fact,
-                "also changed",
-                words::count(rest, "other value"),
-            ),
+            rest => self.fact("also changed", words::count(rest, "other value")),
         }
     }
 }
 
 /// "`tokens`", or "`a`, `b` and 738 more".
 pub fn names(series: &[&Series]) -> String {
-    let quoted = |path: &Rc<str>| {
-        if path.contains(' ') {
-            path.to_string()
-        } else {
-            format!("`{path}`")
-        }
+    let quoted = |it: &&Series| match it.path.contains(' ') {
+        true => it.path.to_string(),
+        false => format!("`{}`", it.path),
     };
-    let paths = Vec::from_iter(distinct(series.iter().map(|it| &it.path)));
-    words::list(
-        paths.iter().copied().map(quoted),
-        if paths.len() > 3 { 2 } else { 3 },
-    )
+    let paths = series.iter().map(quoted).unique().collect_vec();
+    words::list(&paths, if paths.len() > 3 { 2 } else { 3 })
 }
 
 /// Whether [`names`] gives several, for the verb after it.

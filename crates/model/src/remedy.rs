@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
+use derive_more::Display;
+use itertools::Itertools;
 use whymiss_release::{Release, Span};
 use whymiss_report::{Edit, Setting};
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, Display, PartialEq)]
+#[display("{text}{}", steps.iter().format(""))]
 pub struct Remedy {
     /// What holds for every release.
     pub text: Cow<'static, str>,
@@ -15,13 +18,17 @@ pub struct Remedy {
 }
 
 /// A sentence that holds only in some cases, without its first words.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Display, PartialEq)]
 pub enum Step {
+    #[display(" From {}{}, {_1}", _0.first, crate::words::led_by(" to ", _0.last))]
     Within(Span, &'static str),
+    #[display(" Before {}, {_1}", _0.first)]
     Before(Span, &'static str),
     /// The span is that of the releases without the fault.
+    #[display(" Or upgrade to {}, {_1}", _0.first)]
     Upgrade(Span, &'static str),
     /// For two launches between which the code may have been edited.
+    #[display(" If the code was edited, this miss is right and happens once.")]
     IfEdited,
 }
 
@@ -49,27 +56,6 @@ impl<T: Into<Cow<'static, str>>> From<T> for Remedy {
             text: text.into(),
             ..Self::default()
         }
-    }
-}
-
-impl std::fmt::Display for Remedy {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&self.text)?;
-        self.steps.iter().try_for_each(|step| match step {
-            Step::Within(
-                Span {
-                    first,
-                    last: Some(last),
-                },
-                text,
-            ) => write!(f, " From {first} to {last}, {text}"),
-            Step::Within(span, text) => write!(f, " From {}, {text}", span.first),
-            Step::IfEdited => {
-                f.write_str(" If the code was edited, this miss is right and happens once.")
-            }
-            Step::Before(span, text) => write!(f, " Before {}, {text}", span.first),
-            Step::Upgrade(span, text) => write!(f, " Or upgrade to {}, {text}", span.first),
-        })
     }
 }
 

@@ -222,12 +222,8 @@ impl Inspected {
     }
 
     pub fn predict(&self, edits: &[Edit]) -> Result<Self, Problem> {
-        self.detail.predict(edits).unwrap_or_else(|| {
-            let message = "this lookup has no setting whose effect can be predicted".into();
-            Err(Problem {
-                file: "what-if".into(),
-                message,
-            })
-        })
+        const REFUSAL: &str = "this lookup has no setting whose effect can be predicted";
+        let rerun = self.detail.predict(edits);
+        rerun.unwrap_or_else(|| Err(Problem::new("what-if", REFUSAL)))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use derive_more::Display;
 use whymiss_report::ChangeKind;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -32,7 +33,8 @@ pub enum Value {
     Plain(Plain),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, Display, PartialEq, Eq, Hash)]
+#[display("{}{dtype}[{shape}]", if *is_weak { "weak " } else { "" })]
 pub struct Array {
     /// Such as `f32`.
     pub dtype: Rc<str>,
@@ -107,10 +109,9 @@ impl Leaf {
     pub fn shown(&self, kind: ChangeKind) -> Rc<str> {
         match &self.value {
             Value::Plain(plain) => plain.shown.clone(),
-            Value::Array(array) if kind == ChangeKind::Placement => array
-                .placement
-                .clone()
-                .unwrap_or_else(|| "not committed".into()),
+            Value::Array(array) if kind == ChangeKind::Placement => {
+                array.placement.clone().unwrap_or("not committed".into())
+            }
             Value::Array(array) => array.to_string().into(),
         }
     }
@@ -153,19 +154,13 @@ impl Array {
     }
 }
 
-impl std::fmt::Display for Array {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let weak = if self.is_weak { "weak " } else { "" };
-        write!(f, "{weak}{}[{}]", self.dtype, self.shape)
-    }
-}
-
 impl Signature {
-    /// Those that the user passed.
     pub fn arrays(&self) -> impl Iterator<Item = &Array> {
-        self.leaves
-            .iter()
-            .filter(|it| it.tier == 0)
-            .filter_map(|it| it.array())
+        self.passed().filter_map(Leaf::array)
+    }
+
+    /// What the user passed.
+    pub fn passed(&self) -> impl Iterator<Item = &Leaf> {
+        self.leaves.iter().map(|it| &**it).filter(|it| it.tier == 0)
     }
 }

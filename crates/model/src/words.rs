@@ -1,5 +1,7 @@
 //! Small pieces of English that findings and summaries share.
 
+use std::fmt::Display;
+
 pub use whymiss_report::duration;
 
 use crate::private::with_whole_secrets;
@@ -44,16 +46,10 @@ pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> S
 
 /// Long texts, cut down to the part where they first differ.
 pub fn around_difference(texts: [&str; 2], most: usize) -> [String; 2] {
-    let shared = texts[0]
-        .chars()
-        .zip(texts[1].chars())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let start = if shared > 3 * most / 4 && texts[0] != texts[1] {
-        shared - most / 2
-    } else {
-        0
-    };
+    let pairs = texts[0].chars().zip(texts[1].chars());
+    let shared = pairs.take_while(|(a, b)| a == b).count();
+    let is_late = shared > 3 * most / 4 && texts[0] != texts[1];
+    let start = if is_late { shared - most / 2 } else { 0 };
     texts.map(|text| {
         let kept = with_whole_secrets(text, offset(text, start)..offset(text, start + most));
         let [before, after] =
@@ -65,6 +61,11 @@ pub fn around_difference(texts: [&str; 2], most: usize) -> [String; 2] {
 /// Of the character with this index, or of the end.
 fn offset(text: &str, index: usize) -> usize {
     text.char_indices().nth(index).map_or(text.len(), |it| it.0)
+}
+
+/// " at train.py:3" for " at " and a place, and nothing without one.
+pub fn led_by(lead: &str, value: Option<impl Display>) -> String {
+    value.map(|it| format!("{lead}{it}")).unwrap_or_default()
 }
 
 pub fn times(count: usize) -> String {
@@ -99,11 +100,8 @@ pub fn shorten(text: &str, most: usize) -> String {
     let rest = offset(text, length - tail)..text.len();
     // An end that begins within a secret is left out.
     let is_whole = with_whole_secrets(text, rest.clone()) == rest && head.end <= rest.start;
-    format!(
-        "{}…{}",
-        &text[head],
-        if is_whole { &text[rest] } else { "" }
-    )
+    let rest = if is_whole { &text[rest] } else { "" };
+    format!("{}…{rest}", &text[head])
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 use std::rc::Rc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::LookupId;
@@ -146,29 +147,36 @@ impl Phases {
     /// Such as "tracing 0.20 s, compiling 3.1 s".
     pub fn in_words(self, names: [&str; 4]) -> String {
         let timed = self.each().into_iter().zip(names);
-        let parts = timed.filter_map(|(it, name)| Some(format!("{name} {}", duration(it?))));
-        parts.collect::<Vec<_>>().join(", ")
+        let mut parts = timed.filter_map(|(it, name)| Some(format!("{name} {}", duration(it?))));
+        parts.join(", ")
     }
 
     pub fn total(self) -> f64 {
-        self.each()
-            .into_iter()
-            .flatten()
-            .fold(0.0, |sum, it| sum + it)
+        let timed = self.each().into_iter().flatten();
+        timed.fold(0.0, |sum, it| sum + it)
+    }
+
+    /// Whether what comes before the compiler is timed too.
+    pub fn has_front_end(self) -> bool {
+        self.trace_seconds.or(self.lower_seconds).is_some()
     }
 }
 
 impl std::iter::Sum for Phases {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |a, b| {
-            let add = |a: Option<f64>, b: Option<f64>| a.into_iter().chain(b).reduce(|a, b| a + b);
-            Self {
-                trace_seconds: add(a.trace_seconds, b.trace_seconds),
-                lower_seconds: add(a.lower_seconds, b.lower_seconds),
-                compile_seconds: add(a.compile_seconds, b.compile_seconds),
-                read_seconds: add(a.read_seconds, b.read_seconds),
-            }
+        let add = |a: Option<f64>, b: Option<f64>| a.into_iter().chain(b).sum1();
+        all.fold(Self::default(), |a, b| Self {
+            trace_seconds: add(a.trace_seconds, b.trace_seconds),
+            lower_seconds: add(a.lower_seconds, b.lower_seconds),
+            compile_seconds: add(a.compile_seconds, b.compile_seconds),
+            read_seconds: add(a.read_seconds, b.read_seconds),
         })
+    }
+}
+
+impl Change {
+    pub fn values(&self) -> [&str; 2] {
+        [&self.a, &self.b].map(|it| it.as_deref().unwrap_or("absent"))
     }
 }
 
@@ -186,9 +194,6 @@ pub fn duration(seconds: f64) -> String {
 
 /// "47% of the job's 9.0 s".
 pub fn share_of_job(seconds: f64, wall_seconds: f64) -> String {
-    format!(
-        "{:.0}% of the job's {}",
-        (100.0 * seconds / wall_seconds).min(100.0),
-        duration(wall_seconds)
-    )
+    let percent = (100.0 * seconds / wall_seconds).min(100.0);
+    format!("{percent:.0}% of the job's {}", duration(wall_seconds))
 }

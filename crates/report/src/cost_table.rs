@@ -1,3 +1,5 @@
+use itertools::chain;
+
 use crate::{Function, Phases, Row, Section, Tone, duration};
 
 /// The functions of one run as a table. Operations outside `jit` share a row, as do all the
@@ -17,12 +19,8 @@ pub fn cost_table(functions: &[&Function], phases: &[String; 4], most: usize) ->
             _ => Some(row(&format!("{} {what}", rest.len()), rest).with_tone(Tone::Muted)),
         });
     }
-    let columns = [
-        &["function", "compiles", "hits"][..],
-        &phases.each_ref().map(String::as_str),
-        &["in all"],
-    ]
-    .concat();
+    let mut columns = vec!["function", "compiles", "hits"];
+    columns.extend(phases.iter().map(String::as_str).chain(["in all"]));
     Section::table("Where the time went", &columns, rows)
 }
 
@@ -32,19 +30,8 @@ fn row(name: &str, functions: &[&Function]) -> Row {
         0 => String::new(),
         count => count.to_string(),
     };
+    let counts = [count(|it| it.compiles), count(|it| it.hits)];
     let total = Some(phases.total()).filter(|&it| it > 0.0);
-    let seconds = phases
-        .each()
-        .into_iter()
-        .chain([total])
-        .map(|it| it.map(duration).unwrap_or_default());
-    Row::new(
-        [
-            name.to_owned(),
-            count(|it| it.compiles),
-            count(|it| it.hits),
-        ]
-        .into_iter()
-        .chain(seconds),
-    )
+    let seconds = chain(phases.each(), [total]).map(|it| it.map(duration).unwrap_or_default());
+    Row::new(chain!([name.to_owned()], counts, seconds))
 }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{CompileId, Edit, LookupId};
+use crate::{CompileId, Edit, LookupId, duration};
 
 /// A cause, with its evidence and its remedy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,15 +69,9 @@ pub enum Scope {
 impl Finding {
     /// Such as "20 s lost".
     pub fn cost(&self) -> Option<String> {
-        let lost = self
-            .seconds
-            .filter(|&it| it >= 0.005)
-            .map(|it| format!("{} lost", crate::duration(it)));
-        lost.or_else(|| {
-            Some(format!(
-                "{} at each launch",
-                crate::duration(self.next_launch_seconds?)
-            ))
+        Some(match self.seconds {
+            Some(lost @ 0.005..) => format!("{} lost", duration(lost)),
+            _ => format!("{} at each launch", duration(self.next_launch_seconds?)),
         })
     }
 }
@@ -115,15 +109,18 @@ pub struct Evidence {
 impl Evidence {
     /// The one value, or the two with an arrow between them.
     pub fn values(&self) -> String {
-        let show = |value: &Option<String>| match value.as_deref() {
+        self.values_as(|value| match value {
             None => "(absent)".to_owned(),
             Some("") => "(empty)".to_owned(),
             Some(value) => value.to_owned(),
-        };
-        match self.value {
-            Some(_) => show(&self.value),
-            None if self.a.is_none() && self.b.is_none() => "changed".into(),
-            None => format!("{} → {}", show(&self.a), show(&self.b)),
+        })
+    }
+
+    pub fn values_as(&self, show: impl Fn(Option<&str>) -> String) -> String {
+        match [&self.value, &self.a, &self.b].map(Option::as_deref) {
+            [None, None, None] => "changed".into(),
+            [None, a, b] => format!("{} → {}", show(a), show(b)),
+            [value, ..] => show(value),
         }
     }
 }

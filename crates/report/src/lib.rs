@@ -30,6 +30,9 @@ pub use shared::{
 pub use timeline::{Bar, CompilePlace, Lane, OpenCompile, ProgramChange, SignatureNode, Timeline};
 pub use what_if::{Control, Edit, Setting};
 
+use std::collections::HashSet;
+
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 /// The version of the JSON form of [`Report`].
@@ -75,26 +78,50 @@ pub struct Headline {
 }
 
 impl Report {
-    /// Those of the last run that has any, costliest first.
-    pub fn last_functions(&self) -> Vec<&Function> {
-        let of_run =
-            |run: &Run| Vec::from_iter(self.functions.iter().filter(|it| it.run == run.name));
-        self.runs
-            .iter()
-            .rev()
-            .map(of_run)
-            .find(|it| !it.is_empty())
-            .unwrap_or_default()
+    /// Costliest first.
+    pub fn functions_of(&self, run: &Run) -> Vec<&Function> {
+        let all = self.functions.iter();
+        all.filter(|it| it.run == run.name).collect()
     }
 
     /// Whether the evidence times more than the compiler.
     pub fn has_phases(&self) -> bool {
-        self.functions.iter().any(|it| {
-            it.phases
-                .trace_seconds
-                .or(it.phases.lower_seconds)
-                .is_some()
-        })
+        self.functions.iter().any(|it| it.phases.has_front_end())
+    }
+
+    /// Each pair, and then each lookup that is in none.
+    pub fn trees(&self) -> Vec<Trees<'_>> {
+        let lookup = |id: LookupId| &self.lookups[id.0 as usize];
+        let trees = Pair::subjects(&self.pairs, self.lookups.len()).map(|(it, pair)| Trees {
+            sides: [it.a].into_iter().chain(it.b).map(lookup).collect(),
+            verdict: pair.map(|it| it.verdict),
+            differing: pair.map_or(&[], |it| &it.differing),
+        });
+        trees.collect()
+    }
+
+    /// Whether the first finding is about this lookup.
+    pub fn is_leading(&self, lookup: &Lookup) -> bool {
+        let first = self.findings.first();
+        first.is_some_and(|it| it.lookups.binary_search(&lookup.id).is_ok())
+    }
+
+    pub fn can_use(&self, side: Side) -> bool {
+        let mut files = self.files.iter();
+        files.any(|it| it.side == side && it.recognised_as.is_some())
+    }
+}
+
+/// The hash trees of one lookup, or of a pair.
+pub struct Trees<'a> {
+    pub sides: Vec<&'a Lookup>,
+    pub verdict: Option<Verdict>,
+    pub differing: &'a [String],
+}
+
+impl Trees<'_> {
+    pub fn last(&self) -> &Lookup {
+        self.sides[self.sides.len() - 1]
     }
 }
 
@@ -116,20 +143,43 @@ pub enum Verdict {
 
 /// Two lookups that stand for the same compile in two runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pair {
+pub struct Pair<F = Finding> {
     pub a: LookupId,
     pub b: LookupId,
     pub verdict: Verdict,
     /// The entries whose own digests differ, and those that only one side has.
     pub differing: Vec<String>,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<F>,
+}
+
+impl<F> Pair<F> {
+    /// Each of the pairs, and then each of so many lookups that is in none.
+    pub fn subjects(
+        all: &[Self],
+        lookups: usize,
+    ) -> impl Iterator<Item = (Subject, Option<&Self>)> {
+        let paired: HashSet<_> = all.iter().flat_map(|it| [it.a, it.b]).collect();
+        let ids = (0..lookups as u32).map(LookupId);
+        let alone = ids.filter(move |id| !paired.contains(id));
+        let pairs = all.iter().map(|it| (it.a, Some(it.b), Some(it)));
+        let all = pairs.chain(alone.map(|a| (a, None, None)));
+        all.map(|(a, b, pair)| (Subject { a, b }, pair))
+    }
 }
 
 /// Input that could not be used. The message has the cause, and the byte offset or JSON path.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Display, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[display("{file}: {message}")]
 pub struct Problem {
     pub file: String,
     pub message: String,
+}
+
+impl Problem {
+    pub fn new(file: impl ToString, message: impl ToString) -> Self {
+        let (file, message) = (file.to_string(), message.to_string());
+        Self { file, message }
+    }
 }
 
 /// Which of the two inputs of a comparison a file was given as.

@@ -1,6 +1,6 @@
-use std::fmt;
 use std::rc::Rc;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 /// A lookup's place in [`Report::lookups`](crate::Report). Adding or removing a file renumbers them.
@@ -65,7 +65,10 @@ pub struct Entry {
 }
 
 /// Where a digest came from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize,
+)]
+#[display(rename_all = "lowercase")]
 #[serde(rename_all = "kebab-case")]
 pub enum Source {
     // Firmest first: a digest made from several parts has the greatest of their sources.
@@ -97,16 +100,31 @@ pub enum Verification {
 }
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    Serialize,
+    Deserialize,
 )]
+#[display(rename_all = "lowercase")]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     Hit,
     /// Compiled, and written as far as is known.
     Miss,
     /// The framework declined to write.
+    #[display("not written")]
     NotWritten,
+    #[display("load failed")]
     LoadFailed,
+    #[display("write failed")]
     WriteFailed,
     #[default]
     Unknown,
@@ -132,6 +150,12 @@ impl Lookup {
     pub fn entry_at_any_depth(&self, name: &str) -> Option<&Entry> {
         let mut entries = self.entries.iter();
         entries.find_map(|entry| entry.find(&|it| it.name == name))
+    }
+
+    /// The names of its entries, and then of those that only the other has.
+    pub fn entry_names_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a String> {
+        let names = |it: &'a Self| it.entries.iter().map(|it| &it.name);
+        names(self).chain(names(other).filter(|it| self.entry(it).is_none()))
     }
 
     /// Whether anything is known of its key.
@@ -180,32 +204,5 @@ impl Source {
     /// Whether a digest from this source can settle a comparison.
     pub fn is_firm(self) -> bool {
         self < Self::Assumed
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Recomputed => "recomputed",
-            Self::Captured => "captured",
-            Self::Logged => "logged",
-            Self::Inferred => "inferred",
-            Self::Predicted => "predicted",
-            Self::Assumed => "assumed",
-            Self::Unknown => "unknown",
-        })
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Hit => "hit",
-            Self::Miss => "miss",
-            Self::NotWritten => "not written",
-            Self::LoadFailed => "load failed",
-            Self::WriteFailed => "write failed",
-            Self::Unknown => "unknown",
-        })
     }
 }

@@ -140,8 +140,7 @@ impl Row {
         }
     }
 
-    pub fn with_tone(mut self, tone: Tone) -> Self {
-        self.tone = tone;
-        self
+    pub fn with_tone(self, tone: Tone) -> Self {
+        Self { tone, ..self }
     }
 }

@@ -1,11 +1,15 @@
 //! A shared answer as HTML with no script, for a file of its own and for the page.
 
-use crate::{
-    Severity, SharedAnswer, SharedDigests, SharedFinding, SharedLane, SharedTimeline, SharedTree,
-    duration,
-};
+use std::iter::zip;
+
+use itertools::Itertools;
+
+use crate::shared::{SharedAnswer, SharedFinding, SharedLane, SharedTimeline, SharedTree};
+use crate::{Severity, duration};
 
 const STYLE: &str = include_str!("shared.css");
+const ABOUT: &str = "This is whymiss's answer alone, with tokens, users and hosts masked. It holds none \
+    of the files that it was made from.";
 
 impl SharedAnswer {
     /// How a document begins, by which one is known again.
@@ -30,97 +34,59 @@ body {{ max-width: 1100px; margin: 16px auto; padding: 0 10px; background: light
 
     /// Every text in it is escaped, since a link may come from anyone.
     pub fn article(&self) -> String {
-        let length = self
-            .timelines
-            .iter()
-            .map(|it| it.length)
-            .fold(0.0, f64::max);
+        let length = self.timelines.iter().fold(0.0, |a, b| b.length.max(a));
         let is_named = self.timelines.len() > 1;
+        let timelines = each(&self.timelines, |it| timeline(it, length, is_named));
+        let trees = each(&self.trees, |it| tree(it, Some(it) == self.trees.first()));
         let parts = [
             format!("<h2>{}</h2>\n", prose(&self.headline)),
             each(&self.findings, finding),
-            section(
-                "Where the time went",
-                each(&self.timelines, |it| timeline(it, length, is_named)),
-            ),
+            section("Where the time went", timelines),
             section("Before and after", before_and_after(&self.before_and_after)),
-            section(
-                "Keys",
-                each(&self.trees, |it| tree(it, Some(it) == self.trees.first())),
-            ),
-            each(&self.remarks, |it| {
-                format!("<p class=\"remark\">{}</p>\n", prose(it))
-            }),
+            section("Keys", trees),
+            each(&self.remarks, |it| remark(&prose(it))),
+            remark(ABOUT),
         ];
-        format!(
-            "<article class=\"shared\">\n{}<p class=\"remark\">This is whymiss's answer alone, with tokens, \
-             users and hosts masked. It holds none of the files that it was made from.</p>\n</article>",
-            parts.concat()
-        )
+        format!("<article class=\"shared\">\n{}</article>", parts.concat())
     }
 }
 
 fn finding(finding: &SharedFinding) -> String {
-    let (kind, lead) = match finding.severity {
-        Severity::Cause => ("Cause", "<b>Fix:</b> "),
-        Severity::Warning => ("Warning", "<b>Fix:</b> "),
-        Severity::Note => ("Note", ""),
+    let (kind, lead, open) = match finding.severity {
+        Severity::Cause => ("Cause", "<b>Fix:</b> ", " open"),
+        Severity::Warning => ("Warning", "<b>Fix:</b> ", " open"),
+        Severity::Note => ("Note", "", ""),
     };
     let evidence = each(&finding.evidence, |[label, values]| {
-        format!(
-            "<dt>{}</dt><dd><code>{}</code></dd>\n",
-            prose(label),
-            escaped(values)
-        )
+        let (label, values) = (prose(label), element("code", values));
+        format!("<dt>{label}</dt><dd>{values}</dd>\n")
     });
+    let [summary, advice] = [&finding.summary, &finding.advice].map(|it| prose(it));
+    let cost = each(&finding.cost, |it| format!(" {}", element("small", it)));
+    let command = each(&finding.command, |it| element("pre", it));
     format!(
-        "<details class=\"is-{}\"{}><summary><b>{kind}</b> {}{}</summary>\n<dl>{evidence}</dl><p>{lead}{}</p>{}</details>\n",
+        "<details class=\"is-{}\"{open}><summary><b>{kind}</b> {summary}{cost}</summary>\n\
+         <dl>{evidence}</dl><p>{lead}{advice}</p>{command}</details>\n",
         kind.to_lowercase(),
-        if finding.severity == Severity::Note {
-            ""
-        } else {
-            " open"
-        },
-        prose(&finding.summary),
-        each(finding.cost.as_slice(), |it| format!(
-            " <small>{}</small>",
-            escaped(it)
-        )),
-        prose(&finding.advice),
-        each(finding.command.as_slice(), |it| format!(
-            "<pre>{}</pre>",
-            escaped(it)
-        )),
     )
 }
 
 fn timeline(timeline: &SharedTimeline, length: f64, is_named: bool) -> String {
-    let name = is_named.then(|| format!("<h4>{}</h4>", escaped(&timeline.run)));
+    let name = each(is_named.then_some(&timeline.run), |it| element("h4", it));
+    let whose = each(&timeline.whose, |it| remark(&escaped(it)));
+    let lanes = each(&timeline.lanes, |it| lane(it, length));
+    let scale = element("span", "0") + &element("span", &duration(length));
     format!(
-        "{}<div class=\"spans\">\n{}<small class=\"scale\"><span>0</span><span>{}</span></small></div>\n",
-        name.unwrap_or_default()
-            + &each(timeline.whose.as_slice(), |it| format!(
-                "<p class=\"remark\">{}</p>",
-                escaped(it)
-            )),
-        each(&timeline.lanes, |it| lane(it, length)),
-        duration(length)
+        "{name}{whose}<div class=\"spans\">\n{lanes}<small class=\"scale\">{scale}</small></div>\n"
     )
 }
 
 fn before_and_after(rows: &[Vec<String>]) -> String {
-    let row = |cells: &Vec<String>| {
-        format!(
-            "<tr>{}</tr>\n",
-            each(cells, |it| format!("<td>{}</td>", escaped(it)))
-        )
-    };
+    const HEADING: &str = "<tr><th>function<th>compiles<th>operations<th>seconds</tr>";
+    let row = |cells: &Vec<String>| format!("<tr>{}</tr>\n", each(cells, |it| element("td", it)));
     match rows {
         [] => String::new(),
-        _ => format!(
-            "<table><tr><th>function<th>compiles<th>operations<th>seconds</tr>\n{}</table>\n",
-            each(rows, row)
-        ),
+        _ => format!("<table>{HEADING}\n{}</table>\n", each(rows, row)),
     }
 }
 
@@ -135,42 +101,28 @@ fn lane(lane: &SharedLane, length: f64) -> String {
             escaped(&bar.label)
         )
     });
-    format!(
-        "<code>{}</code><div>{bars}</div><small>{}</small>\n",
-        escaped(&lane.name),
-        escaped(&lane.summary)
-    )
+    let (name, summary) = (element("code", &lane.name), element("small", &lane.summary));
+    format!("{name}<div>{bars}</div>{summary}\n")
 }
 
 fn tree(tree: &SharedTree, is_open: bool) -> String {
-    let row = |row: &SharedDigests| {
-        let is_alike = row.sides.windows(2).all(|it| it[0] == it[1]);
-        let sides = row
-            .sides
-            .iter()
-            .zip(["A ", "B "])
-            .take(if is_alike { 1 } else { 2 });
-        let sides = sides.map(|([digest, source], letter)| {
-            let letter = if is_alike { "" } else { letter };
-            format!(
-                "<div>{letter}<code>{}</code> <small>{}</small></div>",
-                escaped(digest),
-                escaped(source)
-            )
+    let rows = each(&tree.rows, |row| {
+        let is_alike = row.sides.iter().all_equal();
+        let letters: &[_] = if is_alike { &[""] } else { &["A ", "B "] };
+        let sides = each(zip(&row.sides, letters), |([digest, source], letter)| {
+            let (digest, source) = (element("code", digest), element("small", source));
+            format!("<div>{letter}{digest} {source}</div>")
         });
         let mark = if row.differs { " <b>differs</b>" } else { "" };
-        format!(
-            "<dt>{}{mark}</dt><dd>{}</dd>\n",
-            escaped(&row.name),
-            sides.collect::<String>()
-        )
-    };
-    format!(
-        "<details{}><summary>{}</summary>\n<dl>{}</dl></details>\n",
-        if is_open { " open" } else { "" },
-        escaped(&tree.title),
-        each(&tree.rows, row)
-    )
+        format!("<dt>{}{mark}</dt><dd>{sides}</dd>\n", escaped(&row.name))
+    });
+    let open = if is_open { " open" } else { "" };
+    let title = element("summary", &tree.title);
+    format!("<details{open}>{title}\n<dl>{rows}</dl></details>\n")
+}
+
+fn remark(html: &str) -> String {
+    format!("<p class=\"remark\">{html}</p>\n")
 }
 
 fn section(title: &str, content: String) -> String {
@@ -180,8 +132,8 @@ fn section(title: &str, content: String) -> String {
     }
 }
 
-fn each<T>(items: &[T], html: impl Fn(&T) -> String) -> String {
-    items.iter().map(html).collect()
+fn each<T>(items: impl IntoIterator<Item = T>, html: impl Fn(T) -> String) -> String {
+    items.into_iter().map(html).collect()
 }
 
 /// The parts between backticks are code.
@@ -189,16 +141,14 @@ fn prose(text: &str) -> String {
     if text.matches('`').count() % 2 == 1 {
         return escaped(text);
     }
-    let parts = text.split('`').map(escaped).enumerate();
-    parts
-        .map(|(index, it)| {
-            if index % 2 == 1 {
-                format!("<code>{it}</code>")
-            } else {
-                it
-            }
-        })
-        .collect()
+    each(text.split('`').enumerate(), |(index, it)| match index % 2 {
+        0 => escaped(it),
+        _ => element("code", it),
+    })
+}
+
+fn element(name: &str, text: &str) -> String {
+    format!("<{name}>{}</{name}>", escaped(text))
 }
 
 fn escaped(text: &str) -> String {
