@@ -16,6 +16,7 @@ pub const FORMATS: Formats = Formats {
 };
 
 const WORDS: &[&str] = &["compil", "recompil", "retrac", "jit"];
+const CODE: &[&str] = &["import ", "from ", "@"];
 const MIN_WORDS: usize = 5;
 
 #[derive(Default)]
@@ -28,32 +29,7 @@ impl LineReader for Reader {
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        let is_plain = |word: &&str| {
-            word.trim_end_matches(['.', ',', '?', '!'])
-                .chars()
-                .all(char::is_alphabetic)
-        };
-        let is_code = ["import ", "from ", "@"]
-            .iter()
-            .any(|it| line.text.trim_start().starts_with(it));
-        if !self.0
-            && (is_code
-                || line
-                    .text
-                    .split_whitespace()
-                    .filter(is_plain)
-                    .nth(MIN_WORDS - 1)
-                    .is_some())
-            && !names::starts_record(line.text)
-        {
-            let text = line.text.to_lowercase();
-            let is_topic = |word: &str| {
-                WORDS.iter().any(|it| word.starts_with(it)) || packages().any(|it| it == word)
-            };
-            self.0 = text
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .any(is_topic);
-        }
+        self.0 = self.0 || speaks_of_compiling(line.text);
         Next::Trigger
     }
 
@@ -63,4 +39,17 @@ impl LineReader for Reader {
             ..Reading::default()
         }
     }
+}
+
+fn speaks_of_compiling(line: &str) -> bool {
+    let words = line.split_whitespace();
+    let words = words.map(|it| it.trim_end_matches(['.', ',', '?', '!']));
+    let mut plain = words.filter(|it| it.chars().all(char::is_alphabetic));
+    let is_code = CODE.iter().any(|it| line.trim_start().starts_with(it));
+    let is_topic =
+        |word: &str| WORDS.iter().any(|it| word.starts_with(it)) || packages().any(|it| it == word);
+    let is_gap = |c: char| !c.is_alphanumeric() && c != '_';
+    (is_code || plain.nth(MIN_WORDS - 1).is_some())
+        && !names::starts_record(line)
+        && line.to_lowercase().split(is_gap).any(is_topic)
 }

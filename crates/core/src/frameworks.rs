@@ -2,8 +2,11 @@
 
 use std::sync::LazyLock;
 
-use whymiss_explain::Framework;
+use itertools::chain;
+use whymiss_explain::{Framework, causes, reference};
 use whymiss_ingest::{Readers, manifest};
+
+use crate::description;
 
 pub static FRAMEWORKS: &[&dyn Framework] = &[
     &whymiss_jax::Jax,
@@ -14,17 +17,12 @@ pub static FRAMEWORKS: &[&dyn Framework] = &[
 
 pub static READERS: LazyLock<Readers> = LazyLock::new(|| {
     let inputs = FRAMEWORKS.iter().flat_map(|it| it.about().inputs).copied();
+    let formats = FRAMEWORKS.iter().flat_map(|it| it.formats());
+    let capture = "a capture made by whymiss_capture.py";
+    let archives = "zip, tar, gzip and zstd archives of these";
     Readers {
-        formats: [&manifest::FORMATS]
-            .into_iter()
-            .chain(FRAMEWORKS.iter().flat_map(|it| it.formats()))
-            .chain([&crate::description::FORMATS])
-            .collect(),
-        descriptions: ["a capture made by whymiss_capture.py"]
-            .into_iter()
-            .chain(inputs)
-            .chain(["zip, tar, gzip and zstd archives of these"])
-            .collect(),
+        formats: chain!([&manifest::FORMATS], formats, [&description::FORMATS]).collect(),
+        descriptions: chain!([capture], inputs, [archives]).collect(),
     }
 });
 
@@ -41,9 +39,5 @@ pub fn packages() -> impl Iterator<Item = &'static str> {
 /// Every cause, as a Markdown page.
 pub fn causes_reference() -> String {
     let chapters = FRAMEWORKS.iter().flat_map(|it| it.chapters()).copied();
-    whymiss_explain::reference(&Vec::from_iter(
-        [&whymiss_explain::causes::CHAPTER]
-            .into_iter()
-            .chain(chapters),
-    ))
+    reference(chain([&causes::CHAPTER], chapters))
 }

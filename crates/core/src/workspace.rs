@@ -5,10 +5,10 @@ use std::io::Read;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
-use whymiss_explain::{Analysis, Conditions, File, GateResult, Masking};
+use whymiss_explain::{Analysis, Conditions, File, GateResult, Masking, Running};
 use whymiss_ingest::{Contents, Harm, Input, Store, Usage};
 use whymiss_model::rows::FIRST_ROWS;
-use whymiss_model::{CompileLimits, Inspected};
+use whymiss_model::{CompileLimits, Found, Inspected};
 use whymiss_report::{
     Comparison, CompilePlace, Control, Edit, FileId, LoadedFile, LookupId, OpenCompile, Overview,
     Problem, Report, Row, Section, Side, Subject, Timeline, Topic,
@@ -87,22 +87,29 @@ impl Workspace {
 
     /// Adds a file or folder that could not be opened, so that the evidence counts as incomplete.
     pub fn add_unreadable(&mut self, side: Side, name: &str, why: &str) -> FileId {
-        let (file, message) = (name.to_owned(), why.to_owned());
-        let contents = Contents {
-            problems: vec![(Problem { file, message }, Harm::Unread)],
-            ..Default::default()
-        };
+        let mut contents = Contents::default();
+        contents
+            .problems
+            .push((Problem::new(name, why), Harm::Unread));
         self.keep(side, name, 0, contents)
+    }
+
+    /// Says that the job is still running whose captures are, or will be, at or under this path.
+    pub fn mark_as_running(&mut self, side: Side, path: &str) {
+        let mut contents = Contents::default();
+        contents.found.push(Found {
+            path: path.into(),
+            fingerprint: None,
+            artefact: Rc::new(Running),
+        });
+        self.keep(side, path, 0, contents);
     }
 
     /// Says that these files came together, as in a folder, so their order is not the user's.
     pub fn mark_as_unordered(&mut self, ids: RangeInclusive<FileId>) {
-        let together = self
-            .files
-            .iter_mut()
-            .rev()
-            .take_while(|it| it.loaded.id.0 >= ids.start().0);
-        for file in together.filter(|it| it.loaded.id.0 <= ids.end().0) {
+        let first = self.files.partition_point(|it| it.loaded.id < *ids.start());
+        let end = self.files.partition_point(|it| it.loaded.id <= *ids.end());
+        for file in &mut self.files[first..end] {
             file.turn = ids.start().0;
         }
         self.answers = Answers::default();
@@ -144,6 +151,10 @@ impl Workspace {
         self.analysis().overview()
     }
 
+    pub fn has_problems(&self) -> bool {
+        self.analysis().has_problems()
+    }
+
     /// Holds the last run against conditions.
     pub fn gate(&self, conditions: &Conditions) -> GateResult {
         self.analysis().gate(conditions)
@@ -164,11 +175,7 @@ impl Workspace {
     }
 
     pub fn comparison(&self, subject: Subject) -> Option<Comparison> {
-        let a = self.lookup(subject.a)?;
-        let b = match subject.b {
-            Some(id) => Some(self.lookup(id)?),
-            None => None,
-        };
+        let (a, b) = self.lookups(subject)?;
         Some(self.analysis().comparison(a, b, self.side_names(subject)))
     }
 
@@ -176,9 +183,8 @@ impl Workspace {
     fn side_names(&self, Subject { a, b }: Subject) -> [String; 2] {
         let [a, b] = [a, b.unwrap_or(a)].map(|id| {
             let place = PREDICTED.iter().position(|&it| it == id);
-            place
-                .and_then(|at| self.answers.edited.get(at))
-                .map_or(id, |it| *it)
+            let original = place.and_then(|at| self.answers.edited.get(at));
+            *original.unwrap_or(&id)
         });
         match a == b {
             true => ["before", "after"].map(Into::into),
@@ -200,16 +206,13 @@ impl Workspace {
 
     pub fn rows(&self, topic: &Topic, section: usize, range: Range<usize>) -> Vec<Row> {
         let sections = self.decoded_sections(topic);
-        let Some(Section {
-            rows, row_count, ..
-        }) = sections.get(section)
-        else {
+        let Some(section) = sections.get(section) else {
             return Vec::new();
         };
-        if range.end.min(*row_count) > rows.len() {
+        if range.end.min(section.row_count) > section.rows.len() {
             return self.printed_rows(topic, range).unwrap_or_default();
         }
-        let rows = rows.iter().take(range.end).skip(range.start);
+        let rows = section.rows.iter().take(range.end).skip(range.start);
         rows.cloned().collect()
     }
 
@@ -236,8 +239,7 @@ impl Workspace {
 
     /// Compares a lookup with a rerun of it. The rerun can be opened until the next prediction.
     pub fn predict(&mut self, id: LookupId, edits: &[Edit]) -> Result<Comparison, Problem> {
-        self.rerun(&[id], edits)?;
-        self.predicted_comparison(id, PREDICTED[0])
+        self.rerun(&[id], edits, [id, PREDICTED[0]])
     }
 
     /// Compares the reruns of two lookups, both made with these edits.
@@ -246,25 +248,25 @@ impl Workspace {
         ids: [LookupId; 2],
         edits: &[Edit],
     ) -> Result<Comparison, Problem> {
-        self.rerun(&ids, edits)?;
-        self.predicted_comparison(PREDICTED[0], PREDICTED[1])
+        self.rerun(&ids, edits, PREDICTED)
     }
 
-    fn rerun(&mut self, ids: &[LookupId], edits: &[Edit]) -> Result<(), Problem> {
-        let predict = |(&id, new_id): (&LookupId, LookupId)| {
-            let mut predicted = self
-                .analysis()
-                .lookup(id)
-                .ok_or_else(|| no_lookup(id))?
-                .predict(edits)?;
-            (predicted.lookup.id, predicted.lookup.run) = (new_id, "what if".into());
-            Ok(predicted)
-        };
-        self.answers.predicted = ids
-            .iter()
-            .zip(PREDICTED)
-            .map(predict)
-            .collect::<Result<_, Problem>>()?;
+    fn rerun(
+        &mut self,
+        ids: &[LookupId],
+        edits: &[Edit],
+        [a, b]: [LookupId; 2],
+    ) -> Result<Comparison, Problem> {
+        let no_lookup =
+            |id: LookupId| Problem::new("what-if", format!("there is no lookup {}", id.0));
+        let mut reruns = Vec::new();
+        for (&id, new_id) in ids.iter().zip(PREDICTED) {
+            let original = self.analysis().lookup(id).ok_or(no_lookup(id))?;
+            let mut rerun = original.predict(edits)?;
+            (rerun.lookup.id, rerun.lookup.run) = (new_id, "what if".into());
+            reruns.push(rerun);
+        }
+        self.answers.predicted = reruns;
         self.answers.edited = ids.to_vec();
         self.answers.hashed.take();
         let is_of_rerun = |topic: &Topic| match topic {
@@ -274,12 +276,8 @@ impl Workspace {
         };
         let topics = self.answers.topics.get_mut();
         topics.retain(|(topic, _)| !is_of_rerun(topic));
-        Ok(())
-    }
-
-    fn predicted_comparison(&self, a: LookupId, b: LookupId) -> Result<Comparison, Problem> {
-        self.comparison(Subject { a, b: Some(b) })
-            .ok_or_else(|| no_lookup(a))
+        let comparison = self.comparison(Subject { a, b: Some(b) });
+        comparison.ok_or(no_lookup(a))
     }
 
     /// The verdict, the evidence and the fix, as Markdown for a ticket.
@@ -330,6 +328,11 @@ impl Workspace {
         predicted.or_else(|| self.analysis().lookup(id))
     }
 
+    fn lookups(&self, Subject { a, b }: Subject) -> Option<(&Inspected, Option<&Inspected>)> {
+        let later = b.map_or(Some(None), |id| self.lookup(id).map(Some))?;
+        Some((self.lookup(a)?, later))
+    }
+
     fn decoded_sections(&self, topic: &Topic) -> Rc<Vec<Section>> {
         let mut topics = self.answers.topics.borrow_mut();
         if let Some((_, sections)) = topics.iter().find(|(known, _)| known == topic) {
@@ -361,22 +364,12 @@ impl Workspace {
                 Some(vec![pieces.unwrap_or_else(lacking)])
             }
             Topic::Entry { subject, name } => {
-                let later = match subject.b {
-                    Some(id) => Some(&*self.lookup(id)?.detail),
-                    None => None,
-                };
-                let mut sections = self.lookup(subject.a)?.detail.sections(name, later);
+                let (a, b) = self.lookups(*subject)?;
+                let mut sections = a.detail.sections(name, b.map(|it| &*it.detail));
                 let names = self.side_names(*subject);
                 sections.iter_mut().for_each(|it| it.name_sides(&names));
                 Some(sections)
             }
         }
-    }
-}
-
-fn no_lookup(id: LookupId) -> Problem {
-    Problem {
-        file: "what-if".into(),
-        message: format!("there is no lookup {}", id.0),
     }
 }

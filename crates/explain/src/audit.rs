@@ -13,22 +13,16 @@ pub struct Keyed<'a> {
 }
 
 pub fn keyed<'a>(runs: impl Iterator<Item = &'a [Inspected]>) -> Vec<Keyed<'a>> {
-    let lookups = runs
-        .enumerate()
-        .flat_map(|(run, all)| all.iter().map(move |it| (run, it)));
-    let keyed = lookups.filter_map(|(run, inspected)| {
+    let keyed = |run, inspected: &'a Inspected| {
         let table = inspected.program.table.map(|table| (run, table));
-        let (cache, key) = (
-            (inspected.framework.id, table),
-            inspected.lookup.firm_key()?,
-        );
         Some(Keyed {
-            cache,
-            key,
+            cache: (inspected.framework.id, table),
+            key: inspected.lookup.firm_key()?,
             inspected,
         })
-    });
-    keyed.collect()
+    };
+    let of_run = |(run, all): (_, &'a [_])| all.iter().filter_map(move |it| keyed(run, it));
+    runs.enumerate().flat_map(of_run).collect()
 }
 
 /// A finding about two lookups, with their framework's reason and advice if it has any.

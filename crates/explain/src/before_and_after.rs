@@ -2,15 +2,19 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
+use whymiss_model::paths::file_name;
 use whymiss_model::words::{self, duration};
-use whymiss_model::{Compile, counts, distinct, grouped, of_slowest_rank};
-use whymiss_report::{Row, Section, Tone};
+use whymiss_model::{Compile, grouped, of_slowest_rank, total};
+use whymiss_report::{Row, Section, Tone, share_of_job};
+
+use crate::cost::seconds;
 
 /// A program is markedly larger if it grew by this share, and by this many operations.
 const MARKED_GROWTH: f64 = 0.25;
 const MIN_GROWTH: usize = 20;
 const MAX_ROWS: usize = 12;
-const OPERATIONS: &str = "small operations";
 
 pub struct FunctionChange<'a> {
     pub name: &'a str,
@@ -20,98 +24,84 @@ pub struct FunctionChange<'a> {
 
 /// The costliest come first. With several ranks, those of the slowest.
 pub fn of(runs: [&[Compile]; 2]) -> Vec<FunctionChange<'_>> {
-    let sided = runs
-        .into_iter()
-        .enumerate()
-        .flat_map(|(side, all)| of_slowest_rank(all).into_iter().map(move |it| (side, it)));
-    let name = |it: &'_ Compile| (!it.is_operation()).then(|| it.function.name.clone());
-    let mut changes = Vec::from_iter(grouped(sided, |it| name(it.1)).into_iter().map(|alike| {
-        let first = alike[0].1;
-        FunctionChange {
-            name: if first.is_operation() {
-                OPERATIONS
-            } else {
-                &first.function.name
-            },
-            is_operation: first.is_operation(),
-            sides: [0, 1].map(|side| {
-                alike
-                    .iter()
-                    .filter(|it| it.0 == side)
-                    .map(|it| it.1)
-                    .collect()
-            }),
+    let mut functions = IndexMap::<_, [Vec<_>; 2]>::new();
+    for (side, all) in runs.into_iter().enumerate() {
+        for it in of_slowest_rank(all) {
+            let name = (!it.is_operation()).then_some(&*it.function.name);
+            functions.entry(name).or_default()[side].push(it);
         }
-    }));
+    }
+    let change = |(name, sides): (Option<_>, _)| FunctionChange {
+        name: name.unwrap_or("small operations"),
+        is_operation: name.is_none(),
+        sides,
+    };
+    let mut changes = functions.into_iter().map(change).collect_vec();
     let cost = |it: &FunctionChange| it.seconds().into_iter().fold(0.0, f64::max);
-    changes.sort_by(|a, b| {
-        a.is_operation
-            .cmp(&b.is_operation)
-            .then(cost(b).total_cmp(&cost(a)))
-    });
+    changes.sort_by(|a, b| cost(b).total_cmp(&cost(a)));
+    changes.sort_by_key(|it| it.is_operation);
     changes
 }
 
 impl<'a> FunctionChange<'a> {
-    /// Hits count too, or a warm cache would hide a change.
     pub fn counts(&self) -> [usize; 2] {
-        self.sides
-            .each_ref()
-            .map(|it| counts(it.iter().copied()).iter().sum())
+        [0, 1].map(|side| total(self.sides[side].iter().copied()))
     }
 
     pub fn seconds(&self) -> [f64; 2] {
-        self.sides
-            .each_ref()
-            .map(|it| it.iter().fold(0.0, |sum, it| sum + it.seconds()))
+        self.sides.each_ref().map(|it| seconds(it))
     }
 
     /// The largest compile of each of its parts.
-    pub fn largest(&self, side: usize) -> Vec<&'a Compile> {
-        let parts = grouped(self.sides[side].iter().copied(), |it| it.function.part);
-        parts
-            .into_iter()
-            .filter_map(|it| it.into_iter().max_by_key(|it| it.operations))
-            .collect()
+    fn largest(&self, side: usize) -> impl Iterator<Item = &'a Compile> {
+        let parts = grouped(self.sides[side].clone(), |it| it.function.part).into_iter();
+        parts.filter_map(|it| it.into_iter().max_by_key(|it| it.operations))
     }
 
     /// `None` where the evidence has no program.
     pub fn operations(&self) -> [Option<usize>; 2] {
-        let sum = |side| {
-            self.largest(side)
-                .iter()
-                .filter_map(|it| it.operations)
-                .map(|it| it as usize)
-                .reduce(|a, b| a + b)
-        };
-        [0, 1].map(|side| sum(side).filter(|_| !self.is_operation))
+        let size = |it: &Compile| Some(it.operations.filter(|_| !self.is_operation)? as usize);
+        [0, 1].map(|side| self.largest(side).filter_map(size).sum1())
     }
 
-    pub fn has_grown(&self) -> bool {
-        matches!(self.operations(), [Some(a), Some(b)] if is_marked(a, b))
+    /// The operations before and after, if they grew markedly.
+    pub fn growth(&self) -> Option<[usize; 2]> {
+        let [before, after] = self.operations();
+        Some([before?, after?]).filter(|&[a, b]| is_marked(a, b))
     }
 
     /// With the operations before and after, for the lines that gained most first.
     pub fn grown_lines(
         &self,
         lines_of: impl Fn(&Compile) -> Vec<(String, usize)>,
-    ) -> Vec<(String, [usize; 2])> {
-        let sides =
-            [0, 1].map(|side| Vec::from_iter(self.largest(side).into_iter().flat_map(&lines_of)));
+    ) -> impl Iterator<Item = (String, [usize; 2])> {
+        let sides = [0, 1].map(|side| self.largest(side).flat_map(&lines_of).collect_vec());
         // Two checkouts of one project lie in different folders.
         let mut counts = HashMap::<_, [usize; 2]>::new();
         for (side, lines) in sides.iter().enumerate() {
-            lines.iter().for_each(|(line, count)| {
-                counts
-                    .entry(whymiss_model::paths::file_name(line))
-                    .or_default()[side] += count
-            });
+            for (line, count) in lines {
+                counts.entry(file_name(line)).or_default()[side] += count;
+            }
         }
-        let lines = distinct(sides[1].iter().map(|it| &it.0))
-            .map(|it| (it.clone(), counts[whymiss_model::paths::file_name(it)]));
-        let mut lines = Vec::from_iter(lines.filter(|(_, [a, b])| b > a));
-        lines.sort_by_key(|(_, [a, b])| std::cmp::Reverse(b - a));
-        lines
+        let lines = sides[1].iter().map(|it| &it.0).unique();
+        let lines = lines.map(|it| (it.clone(), counts[file_name(it)]));
+        let grown = lines.filter(|(_, [a, b])| b > a);
+        grown.sorted_by_key(|(_, [a, b])| std::cmp::Reverse(b - a))
+    }
+
+    fn row(&self) -> Row {
+        let counts = self.counts();
+        let cells = [
+            self.name.into(),
+            arrow(counts.map(|it| Some(words::number(it)))),
+            arrow(self.operations().map(|it| it.map(words::number))),
+            arrow(self.seconds().map(|it| (it > 0.0).then(|| duration(it)))),
+        ];
+        Row::new(cells).with_tone(match self.growth() {
+            _ if self.is_operation => Tone::Muted,
+            None if counts[1] <= counts[0] => Tone::Plain,
+            _ => Tone::Changed,
+        })
     }
 }
 
@@ -121,49 +111,16 @@ pub fn is_marked(before: usize, after: usize) -> bool {
 
 /// `walls` are how long each job ran.
 pub fn table(changes: &[FunctionChange], walls: [Option<f64>; 2]) -> Section {
-    let row = |it: &FunctionChange| {
-        let (counts, timed) = (
-            it.counts(),
-            it.seconds().map(|it| (it > 0.0).then(|| duration(it))),
-        );
-        let cells = [
-            it.name.into(),
-            arrow(counts.map(|it| Some(words::number(it)))),
-            arrow(it.operations().map(|it| it.map(words::number))),
-            arrow(timed),
-        ];
-        Row::new(cells).with_tone(match () {
-            _ if it.is_operation => Tone::Muted,
-            _ if it.has_grown() || counts[1] > counts[0] => Tone::Changed,
-            _ => Tone::Plain,
-        })
-    };
     let totals = [0, 1].map(|side| changes.iter().map(|it| it.seconds()[side]).sum::<f64>());
-    let mut rows = Vec::from_iter(changes.iter().take(MAX_ROWS).map(row));
-    let rest = changes.len().saturating_sub(MAX_ROWS);
-    rows.extend((rest > 0).then(|| {
-        Row::new([
-            format!("{rest} more"),
-            String::new(),
-            String::new(),
-            String::new(),
-        ])
-        .with_tone(Tone::Muted)
-    }));
-    rows.extend((changes.len() > 1).then(|| {
-        Row::new([
-            "in all".into(),
-            String::new(),
-            String::new(),
-            arrow(totals.map(|it| Some(duration(it)))),
-        ])
-    }));
-    let table = Section::table(
-        "Before and after",
-        &["function", "compiles", "operations", "seconds"],
-        rows,
-    );
-    match [0, 1].map(|side| Some(whymiss_report::share_of_job(totals[side], walls[side]?))) {
+    let mut rows = Vec::from_iter(changes.iter().take(MAX_ROWS).map(FunctionChange::row));
+    if let rest @ 1.. = changes.len() - rows.len() {
+        rows.push(Row::new([&format!("{rest} more"), "", "", ""]).with_tone(Tone::Muted));
+    }
+    let in_all = arrow(totals.map(|it| Some(duration(it))));
+    rows.extend((changes.len() > 1).then(|| Row::new(["in all", "", "", &in_all])));
+    let columns = ["function", "compiles", "operations", "seconds"];
+    let table = Section::table("Before and after", &columns, rows);
+    match [0, 1].map(|side| Some(share_of_job(totals[side], walls[side]?))) {
         [Some(a), Some(b)] => table.with_note(format!("Compiles were {a} before, and {b} after.")),
         [None, Some(b)] => table.with_note(format!("Compiles were {b} after.")),
         _ => table,
@@ -172,8 +129,7 @@ pub fn table(changes: &[FunctionChange], walls: [Option<f64>; 2]) -> Section {
 
 fn arrow(values: [Option<String>; 2]) -> String {
     match values {
-        [None, None] => String::new(),
-        [Some(a), Some(b)] if a == b => a,
+        [a, b] if a == b => a.unwrap_or_default(),
         values => values.map(|it| it.unwrap_or("none".into())).join(" → "),
     }
 }

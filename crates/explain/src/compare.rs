@@ -1,7 +1,7 @@
 //! Compares two runs, and each pair of their lookups.
 
 use whymiss_model::{Extent, Finding, Inspected};
-use whymiss_report::{LookupId, Severity, Verdict};
+use whymiss_report::Verdict;
 
 use crate::causes::{cannot_tell, log_cut_short, same_key, same_key_not_found, unpaired_lookup};
 use crate::{pairing, verdict};
@@ -13,15 +13,7 @@ pub struct RunComparison {
     pub findings: Vec<Finding>,
 }
 
-/// Becomes a [`whymiss_report::Pair`], which documents the fields.
-#[derive(Clone)]
-pub struct Pair {
-    pub a: LookupId,
-    pub b: LookupId,
-    pub verdict: Verdict,
-    pub differing: Vec<String>,
-    pub findings: Vec<Finding>,
-}
+pub type Pair = whymiss_report::Pair<Finding>;
 
 /// The lookups of one side of a comparison.
 pub struct Compared<'a> {
@@ -29,6 +21,13 @@ pub struct Compared<'a> {
     /// False if it is known to have made lookups besides these.
     pub is_whole: bool,
     pub extent: Extent,
+}
+
+impl RunComparison {
+    pub fn all_findings(&mut self) -> impl Iterator<Item = &mut Finding> {
+        let of_pairs = self.pairs.iter_mut().flat_map(|it| &mut it.findings);
+        of_pairs.chain(&mut self.findings)
+    }
 }
 
 pub fn compare_runs(first: &Compared, second: &Compared) -> RunComparison {
@@ -40,16 +39,16 @@ pub fn compare_runs(first: &Compared, second: &Compared) -> RunComparison {
             findings: vec![finding],
         };
     }
-    let pairing = pairing::pair(a, b);
-    let pairs: Vec<Pair> = pairing.pairs.iter().map(|(a, b)| compare(a, b)).collect();
+    let pairing = pairing::of_lookups([a, b]);
+    let pairs: Vec<Pair> = pairing.pairs.iter().map(|[a, b]| compare(a, b)).collect();
     let mut verdicts: Vec<Verdict> = pairs.iter().map(|pair| pair.verdict).collect();
     let mut findings = Vec::new();
     if !first.is_whole || !second.is_whole {
         verdicts.push(Verdict::CannotTell);
     }
     for (alone, all, other, [which, which_other]) in [
-        (&pairing.only_b, b, first, ["second", "first"]),
-        (&pairing.only_a, a, second, ["first", "second"]),
+        (&pairing.alone[1], b, first, ["second", "first"]),
+        (&pairing.alone[0], a, second, ["first", "second"]),
     ] {
         if let Some(finding) = log_cut_short::detect(alone, all, which_other, &other.extent) {
             verdicts.push(Verdict::CannotTell);
@@ -73,11 +72,8 @@ pub fn compare_runs(first: &Compared, second: &Compared) -> RunComparison {
 pub fn compare(a: &Inspected, b: &Inspected) -> Pair {
     let lookups = [&a.lookup, &b.lookup];
     let differing = verdict::differing_entries(&a.lookup, &b.lookup);
-    let takes_other_types = a
-        .program
-        .signature
-        .zip(b.program.signature)
-        .is_some_and(|(a, b)| a != b);
+    let signatures = a.program.signature.zip(b.program.signature);
+    let takes_other_types = signatures.is_some_and(|(a, b)| a != b);
     let verdict = match verdict::of_pair(&a.lookup, &b.lookup, &differing) {
         Verdict::CannotTell if takes_other_types => Verdict::Different,
         verdict => verdict,
@@ -90,7 +86,7 @@ pub fn compare(a: &Inspected, b: &Inspected) -> Pair {
             let not_found = same_key_not_found::detect(lookups);
             findings.insert(0, not_found.unwrap_or_else(|| same_key::finding(&b.lookup)));
         }
-        _ if findings.iter().any(|it| it.severity == Severity::Cause) => {}
+        _ if findings.iter().any(Finding::is_cause) => {}
         _ => {
             let finding = cannot_tell::of_pair(lookups, verdict, &differing);
             findings.push(finding.command(b.framework.capture_command));

@@ -1,9 +1,8 @@
 //! What each function and each finding cost, and the order that follows from it.
 
-use std::collections::HashMap;
-
-use whymiss_model::{Compile, Finding, counts, distinct, grouped, of_slowest_rank};
-use whymiss_report::{CompileResult, Function, Scope, Severity};
+use itertools::Itertools;
+use whymiss_model::{Compile, Finding, counts, grouped, of_slowest_rank};
+use whymiss_report::{Function, Scope, Severity};
 
 /// Below this share of a run's wait, and below `LONG_WAIT`, a finding is no cause.
 const REAL_SHARE: f64 = 0.1;
@@ -35,6 +34,16 @@ pub fn sort_by_cost(functions: &mut [Function]) {
     functions.sort_by(|a, b| b.phases.total().total_cmp(&a.phases.total()));
 }
 
+pub fn seconds(compiles: &[&Compile]) -> f64 {
+    compiles.iter().fold(0.0, |sum, it| sum + it.seconds())
+}
+
+/// The part of those that the compiler took.
+pub fn compiler_seconds(compiles: &[&Compile]) -> f64 {
+    let timed = compiles.iter().filter_map(|it| it.phases.compile_seconds);
+    timed.sum()
+}
+
 /// How long a run waited.
 #[derive(Clone, Copy)]
 pub struct Wait {
@@ -46,16 +55,8 @@ pub struct Wait {
 impl Wait {
     pub fn of(compiles: &[Compile]) -> Self {
         Self {
-            seconds: of_slowest_rank(compiles)
-                .iter()
-                .map(|it| it.seconds())
-                .sum(),
-            has_phases: compiles.iter().any(|it| {
-                it.phases
-                    .trace_seconds
-                    .or(it.phases.lower_seconds)
-                    .is_some()
-            }),
+            seconds: seconds(&of_slowest_rank(compiles)),
+            has_phases: compiles.iter().any(|it| it.phases.has_front_end()),
         }
     }
 
@@ -67,28 +68,21 @@ impl Wait {
         compiles: &[&Compile],
         is_rerun: impl Fn(&Compile) -> bool,
     ) {
-        let cause = finding.cause;
-        if finding.severity == Severity::Cause {
+        let (cause, all) = (finding.cause, compiles.iter().copied());
+        if finding.is_cause() {
             finding.functions = functions_of(compiles);
         }
-        if finding.seconds.is_none() && finding.severity == Severity::Cause {
-            let saved = seconds_of(
-                compiles
-                    .iter()
-                    .copied()
-                    .filter(|it| !cause.helps_next_launch || is_rerun(it)),
-            );
-            let later = seconds_of(compiles.iter().copied()).filter(|_| saved.is_none());
-            (finding.seconds, finding.next_launch_seconds) = (saved, later);
+        if finding.seconds.is_none() && finding.is_cause() {
+            let is_saved = |it: &&Compile| !cause.helps_next_launch || is_rerun(it);
+            finding.seconds = savable(all.clone().filter(is_saved));
+            finding.next_launch_seconds = savable(all).filter(|_| finding.seconds.is_none());
         }
         if cause.is_routine && finding.severity == Severity::Warning && self.has_phases {
             finding.severity = Severity::Note;
         }
-        let at_stake = finding.seconds.or(finding.next_launch_seconds);
         // What it costs to run uncompiled is in no compile's time.
-        let is_timed =
-            self.seconds > 0.0 && compiles.iter().all(|it| it.result != CompileResult::GaveUp);
-        let Some(seconds) = at_stake.filter(|_| is_timed) else {
+        let is_timed = self.seconds > 0.0 && !compiles.iter().any(|it| it.gave_up());
+        let Some(seconds) = finding.at_stake().filter(|_| is_timed) else {
             return;
         };
         let is_expected = cause.is_routine && finding.seconds.is_none() && self.has_phases;
@@ -109,49 +103,33 @@ impl Wait {
 
 /// The one that the reader most needs comes first.
 pub fn rank(findings: &mut [Finding]) {
-    let is_real = |it: &Finding| it.severity == Severity::Cause && !it.cause.is_routine;
+    let is_real = |it: &Finding| it.is_cause() && !it.cause.is_routine;
     if findings.iter().any(is_real) {
-        let routine = findings
-            .iter_mut()
-            .filter(|it| it.cause.is_routine && it.severity == Severity::Cause);
-        routine.for_each(|it| it.severity = Severity::Warning);
+        let routine = findings.iter_mut().filter(|it| it.cause.is_routine);
+        routine.for_each(|it| it.severity = it.severity.max(Severity::Warning));
     }
-    let order = |it: &Finding| {
-        let first = [
-            it.severity == Severity::Cause,
-            it.scope == Scope::Progress,
-            it.severity == Severity::Warning,
-        ];
-        (
-            first.map(|it| !it),
-            it.scope == Scope::EarlierRun,
-            it.next_launch_seconds.is_some(),
-        )
-    };
-    let seconds = |it: &Finding| it.seconds.or(it.next_launch_seconds).unwrap_or(0.0);
-    findings.sort_by(|a, b| {
-        order(a)
-            .cmp(&order(b))
-            .then(seconds(b).total_cmp(&seconds(a)))
+    let seconds = |it: &Finding| it.at_stake().unwrap_or(0.0);
+    findings.sort_by(|a, b| seconds(b).total_cmp(&seconds(a)));
+    findings.sort_by_key(|it| {
+        let worth = (!it.is_cause(), it.scope != Scope::Progress, it.is_note());
+        let is_past = it.scope == Scope::EarlierRun;
+        (worth, is_past, it.next_launch_seconds.is_some())
     });
 }
 
 /// Costliest first. Operations count only if there is nothing else.
 fn functions_of(compiles: &[&Compile]) -> Vec<String> {
     let has_own = compiles.iter().any(|it| !it.is_operation());
-    let mut named = Vec::from_iter(compiles.iter().filter(|it| !has_own || !it.is_operation()));
-    named.sort_by(|a, b| b.seconds().total_cmp(&a.seconds()));
-    let names = distinct(named.into_iter().map(|it| &it.function.name));
+    let named = compiles.iter().filter(|it| !has_own || !it.is_operation());
+    let named = named.sorted_by(|a, b| b.seconds().total_cmp(&a.seconds()));
+    let names = named.map(|it| &it.function.name).unique();
     names.take(MAX_FUNCTIONS).map(ToString::to_string).collect()
 }
 
-/// On the rank where they took longest.
-fn seconds_of<'a>(compiles: impl Iterator<Item = &'a Compile>) -> Option<f64> {
-    let mut totals: HashMap<_, f64> = HashMap::new();
-    for (rank, seconds) in compiles
-        .filter_map(|it| Some((it.lane(), it.savable_seconds.or(it.phases.compile_seconds)?)))
-    {
-        *totals.entry(rank).or_default() += seconds;
-    }
+/// What hits would have saved, on the rank where that is most.
+fn savable<'a>(compiles: impl Iterator<Item = &'a Compile>) -> Option<f64> {
+    let seconds = |it: &Compile| it.savable_seconds.or(it.phases.compile_seconds);
+    let timed = compiles.filter_map(|it| Some((it.lane(), seconds(it)?)));
+    let totals = timed.into_grouping_map().sum();
     totals.into_values().reduce(f64::max)
 }

@@ -20,7 +20,7 @@ mod signature;
 mod timeline;
 mod verdict;
 
-pub use analysis::{Analysis, Conditions, File, GateResult};
+pub use analysis::{Analysis, Conditions, File, GateResult, Running};
 pub use framework::Framework;
 pub use mask::Masking;
 pub use reference::reference;

@@ -16,10 +16,8 @@ pub struct Statement {
 impl Statement {
     /// One that names no values.
     pub fn plain(text: String) -> Self {
-        Self {
-            gist: text.clone(),
-            text,
-        }
+        let gist = text.clone();
+        Self { gist, text }
     }
 }
 
@@ -28,15 +26,9 @@ pub fn rows(a: &[Statement], b: &[Statement]) -> Vec<Row> {
     let is_changed = |(_, tone): &(&str, Tone)| *tone != Tone::Muted;
     let by_gist = Some(lines(a, b, |it| &it.gist)).filter(|it| it.iter().any(is_changed));
     let lines = by_gist.unwrap_or_else(|| lines(a, b, |it| &it.text));
-    let is_near = |at: usize| {
-        lines[at.saturating_sub(CONTEXT)..lines.len().min(at + CONTEXT + 1)]
-            .iter()
-            .any(is_changed)
-    };
-    (0..lines.len())
-        .filter(|&at| is_near(at))
-        .map(|at| Row::new([lines[at].0]).with_tone(lines[at].1))
-        .collect()
+    let around = |at: usize| &lines[at.saturating_sub(CONTEXT)..lines.len().min(at + CONTEXT + 1)];
+    let shown = (0..lines.len()).filter(|&at| around(at).iter().any(is_changed));
+    Vec::from_iter(shown.map(|at| Row::new([lines[at].0]).with_tone(lines[at].1)))
 }
 
 fn lines<'a>(
@@ -44,17 +36,11 @@ fn lines<'a>(
     b: &'a [Statement],
     part: fn(&Statement) -> &str,
 ) -> Vec<(&'a str, Tone)> {
-    let items = [a, b].map(|side| {
-        Vec::from_iter(side.iter().map(part).map(|it| Item {
-            kind: it,
-            label: it,
-        }))
-    });
+    let item = |label| Item { kind: label, label };
+    let items = [a, b].map(|side| Vec::from_iter(side.iter().map(part).map(item)));
+    let matches = align([&items[0], &items[1]], &|_, _| 0);
     let (mut lines, mut next) = (Vec::new(), [0, 0]);
-    for [old, new] in align([&items[0], &items[1]], &|_, _| 0)
-        .pairs()
-        .chain([[a.len(), b.len()]])
-    {
+    for [old, new] in matches.pairs().chain([[a.len(), b.len()]]) {
         lines.extend(a[next[0]..old].iter().map(|it| (&*it.text, Tone::Removed)));
         lines.extend(b[next[1]..new].iter().map(|it| (&*it.text, Tone::Added)));
         lines.extend(b.get(new).map(|it| (&*it.text, Tone::Muted)));
@@ -72,9 +58,7 @@ pub fn with_changes(finding: Finding, label: &str, rows: &[Row]) -> Finding {
         (0..old.len().max(new.len())).map(move |index| [old, new].map(|side| line(side.get(index))))
     });
     let changes = changes.take(MAX_CHANGES_NAMED);
-    changes.fold(finding, |finding, [old, new]| {
-        finding.program(label, [old, new])
-    })
+    changes.fold(finding, |all, lines| all.program(label, lines))
 }
 
 fn line(row: Option<&Row>) -> Option<&str> {

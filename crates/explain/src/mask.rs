@@ -4,9 +4,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use whymiss_report::{Evidence, EvidenceKind, Report};
-
+use itertools::{Itertools, chain};
 use whymiss_model::private::{Private, is_plain_value, is_secret_name, spot, words};
+use whymiss_report::{Evidence, EvidenceKind, Report};
 
 /// These say nothing of anyone, and are words of our own too, so they are masked only where spotted.
 const COMMON_WORDS: &[&str] = &[
@@ -50,29 +50,20 @@ impl Masks {
         for text in code.chain(modules).chain(functions) {
             masks.code.extend(words(text).map(|it| text[it].to_owned()));
         }
-        for item in evidence() {
-            values(item).for_each(|value| masks.learn_value(&item.label, value));
-            item.at
-                .iter()
-                .chain([&item.label])
-                .for_each(|text| masks.learn(text));
+        for it in evidence() {
+            chain!(&it.value, &it.a, &it.b).for_each(|value| masks.learn_value(&it.label, value));
+            chain(&it.at, [&it.label]).for_each(|text| masks.learn(text));
         }
         for host in report.lookups.iter().filter_map(|it| it.host.as_ref()) {
             masks.add(host, Private::Host);
         }
         for it in &report.findings {
-            let texts = [&it.summary, &it.advice]
-                .into_iter()
-                .chain(&it.consequences);
-            texts.chain(&it.command).for_each(|text| masks.learn(text));
+            let texts = chain!([&it.summary, &it.advice], &it.consequences, &it.command);
+            texts.for_each(|text| masks.learn(text));
         }
-        whymiss_model::distinct(report.lookups.iter().map(|it| &it.run))
-            .for_each(|it| masks.learn(it));
-        for it in &report.problems {
-            [&it.file, &it.message]
-                .into_iter()
-                .for_each(|text| masks.learn(text));
-        }
+        let runs = report.lookups.iter().map(|it| &it.run).unique();
+        let problems = report.problems.iter().map(|it| [&it.file, &it.message]);
+        chain(runs, problems.flatten()).for_each(|text| masks.learn(text));
         masks
     }
 
@@ -95,11 +86,8 @@ impl Masks {
         let (mut masked, mut end) = (String::new(), 0);
         for place in places {
             if place.start >= end {
-                let mask = self
-                    .masks
-                    .get(&text[place.clone()])
-                    .map_or("[private]", String::as_str);
-                masked.extend([&text[end..place.start], mask]);
+                let mask = self.masks.get(&text[place.clone()]);
+                masked.extend([&text[end..place.start], mask.map_or("[private]", |it| it)]);
                 end = place.end;
             }
         }
@@ -108,9 +96,7 @@ impl Masks {
 
     fn learn_value(&mut self, name: &str, value: &str) {
         if !name.contains('=') && is_secret_name(name) {
-            let flag = value
-                .split_once('=')
-                .filter(|(flag, _)| flag.starts_with("--"));
+            let flag = value.split_once('=').filter(|it| it.0.starts_with("--"));
             let values = flag.map_or(value, |(_, secret)| secret).split(['→', '…']);
             let values = values.map(|it| it.trim().trim_matches(['\'', '"']));
             for secret in values.filter(|it| !is_plain_value(it)) {
@@ -130,26 +116,13 @@ impl Masks {
         if !self.masks.contains_key(name) {
             let count = self.counts.entry(kind).or_default();
             *count += 1;
-            let kind = match kind {
-                Private::Token => "token",
-                Private::User => "user",
-                Private::Host => "host",
-                Private::Bucket => "bucket",
-            };
-            self.masks
-                .insert(name.to_owned(), format!("[{kind}-{count}]"));
+            self.masks.insert(name.into(), format!("[{kind}-{count}]"));
         }
     }
 }
 
 fn is_distinctive(name: &str) -> bool {
     name.len() >= MIN_LENGTH && !COMMON_WORDS.contains(&name)
-}
-
-fn values(evidence: &Evidence) -> impl Iterator<Item = &String> {
-    [&evidence.value, &evidence.a, &evidence.b]
-        .into_iter()
-        .flatten()
 }
 
 #[cfg(test)]

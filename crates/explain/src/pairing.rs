@@ -1,103 +1,111 @@
-//! Matches the lookups of two runs: by key, then by name, then by similarity and order.
+//! Matches the lookups of two runs, or their compiles, by one feature after another.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::Hash;
+use std::iter::zip;
 
-use whymiss_model::Inspected;
+use whymiss_model::{Compile, Inspected, Program};
 
 /// Past this many leftovers, names are not compared each with each.
 const MAX_NAMES_COMPARED: usize = 200;
 
-pub struct Pairing<'a> {
-    pub pairs: Vec<(&'a Inspected, &'a Inspected)>,
-    pub only_a: Vec<&'a Inspected>,
-    pub only_b: Vec<&'a Inspected>,
+pub struct Pairing<'a, T> {
+    pub pairs: Vec<[&'a T; 2]>,
+    /// By side.
+    pub alone: [Vec<&'a T>; 2],
 }
 
-pub fn pair<'a>(a: &[&'a Inspected], b: &[&'a Inspected]) -> Pairing<'a> {
-    let mut pairing = Pairing {
-        pairs: Vec::new(),
-        only_a: a.to_vec(),
-        only_b: b.to_vec(),
-    };
-    pairing.match_by(|it| Some((rank(it), it.lookup.key.clone()?)));
-    pairing.match_by(|it| it.lookup.key.clone());
-    pairing.forget_repeats();
-    let name = |it: &Inspected| it.lookup.module.clone();
-    pairing.match_by(|it| Some((rank(it), name(it), it.program.digest.clone()?)));
-    pairing.match_by(|it| Some((rank(it), name(it), it.program.signature?)));
-    pairing.match_by(|it| Some((rank(it), name(it), it.program.outline?)));
-    pairing.match_by(|it| Some((rank(it), name(it))));
-    pairing.match_by(name);
-    pairing.match_by(|it| Some((rank(it), it.program.digest.clone()?)));
-    pairing.match_by(|it| Some((rank(it), it.program.outline?)));
-    pairing.match_similar_names();
-    if pairing.only_a.len() == pairing.only_b.len() {
-        pairing.match_by(|it| Some(rank(it)));
-        pairing.match_by(|_| Some(()));
+/// By key, then by name, then by similarity and order.
+pub fn of_lookups<'a>(sides: [&[&'a Inspected]; 2]) -> Pairing<'a, Inspected> {
+    let mut pairing = Pairing::new(sides.map(Vec::from));
+    let key = |it: &'a Inspected| it.lookup.key.as_ref();
+    let name = |it: &'a Inspected| it.lookup.module.as_ref();
+    pairing.match_by(|it| Some((place(it), key(it)?)));
+    pairing.match_by(|it| Some((cache(it), key(it)?)));
+    // A key that both runs have is no difference, however often each looks it up.
+    let shared: HashSet<_> = pairing.pairs.iter().map(|it| key(it[0])).collect();
+    for alone in &mut pairing.alone {
+        alone.retain(|it| !shared.contains(&key(it)));
     }
-    pairing.pairs.sort_by_key(|(_, b)| b.lookup.id);
+    pairing.match_by(|it| Some((place(it), name(it), it.program.digest.as_ref()?)));
+    pairing.match_by(|it| Some((place(it), name(it), it.program.signature?)));
+    pairing.match_by(|it| Some((place(it), name(it), it.program.outline?)));
+    pairing.match_by(|it| Some((place(it), name(it))));
+    pairing.match_by(|it| Some((cache(it), name(it)?)));
+    pairing.match_by(|it| Some((place(it), it.program.digest.as_ref()?)));
+    pairing.match_by(|it| Some((place(it), it.program.outline?)));
+    match_similar_names(&mut pairing);
+    if pairing.alone[0].len() == pairing.alone[1].len() {
+        pairing.match_by(|it| Some(place(it)));
+        pairing.match_by(|it| Some(cache(it)));
+    }
+    pairing.pairs.sort_by_key(|[_, b]| b.lookup.id);
     pairing
 }
 
-fn rank(inspected: &Inspected) -> u32 {
-    inspected.lookup.rank.unwrap_or(0)
+/// Within each function and rank: by program, then by the types of the arguments, then in order.
+pub fn of_compiles<'a>(sides: [&'a [Compile]; 2]) -> Vec<[&'a Compile; 2]> {
+    let mut pairing = Pairing::new(sides.map(Vec::from_iter));
+    let function = |it: &'a Compile| (it.rank.unwrap_or(0), &it.function.name);
+    let types = |it: &Compile| Some(Program::outline_of(it.signature.as_ref()?.arrays()));
+    pairing.match_by(|it| Some((function(it), it.program?)));
+    pairing.match_by(|it| Some((function(it), types(it)?)));
+    pairing.match_by(|it| Some(function(it)));
+    pairing.pairs
 }
 
-impl<'a> Pairing<'a> {
-    /// Pairs, in order, the leftovers of one framework that agree in `feature`.
-    fn match_by<F: std::hash::Hash + Eq>(&mut self, feature: impl Fn(&Inspected) -> Option<F>) {
-        if self.only_a.is_empty() || self.only_b.is_empty() {
-            return;
+impl<'a, T> Pairing<'a, T> {
+    fn new(alone: [Vec<&'a T>; 2]) -> Self {
+        let pairs = Vec::new();
+        Self { pairs, alone }
+    }
+
+    /// Pairs, in order, the leftovers that agree in `feature`.
+    fn match_by<F: Hash + Eq>(&mut self, feature: impl Fn(&'a T) -> Option<F>) {
+        let [a, b] = &mut self.alone;
+        let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
+        for (at, &it) in a.iter().enumerate().take_while(|_| !b.is_empty()) {
+            waiting.entry(feature(it)).or_default().push_back(at);
         }
-        let feature = |it: &'a Inspected| Some((it.framework.id, it.program.cache, feature(it)?));
-        let mut waiting: HashMap<_, VecDeque<&Inspected>> = HashMap::new();
-        for &a in &self.only_a {
-            if let Some(feature) = feature(a) {
-                waiting.entry(feature).or_default().push_back(a);
-            }
-        }
-        let matches = self.only_b.iter().filter_map(|&b| {
-            let a = waiting.get_mut(&feature(b)?)?.pop_front()?;
-            Some((a, b))
+        waiting.remove(&None);
+        let mut left = Vec::from_iter(a.iter().copied().map(Some));
+        b.retain(|&later| {
+            let at = waiting
+                .get_mut(&feature(later))
+                .and_then(|it| it.pop_front());
+            let pair = at.and_then(|at| Some([left[at].take()?, later]));
+            self.pairs.extend(pair);
+            pair.is_none()
         });
-        let matches = matches.collect();
-        self.accept(matches);
+        *a = left.into_iter().flatten().collect();
     }
+}
 
-    /// A key that both runs have is no difference, however often each looks it up.
-    fn forget_repeats(&mut self) {
-        let keys = self.pairs.iter().map(|(a, _)| a.lookup.key.as_deref());
-        let shared: HashSet<_> = keys.collect();
-        let is_new = |it: &&Inspected| !shared.contains(&it.lookup.key.as_deref());
-        self.only_a.retain(is_new);
-        self.only_b.retain(is_new);
-    }
+/// Only the lookups of one cache are paired.
+fn cache(it: &Inspected) -> [&'static str; 2] {
+    [it.framework.id, it.program.cache]
+}
 
-    fn match_similar_names(&mut self) {
-        if self.only_a.len().max(self.only_b.len()) > MAX_NAMES_COMPARED {
-            return;
-        }
-        for b in self.only_b.clone() {
-            let scored = self.only_a.iter().map(|&a| (name_similarity(a, b), a));
-            let best = scored.rev().max_by_key(|&(score, _)| score);
-            if let Some((50.., a)) = best {
-                self.accept(vec![(a, b)]);
-            }
-        }
-    }
+fn place(it: &Inspected) -> ([&'static str; 2], u32) {
+    (cache(it), it.lookup.rank.unwrap_or(0))
+}
 
-    fn accept(&mut self, matches: Vec<(&'a Inspected, &'a Inspected)>) {
-        let ids = matches.iter().flat_map(|(a, b)| [a.lookup.id, b.lookup.id]);
-        let taken: HashSet<_> = ids.collect();
-        self.only_a.retain(|it| !taken.contains(&it.lookup.id));
-        self.only_b.retain(|it| !taken.contains(&it.lookup.id));
-        self.pairs.extend(matches);
+fn match_similar_names(Pairing { pairs, alone }: &mut Pairing<Inspected>) {
+    let [a, b] = alone;
+    if a.len().max(b.len()) > MAX_NAMES_COMPARED {
+        return;
     }
+    b.retain(|&later| {
+        let scores = a.iter().map(|it| name_similarity(it, later)).enumerate();
+        let best = scores.rev().max_by_key(|it| it.1).filter(|it| it.1 >= 50);
+        pairs.extend(best.map(|(at, _)| [a.remove(at), later]));
+        best.is_none()
+    });
 }
 
 /// How much of two names is a common start or end, in percent.
 fn name_similarity(a: &Inspected, b: &Inspected) -> usize {
-    if (a.framework.id, a.program.cache, rank(a)) != (b.framework.id, b.program.cache, rank(b)) {
+    if place(a) != place(b) {
         return 0;
     }
     let [a, b] = [a, b].map(|it| {
@@ -106,13 +114,8 @@ fn name_similarity(a: &Inspected, b: &Inspected) -> usize {
         name.split_once('_').map_or(name, |(_, own)| own)
     });
     let same = |(a, b): &(u8, u8)| a == b;
-    let start = a.bytes().zip(b.bytes()).take_while(same).count();
-    let end = a
-        .bytes()
-        .rev()
-        .zip(b.bytes().rev())
-        .take_while(same)
-        .count();
-    let common = (start + end).min(a.len()).min(b.len());
+    let start = zip(a.bytes(), b.bytes()).take_while(same).count();
+    let end = zip(a.bytes().rev(), b.bytes().rev()).take_while(same);
+    let common = (start + end.count()).min(a.len()).min(b.len());
     200 * common / (a.len() + b.len()).max(1)
 }

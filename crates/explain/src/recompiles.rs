@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use whymiss_model::recompiles::{Reason, Recompiles};
 use whymiss_model::{
-    Compile, CompileLimits, Difference, Earlier, Finding, Manner, Remedy, counts, distinct,
-    grouped, words,
+    Compile, CompileLimits, Difference, Earlier, Finding, Manner, Remedy, counts, grouped, longest,
+    words,
 };
-use whymiss_report::{ChangeKind, CompileId, CompileResult};
+use whymiss_report::{ChangeKind, CompileId};
 
 use crate::Framework;
 use crate::causes::within_limit;
@@ -22,76 +23,40 @@ pub fn find(
     framework: &dyn Framework,
     declared: &CompileLimits,
 ) -> Vec<Finding> {
-    let own = compiles
-        .iter()
-        .filter(|it| !it.is_operation() && it.others == 0);
-    let functions = grouped(own.map(|it| it.id.0 as usize), |&at| {
-        let it = &compiles[at];
-        (
-            it.rank,
-            it.process,
-            it.era,
-            &it.function.name,
-            &it.function.defined_at,
-        )
+    let is_own = |&at: &usize| !compiles[at].is_operation() && compiles[at].others == 0;
+    let functions = grouped((0..compiles.len()).filter(is_own), |&at| {
+        let (it, function) = (&compiles[at], &compiles[at].function);
+        let process = (it.rank, it.process, it.era);
+        (process, &function.name, &function.defined_at)
     });
     let mut found = Vec::new();
     for places in functions {
-        let limit = declared.of(&compiles[places[0]].function.name);
+        let first = compiles[places[0]].clone();
+        let limit = declared.of(&first.function.name);
         let (recompiles, has_used_limit) = of_function(compiles, &places, limit.unwrap_or(0));
-        let parts = grouped(places.iter().map(|&at| &compiles[at]), |it| {
-            it.function.part
-        });
-        let most = parts
-            .into_iter()
-            .map(counts)
-            .max_by_key(|it| it[0] + it[1])
-            .unwrap_or_default();
-        let history = match (compiles[places[0]].is_remembered, most[0] + most[1]) {
-            (true, 1) => "compiled again".into(),
-            (true, count) => format!("compiled {count} more times"),
-            _ => history(most),
-        };
+        let history = history(places.iter().map(|&at| &compiles[at]), first.is_remembered);
         let Some(recompiles) = recompiles else {
-            let first = &compiles[places[0]];
-            found.extend(
-                limit
-                    .filter(|_| has_used_limit)
-                    .map(|it| (first.clone(), within_limit::finding(first, &history, it))),
-            );
+            if let Some(limit) = limit.filter(|_| has_used_limit) {
+                found.push((within_limit::finding(&first, &history, limit), first));
+            }
             continue;
         };
-        let history = limit
-            .iter()
-            .fold(history, |all, it| format!("{all}, past its limit of {it}"));
+        let history = history + &words::led_by(", past its limit of ", limit);
         match finding(&recompiles, &history, framework.reasons(&recompiles)) {
-            Some(finding) => found.push((recompiles.first, finding)),
-            None => {
-                let marks = places
-                    .iter()
-                    .map(|&at| (at, compiles[at].earlier))
-                    .collect::<Vec<_>>();
-                marks.into_iter().for_each(|(at, it)| {
-                    compiles[at].earlier = it.map(|it| Earlier {
-                        is_repeated: false,
-                        ..it
-                    })
-                });
-            }
+            Some(finding) => found.push((finding, first)),
+            None => places.iter().for_each(|&at| {
+                let marks = compiles[at].earlier.iter_mut();
+                marks.for_each(|it| it.is_repeated = false);
+            }),
         }
     }
-    let ranks = distinct(compiles.iter().map(|it| it.rank)).count();
-    let alike = grouped(found, |(first, it)| {
-        (
-            first.function.name.clone(),
-            first.function.defined_at.clone(),
-            it.cause.id,
-        )
+    let ranks = compiles.iter().map(|it| it.rank).unique().count();
+    let alike = grouped(found, |(it, Compile { function, .. })| {
+        let defined_at = function.defined_at.clone();
+        (function.name.clone(), defined_at, it.cause.id)
     });
-    alike
-        .into_iter()
-        .filter_map(|it| of_worst_process(it, ranks))
-        .collect()
+    let worst = |alike| of_worst_process(alike, ranks);
+    alike.into_iter().filter_map(worst).collect()
 }
 
 /// `history` completes a sentence that begins with the function's name.
@@ -104,12 +69,13 @@ pub fn finding(
     let remedy = remedy(&reasons);
     let all = Vec::from_iter(reasons.into_iter().map(|it| it.finding));
     let (first, function) = (&recompiles.first, &recompiles.first.function);
-    let clauses = Vec::from_iter(all.iter().map(|it| &*it.summary)).join("; ");
+    let clauses = all.iter().map(|it| &it.summary).join("; ");
+    let evidence = all.iter().flat_map(|it| it.evidence.clone());
     let finding = Finding {
         summary: format!("{} {history}: {clauses}.", function.name),
         severity: all.iter().map(|it| it.severity).min()?,
         remedy,
-        evidence: distinct(all.iter().flat_map(|it| it.evidence.clone())).collect(),
+        evidence: evidence.unique().collect(),
         command: all.iter().find_map(|it| it.command.clone()),
         seconds: all[0].seconds.or(recompiles.seconds),
         compiles: recompiles.ids.clone(),
@@ -117,9 +83,8 @@ pub fn finding(
         ..all.into_iter().next()?
     };
     Some(match (&first.called_at, &function.defined_at) {
-        (Some(place), _) => finding.place("called at", &**place),
         (None, Some(place)) => finding.place("defined at", &**place),
-        (None, None) => finding,
+        _ => finding.called_at(first),
     })
 }
 
@@ -128,39 +93,38 @@ fn remedy(reasons: &[Reason]) -> Remedy {
     let alike = grouped(reasons, |it| it.finding.remedy.to_string());
     let subjects = |same: &[&Reason]| {
         let each = same.iter().map(|it| &it.subject);
-        words::list(distinct(each.filter(|it| !it.is_empty())), 3)
+        words::list(each.filter(|it| !it.is_empty()).unique(), 3)
     };
     let is_plain = alike.iter().filter(|it| !subjects(it).is_empty()).count() < 2;
-    let cures = alike.iter().map(|same| {
+    let mut cures = alike.iter().map(|same| {
         let (subjects, cure) = (subjects(same), &same[0].finding.remedy);
         match is_plain || subjects.is_empty() {
             true => cure.to_string(),
             false => format!("For {subjects}: {cure}"),
         }
     });
-    Remedy::from(Vec::from_iter(cures).join(" "))
+    Remedy::from(cures.join(" "))
 }
 
-fn history(counts: [usize; 2]) -> String {
-    match counts.map(|it| (it > 0).then(|| words::times(it))) {
-        [Some(compiles), Some(hits)] => {
-            format!("compiled {compiles} and was read from the cache {hits}")
-        }
-        [None, Some(hits)] => format!("was traced and read from the cache {hits}"),
-        [compiles, None] => format!("compiled {}", compiles.unwrap_or_default()),
+/// Of the part of a function that compiled most often.
+fn history<'a>(own: impl Iterator<Item = &'a Compile>, is_remembered: bool) -> String {
+    let parts = grouped(own, |it| it.function.part).into_iter().map(counts);
+    let [compiles, hits] = parts.max_by_key(|it| it[0] + it[1]).unwrap_or_default();
+    let [compiled, read] = [compiles, hits].map(words::times);
+    match (compiles, hits) {
+        _ if is_remembered && compiles + hits == 1 => "compiled again".into(),
+        _ if is_remembered => format!("compiled {} more times", compiles + hits),
+        (_, 0) => format!("compiled {compiled}"),
+        (0, _) => format!("was traced and read from the cache {read}"),
+        _ => format!("compiled {compiled} and was read from the cache {read}"),
     }
 }
 
 /// Processes wait side by side, so the one that lost most stands for all.
-fn of_worst_process(alike: Vec<(Compile, Finding)>, ranks_of_run: usize) -> Option<Finding> {
-    let mut ranks = Vec::from_iter(distinct(alike.iter().filter_map(|it| it.0.rank)));
-    ranks.sort_unstable();
-    let seconds = |it: &Finding| it.seconds.unwrap_or(0.0);
-    let mut worst = alike
-        .into_iter()
-        .map(|it| it.1)
-        .rev()
-        .max_by(|a, b| seconds(a).total_cmp(&seconds(b)))?;
+fn of_worst_process(alike: Vec<(Finding, Compile)>, ranks_of_run: usize) -> Option<Finding> {
+    let ranks = alike.iter().filter_map(|it| it.1.rank);
+    let ranks = ranks.sorted().dedup().collect_vec();
+    let (mut worst, _) = longest(alike, |it| it.0.seconds.unwrap_or(0.0))?;
     if (1..ranks_of_run).contains(&ranks.len()) {
         worst.summary = format!("On {} alone, {}", name_ranks(&ranks), worst.summary);
     }
@@ -176,49 +140,35 @@ fn of_function(
     let (mut recompiles, mut forms, mut programs) = (None, HashMap::new(), HashMap::new());
     let (mut was_needless, mut has_used_limit, mut counts) = (false, false, HashMap::new());
     for &place in places {
-        let later = &compiles[place];
-        let of_form: &mut Vec<usize> = forms
-            .entry((later.function.form.clone(), later.function.part))
-            .or_default();
-        let twin = later
-            .program
-            .and_then(|it| programs.insert((it, later.function.part), place));
-        let latest = of_form
-            .iter()
-            .rev()
-            .take(MAX_COMPARED)
-            .chain(of_form.first());
+        let (later, function) = (&compiles[place], &compiles[place].function);
+        let (form, part) = (function.form.clone(), function.part);
+        let of_form: &mut Vec<usize> = forms.entry((form, part)).or_default();
+        let program = later.program.map(|it| (it, part));
+        let twin = program.and_then(|it| programs.insert(it, place));
+        let latest = of_form.iter().rev().take(MAX_COMPARED);
+        let others = latest.chain(of_form.first()).filter(|_| twin.is_none());
         let nearest = twin
             .iter()
-            .chain(latest.filter(|_| twin.is_none()))
-            .map(|&at| &compiles[at])
-            .filter(|it| later.can_be_compared_with(it))
-            .map(|it| Comparison::of(it, later));
-        let nearest = nearest.min_by_key(|it| (it.is_intended, it.distance()));
+            .chain(others)
+            .filter_map(|&at| Comparison::of(&compiles[at], later))
+            .min_by_key(|it| (it.is_intended, it.distance()));
         of_form.push(place);
         let is_sequel = later.manner == Manner::Sequel;
-        let is_repeated = nearest.as_ref().is_some_and(|it| {
-            if is_sequel {
-                was_needless
-            } else {
-                !it.is_intended
-            }
+        let is_repeated = nearest.as_ref().is_some_and(|it| match is_sequel {
+            true => was_needless,
+            false => !it.is_intended,
         });
-        let count: &mut usize = counts.entry(later.function.part).or_default();
+        let count: &mut usize = counts.entry(part).or_default();
         *count += 1;
-        let is_allowed = *count <= limit && later.result != CompileResult::GaveUp;
+        let is_allowed = *count <= limit && !later.gave_up();
         has_used_limit |= is_allowed && is_repeated;
         let is_repeated = is_repeated && !is_allowed && !later.is_remembered;
         was_needless = if is_sequel { was_needless } else { is_repeated };
-        let Some(Comparison {
-            id, differences, ..
-        }) = nearest
-        else {
-            continue;
-        };
+        let Some(nearest) = nearest else { continue };
+        let (id, differences) = (nearest.id, nearest.differences);
         if is_repeated {
-            let all = recompiles
-                .get_or_insert_with(|| Recompiles::starting_with(&compiles[id.0 as usize], later));
+            let earlier = &compiles[id.0 as usize];
+            let all = recompiles.get_or_insert_with(|| Recompiles::starting_with(earlier, later));
             all.same_programs += usize::from(twin.is_some());
             all.unexplained += usize::from(differences.is_empty() && !is_sequel);
             all.add(later, differences);
@@ -235,22 +185,18 @@ struct Comparison {
 }
 
 impl Comparison {
-    fn of(earlier: &Compile, later: &Compile) -> Self {
-        let differences = later.differences(earlier);
-        let has = |kind| {
-            differences
-                .iter()
-                .any(|it| it.kind == kind && !it.is_inside)
-        };
+    fn of(earlier: &Compile, later: &Compile) -> Option<Self> {
+        let is_comparable = later.can_be_compared_with(earlier);
+        let differences = is_comparable.then(|| later.differences(earlier))?;
+        let is_function = |it: &Difference| it.kind == ChangeKind::Function && !it.is_inside;
         let is_same_program = earlier.program.zip(later.program).map(|(a, b)| a == b);
-        let is_elsewhere = earlier.called_at.is_some()
-            && later.called_at.is_some()
-            && earlier.called_at != later.called_at;
+        let places = earlier.called_at.as_ref().zip(later.called_at.as_ref());
+        let is_elsewhere = places.is_some_and(|(a, b)| a != b);
         // Such as a function and its gradient, or two partials that are each made once.
-        let is_other_function =
-            has(ChangeKind::Function) && later.is_made_again.map_or(is_elsewhere, |it| !it);
+        let is_made_once = later.is_made_again.map_or(is_elsewhere, |it| !it);
+        let is_other_function = is_made_once && differences.iter().any(is_function);
         let is_intended = match later.manner {
-            _ if later.result == CompileResult::GaveUp => false,
+            _ if later.gave_up() => false,
             Manner::ByDesign => true,
             // The caches were emptied between two blocks, so as to see it compile.
             _ if earlier.is_remembered && differences.is_empty() => true,
@@ -260,11 +206,11 @@ impl Comparison {
                 is_other_function || differences.iter().any(|it| it.kind == ChangeKind::Mode)
             }
         };
-        Self {
+        Some(Self {
             id: earlier.id,
             differences,
             is_intended,
-        }
+        })
     }
 
     /// Of two that differ in one leaf, the one with the same shape is the one that should have served.

@@ -11,7 +11,7 @@ for information.
 <!-- Generated from crates/*/src/causes by `UPDATE_DOCS=1 cargo test`. -->
 ";
 
-pub fn reference(chapters: &[&Chapter]) -> String {
+pub fn reference(chapters: impl Iterator<Item = &'static Chapter>) -> String {
     let mut page = INTRODUCTION.to_owned();
     for chapter in chapters {
         page += &format!("\n## {}\n", chapter.title);

@@ -1,11 +1,11 @@
 //! A report as Markdown for a ticket. Whatever came from the user's files stays text.
 
-use whymiss_report::{Evidence, Finding, Layout, Report, Scope, Section, Severity};
-
+use itertools::{Itertools, chain};
+use lazy_regex::regex_is_match;
 use whymiss_model::words;
+use whymiss_report::{Evidence, Finding, Layout, Report, Scope, Section, Severity, cost_table};
 
-use crate::mask::Masking;
-use crate::mask::Masks;
+use crate::mask::{Masking, Masks};
 
 const MAX_IN_FULL: usize = 3;
 const MAX_FOLDED: usize = 10;
@@ -14,54 +14,40 @@ const MAX_PROBLEMS: usize = 5;
 
 /// The cause, its evidence, its fix and its cost. The rest is folded.
 pub fn markdown(report: &Report, masking: Masking) -> String {
-    let writer = Writer {
-        masks: Masks::of(report, masking),
-    };
-    let mut paragraphs = vec![format!("**{}**", writer.prose(&report.headline.text))];
-    let worst = report
-        .findings
-        .first()
-        .map(|it| it.severity)
-        .filter(|_| !report.headline.says_all);
+    let masks = Masks::of(report, masking);
+    let writer = Writer { masks };
+    let (headline, findings) = (&report.headline, &report.findings);
+    let worst = findings.first().filter(|_| !headline.says_all);
+    let worst = worst.map(|it| it.severity);
     // What puts the answer in doubt may come before the causes.
     let is_leading =
         |it: &&Finding| Some(it.severity) <= worst || (it.scope == Scope::Doubt && worst.is_some());
-    let leading = report
-        .findings
-        .iter()
-        .take_while(is_leading)
-        .take(if worst == Some(Severity::Note) {
-            1
-        } else {
-            MAX_IN_FULL
-        })
-        .count();
-    let (leading, lesser) = report.findings.split_at(leading);
+    let has_only_notes = worst == Some(Severity::Note);
+    let most = if has_only_notes { 1 } else { MAX_IN_FULL };
+    let leading = findings.iter().take_while(is_leading).take(most).count();
+    let (leading, lesser) = findings.split_at(leading);
+    let mut paragraphs = vec![format!("**{}**", writer.prose(&headline.text))];
     paragraphs.extend(leading.iter().map(|finding| writer.finding(finding)));
 
-    let folded = [
-        writer.in_brief(lesser),
-        report
-            .before_and_after
-            .as_ref()
-            .and_then(|it| writer.table(it)),
-        writer.functions(report),
-        writer.keys(report),
-    ];
-    let folded: Vec<String> = folded.into_iter().flatten().collect();
-    if !folded.is_empty() {
-        paragraphs.push(format!(
-            "<details><summary>More</summary>\n\n{}\n\n</details>",
-            folded.join("\n\n")
-        ));
-    }
+    let tables = chain(report.before_and_after.clone(), functions(report));
+    let tables = tables.filter_map(|it| writer.table(&it));
+    let folded = chain!(writer.in_brief(lesser), tables, writer.keys(report)).join("\n\n");
+    let details = format!("<details><summary>More</summary>\n\n{folded}\n\n</details>");
+    paragraphs.extend((!folded.is_empty()).then_some(details));
     let problems = whymiss_report::fold_problems(&report.problems);
-    let problems = problems.iter().take(MAX_PROBLEMS).map(|problem| {
+    for problem in problems.iter().take(MAX_PROBLEMS) {
         let (file, message) = (writer.code(&problem.file), writer.prose(&problem.message));
-        format!("Could not use {file}: {message}")
-    });
-    paragraphs.extend(problems);
+        paragraphs.push(format!("Could not use {file}: {message}"));
+    }
     paragraphs.join("\n\n") + "\n"
+}
+
+/// Those of the last run that has any.
+fn functions(report: &Report) -> Option<Section> {
+    let mut runs = report.runs.iter().filter(|_| report.has_phases());
+    let run = runs.rfind(|it| !report.functions_of(it).is_empty())?;
+    let functions = report.functions_of(run);
+    Some(cost_table(&functions, &run.phases, MAX_FUNCTIONS))
 }
 
 struct Writer {
@@ -70,58 +56,34 @@ struct Writer {
 
 impl Writer {
     fn finding(&self, finding: &Finding) -> String {
-        let kind = match finding.severity {
-            Severity::Cause => "Cause",
-            Severity::Warning => "Warning",
-            Severity::Note => "Note",
+        let (kind, lead) = match finding.severity {
+            Severity::Cause => ("Cause", "**Fix:** "),
+            Severity::Warning => ("Warning", "**Fix:** "),
+            Severity::Note => ("Note", ""),
         };
         let cost = finding
             .cost()
-            .map(|it| format!(" ({it})"))
-            .unwrap_or_default();
-        let mut blocks = vec![format!(
-            "**{kind}{cost}:** {}",
-            self.prose(&finding.summary)
-        )];
+            .map_or(String::new(), |it| format!(" ({it})"));
         let evidence = finding.evidence.iter().map(|it| self.evidence(it));
         let consequences = finding.consequences.iter();
         let consequences = consequences.map(|it| format!("- as a result: {}", self.prose(it)));
-        let items: Vec<String> = evidence.chain(consequences).collect();
-        if !items.is_empty() {
-            blocks.push(items.join("\n"));
-        }
-        let lead = if finding.severity == Severity::Note {
-            ""
-        } else {
-            "**Fix:** "
-        };
-        blocks.push(format!("{lead}{}", self.prose(&finding.advice)));
-        if let Some(command) = &finding.command {
-            let command = self.masks.apply(command);
-            let lines = command
-                .lines()
-                .map(|line| format!("    {}", one_line(line)));
-            blocks.push(lines.collect::<Vec<_>>().join("\n"));
-        }
-        blocks.join("\n\n")
+        let command = finding.command.as_deref().unwrap_or_default();
+        let indented = |line: &str| format!("    {}", one_line(line));
+        let blocks = [
+            format!("**{kind}{cost}:** {}", self.prose(&finding.summary)),
+            evidence.chain(consequences).join("\n"),
+            format!("{lead}{}", self.prose(&finding.advice)),
+            self.masks.apply(command).lines().map(indented).join("\n"),
+        ];
+        blocks.iter().filter(|it| !it.is_empty()).join("\n\n")
     }
 
     fn in_brief(&self, findings: &[Finding]) -> Option<String> {
-        let shown = findings.iter().take(MAX_FOLDED);
         let line = |it: &Finding| match it.severity {
             Severity::Note => format!("- {}", self.prose(&it.summary)),
             _ => format!("- {} {}", self.prose(&it.summary), self.prose(&it.advice)),
         };
-        Some(shown.map(line).collect::<Vec<_>>().join("\n")).filter(|it| !it.is_empty())
-    }
-
-    fn functions(&self, report: &Report) -> Option<String> {
-        let table = whymiss_report::cost_table(
-            &report.last_functions(),
-            &report.runs.last()?.phases,
-            MAX_FUNCTIONS,
-        );
-        self.table(&table).filter(|_| report.has_phases())
+        (!findings.is_empty()).then(|| findings.iter().take(MAX_FOLDED).map(line).join("\n"))
     }
 
     /// Only its first column has the user's text.
@@ -136,36 +98,21 @@ impl Writer {
         });
         let heading = [line(columns), "|---".repeat(columns.len()) + "|"];
         let note = table.note.iter().map(|it| format!("\n{it}"));
-        Some(Vec::from_iter(heading.into_iter().chain(rows).chain(note)).join("\n"))
+        Some(chain!(heading, rows, note).join("\n"))
     }
 
     fn evidence(&self, evidence: &Evidence) -> String {
-        let show = |value: &Option<String>| match value {
-            Some(value) => code_span(&self.masks.apply(value)),
-            None => "absent".into(),
-        };
-        let values = match &evidence.value {
-            Some(_) => show(&evidence.value),
-            None if evidence.a.is_none() && evidence.b.is_none() => evidence.values(),
-            None => format!("{} → {}", show(&evidence.a), show(&evidence.b)),
-        };
-        let place = evidence
-            .at
-            .as_ref()
-            .map(|at| format!(" at {}", self.code(at)));
-        let label = self.prose(&evidence.label);
-        format!("- {label}: {values}{}", place.unwrap_or_default())
+        let values = evidence.values_as(|it| it.map_or("absent".into(), |it| self.code(it)));
+        let place = words::led_by(" at ", evidence.at.as_ref().map(|it| self.code(it)));
+        format!("- {}: {values}{place}", self.prose(&evidence.label))
     }
 
     /// With one or two lookups, their keys and where each came from.
     fn keys(&self, report: &Report) -> Option<String> {
-        let lines = report.lookups.iter().filter_map(|lookup| {
-            let key = self.code(lookup.key.as_ref()?);
-            Some(format!("- {key} ({})", lookup.key_source))
-        });
-        let lines: Vec<String> = lines.collect();
-        (!lines.is_empty() && report.lookups.len() <= 2)
-            .then(|| format!("Keys:\n\n{}", lines.join("\n")))
+        let lookups = report.lookups.iter().filter(|_| report.lookups.len() <= 2);
+        let keys = lookups.filter_map(|it| Some((self.code(it.key.as_ref()?), it.key_source)));
+        let lines = String::from_iter(keys.map(|(key, source)| format!("\n- {key} ({source})")));
+        (!lines.is_empty()).then(|| format!("Keys:\n{lines}"))
     }
 
     /// Words that could be read as markup, a link or a mention go in code spans, and a command in
@@ -181,20 +128,16 @@ impl Writer {
             let end = rest[from..].find(' ').map_or(rest.len(), |at| from + at);
             let word = &rest[..end];
             rest = rest.get(end + 1..).unwrap_or_default();
-            let core = word
-                .strip_suffix(['.', ',', ';'])
-                .or(word
-                    .strip_suffix(':')
-                    .filter(|it| it.matches(':').count() != 1))
-                .unwrap_or(word);
+            let is_emoji = word.matches(':').count() == 2;
+            let core = word.strip_suffix(|c| ".,;".contains(c) || (c == ':' && !is_emoji));
+            let core = core.unwrap_or(word);
             let is_link = core.contains("://") || core.contains("www.");
             let is_code = from > 2 && core.len() == from;
             let is_markup =
                 core.contains(is_active) || core.starts_with("--") || is_link || is_shorthand(word);
-            pieces.push(if is_markup && !is_code {
-                code_span(core) + &word[core.len()..]
-            } else {
-                word.to_owned()
+            pieces.push(match is_markup && !is_code {
+                true => code_span(core) + &word[core.len()..],
+                false => word.to_owned(),
             });
         }
         pieces.join(" ")
@@ -207,22 +150,13 @@ impl Writer {
 
 /// What a tracker turns into an emoji, or a link to an issue or a commit: `:tada:`, `GH-1`, `d8eb484`.
 fn is_shorthand(word: &str) -> bool {
-    let is_issue = |(_, number): (&str, &str)| number.starts_with(char::is_numeric);
-    let is_commit = |it: &str| it.len() >= 7 && it.chars().all(|c| c.is_ascii_hexdigit());
     let mut parts = word.split(|c: char| !c.is_alphanumeric() && c != '-');
     word.matches(':').count() > 1
-        || parts.any(|it| {
-            is_commit(it)
-                || (it.starts_with(char::is_alphabetic) && it.split_once('-').is_some_and(is_issue))
-        })
+        || parts.any(|it| regex_is_match!(r"(?i)^([0-9a-f]{7,}$|[a-z][^-]*-\d)", it))
 }
 
 fn code_span(text: &str) -> String {
-    let text = if text.is_empty() {
-        "\"\"".into()
-    } else {
-        one_line(text)
-    };
+    let text = one_line(if text.is_empty() { "\"\"" } else { text });
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 { " " } else { "" };

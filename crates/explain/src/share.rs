@@ -1,11 +1,10 @@
 //! The answer for passing on: findings, timelines and digests, masked as the reply is.
 
-use std::collections::HashSet;
-
-use whymiss_model::{distinct, words};
+use itertools::{Itertools, chain};
+use whymiss_model::words;
 use whymiss_report::{
-    Finding, Lookup, Outcome, Report, SharedAnswer, SharedBar, SharedDigests, SharedFinding,
-    SharedLane, SharedTimeline, SharedTree, Source, Timeline, Verdict, fold_problems,
+    Finding, Lookup, Outcome, Report, Row, SharedAnswer, SharedBar, SharedDigests, SharedFinding,
+    SharedLane, SharedTimeline, SharedTree, Source, Timeline, Trees, Verdict, fold_problems,
 };
 
 use crate::mask::{Masking, Masks};
@@ -15,57 +14,39 @@ const MAX_TREES: usize = 24;
 
 pub fn shared_answer(report: &Report, timelines: &[Timeline]) -> SharedAnswer {
     let masks = Masks::of(report, Masking::Masked);
-    let subjects = subjects(report);
-    let left_out = subjects.len().saturating_sub(MAX_TREES);
-    let problems = fold_problems(&report.problems).into_iter();
-    let remarks =
-        problems.map(|it| masks.apply(&format!("Could not use {}: {}", it.file, it.message)));
+    let mut trees = report.trees();
+    trees.retain(|it| it.sides.iter().any(|it| it.has_tree()));
+    trees.sort_by_key(|it| !it.sides.iter().any(|it| report.is_leading(it)));
+    let left_out = trees.len().saturating_sub(MAX_TREES);
+    trees.truncate(MAX_TREES);
     let cut = (left_out > 0).then(|| format!("Left out: {}.", words::count(left_out, "more key")));
+    let problems = fold_problems(&report.problems).into_iter();
+    let remarks = problems.map(|it| masks.apply(&format!("Could not use {it}")));
+    let findings = report.findings.iter().filter(|it| !it.is_in_headline);
+    let rows = report.before_and_after.iter().flat_map(|it| &it.rows);
+    let cells = |row: &Row| row.cells.iter().map(|it| masks.apply(it)).collect();
     SharedAnswer {
         headline: masks.apply(&report.headline.text),
-        findings: report
-            .findings
-            .iter()
-            .filter(|it| !it.is_in_headline)
-            .map(|it| finding(it, &masks))
-            .collect(),
+        findings: findings.map(|it| finding(it, &masks)).collect(),
         timelines: timelines.iter().map(|it| timeline(it, &masks)).collect(),
-        trees: subjects
-            .iter()
-            .take(MAX_TREES)
-            .map(|it| tree(it, &masks))
-            .collect(),
-        before_and_after: report
-            .before_and_after
-            .iter()
-            .flat_map(|it| &it.rows)
-            .map(|row| row.cells.iter().map(|it| masks.apply(it)).collect())
-            .collect(),
-        remarks: cut.into_iter().chain(remarks).collect(),
+        trees: trees.iter().map(|it| tree(it, &masks)).collect(),
+        before_and_after: rows.map(cells).collect(),
+        remarks: chain(cut, remarks).collect(),
     }
 }
 
 fn finding(finding: &Finding, masks: &Masks) -> SharedFinding {
     let evidence = finding.evidence.iter().map(|it| {
-        let place = it
-            .at
-            .as_ref()
-            .map(|at| format!(" at {at}"))
-            .unwrap_or_default();
-        [it.label.clone(), it.values() + &place]
+        let place = words::led_by(" at ", it.at.as_ref());
+        [masks.apply(&it.label), masks.apply(&(it.values() + &place))]
     });
-    let consequences = finding
-        .consequences
-        .iter()
-        .map(|it| ["as a result".into(), it.clone()]);
+    let consequences = finding.consequences.iter();
+    let consequences = consequences.map(|it| ["as a result".into(), masks.apply(it)]);
     SharedFinding {
         severity: finding.severity,
         summary: masks.apply(&finding.summary),
         cost: finding.cost(),
-        evidence: evidence
-            .chain(consequences)
-            .map(|it| it.map(|text| masks.apply(&text)))
-            .collect(),
+        evidence: evidence.chain(consequences).collect(),
         advice: masks.apply(&finding.advice),
         command: finding.command.as_ref().map(|it| masks.apply(it)),
     }
@@ -94,43 +75,7 @@ fn timeline(timeline: &Timeline, masks: &Masks) -> SharedTimeline {
     }
 }
 
-/// A lookup or a pair, with the entries that differ.
-struct Subject<'a> {
-    sides: Vec<&'a Lookup>,
-    differing: &'a [String],
-    verdict: Option<Verdict>,
-}
-
-/// Those that the first finding is about come first.
-fn subjects(report: &Report) -> Vec<Subject<'_>> {
-    let paired: HashSet<_> = report.pairs.iter().flat_map(|it| [it.a, it.b]).collect();
-    let pairs = report.pairs.iter().map(|pair| Subject {
-        sides: [pair.a, pair.b]
-            .map(|id| &report.lookups[id.0 as usize])
-            .to_vec(),
-        differing: &pair.differing,
-        verdict: Some(pair.verdict),
-    });
-    let alone = report.lookups.iter().filter(|it| !paired.contains(&it.id));
-    let alone = alone.map(|it| Subject {
-        sides: vec![it],
-        differing: &[],
-        verdict: None,
-    });
-    let mut all: Vec<_> = pairs
-        .chain(alone)
-        .filter(|it| it.sides.iter().any(|it| it.has_tree()))
-        .collect();
-    let leading = report.findings.first().map_or(&[][..], |it| &it.lookups);
-    all.sort_by_key(|it| {
-        it.sides
-            .iter()
-            .all(|side| leading.binary_search(&side.id).is_err())
-    });
-    all
-}
-
-fn tree(subject: &Subject, masks: &Masks) -> SharedTree {
+fn tree(subject: &Trees, masks: &Masks) -> SharedTree {
     let row = |name: &str, differs, digest: &dyn Fn(&Lookup) -> Option<(String, Source)>| {
         let sides = subject.sides.iter().map(|it| match digest(it) {
             Some((digest, source)) => [masks.apply(&digest), source.to_string()],
@@ -142,34 +87,24 @@ fn tree(subject: &Subject, masks: &Masks) -> SharedTree {
             differs,
         }
     };
-    let names = distinct(
-        subject
-            .sides
-            .iter()
-            .flat_map(|it| &it.entries)
-            .map(|it| &it.name),
-    );
-    let entries = names.map(|name| {
+    let last = subject.last();
+    let names = subject.sides[0].entry_names_with(last);
+    let entries = names.unique().map(|name| {
         row(name, subject.differing.contains(name), &|it| {
-            it.entry(name)
-                .and_then(|it| Some((it.digest.clone()?, it.source)))
+            Some((it.entry(name)?.digest.clone()?, it.entry(name)?.source))
         })
     });
     let key = row("key", subject.verdict == Some(Verdict::Different), &|it| {
         Some((it.key.clone()?, it.key_source))
     });
-    let last = subject.sides[subject.sides.len() - 1];
-    let rank = last
-        .rank
-        .filter(|&it| it > 0)
-        .map(|it| format!(" on rank {it}"))
-        .unwrap_or_default();
+    let rank = words::led_by(" on rank ", last.rank.filter(|&it| it > 0));
+    let outcome = words::led_by(
+        ": ",
+        Some(last.outcome).filter(|&it| it != Outcome::Unknown),
+    );
     let module = last.module.as_deref().unwrap_or("A lookup");
     SharedTree {
-        title: masks.apply(&match last.outcome {
-            Outcome::Unknown => format!("{module}{rank}"),
-            outcome => format!("{module}{rank}: {outcome}"),
-        }),
+        title: masks.apply(&format!("{module}{rank}{outcome}")),
         rows: entries.chain([key]).collect(),
     }
 }

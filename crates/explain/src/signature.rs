@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use whymiss_model::{Compile, Leaf, distinct, grouped, words};
-use whymiss_report::{ChangeKind, SignatureNode};
+use itertools::Itertools;
+use whymiss_model::{Compile, Leaf, grouped, words};
+use whymiss_report::{Change, ChangeKind, SignatureNode};
 
 /// A model may have thousands of leaves. Those that are not listed are counted.
 const MAX_NODES: usize = 2000;
@@ -13,15 +14,9 @@ const MAX_UNFOLDED: usize = 8;
 
 pub fn reason(compile: &Compile, earlier: &Compile) -> String {
     let differences = compile.differences(earlier);
-    let paths = differences
-        .iter()
-        .filter(|it| !it.is_inside)
-        .map(|it| &it.path);
-    let what = match compile.repeats() {
-        Some(_) => "Recompile",
-        None => "Intended",
-    };
-    match words::list(distinct(paths), 2) {
+    let reasons = differences.iter().filter(|it| !it.is_inside);
+    let what = compile.repeats().map_or("Intended", |_| "Recompile");
+    match words::list(reasons.map(|it| &it.path).unique(), 2) {
         none if none.is_empty() => what.into(),
         changed => format!("{what}: {changed} changed"),
     }
@@ -39,41 +34,24 @@ pub fn tree(compile: &Compile, earlier: Option<&Compile>) -> SignatureNode {
 fn leaves(compile: &Compile, earlier: Option<&Compile>) -> Vec<SignatureNode> {
     let differences = earlier.into_iter().flat_map(|it| compile.differences(it));
     let changed = grouped(differences.map(|it| it.to_report()), |it| it.path.clone());
-    let changed = changed.into_iter().map(|changes| {
-        let values = changes.iter().map(|it| {
-            match [&it.a, &it.b].map(|it| it.as_deref().unwrap_or("absent")) {
-                _ if it.a.is_none() && it.b.is_none() => "changed".into(),
-                [a, b] if a == b => format!("{a}, but another"),
-                [a, b] => format!("{a} → {b}"),
-            }
-        });
-        SignatureNode {
-            changed: 1,
-            kind: Some(changes[0].kind),
-            ..leaf(
-                &changes[0].path,
-                Vec::from_iter(distinct(values)).join("; "),
-            )
-        }
+    let values = |it: &Change| match it.values() {
+        _ if it.a.is_none() && it.b.is_none() => "changed".into(),
+        [a, b] if a == b => format!("{a}, but another"),
+        values => values.join(" → "),
+    };
+    let changed = changed.into_iter().map(|all| SignatureNode {
+        changed: 1,
+        kind: Some(all[0].kind),
+        ..leaf(&all[0].path, all.iter().map(values).unique().join("; "))
     });
-    let before: HashMap<_, _> = earlier
-        .into_iter()
-        .flat_map(values_of)
-        .map(|it| (&it.path, it))
-        .collect();
+    let before = earlier.into_iter().flat_map(values_of);
+    let before: HashMap<_, _> = before.map(|it| (&it.path, it)).collect();
     let listed = values_of(compile).map(|it| {
         let old = before.get(&it.path);
-        let [a, b] = [old.unwrap_or(&it), it].map(|it| it.shown(ChangeKind::Shape));
+        let values = [old.unwrap_or(&it), it].map(|it| it.shown(ChangeKind::Shape));
         SignatureNode {
             is_same: old.is_some_and(|old| old.value == it.value),
-            ..leaf(
-                &it.path,
-                if a == b {
-                    b.to_string()
-                } else {
-                    format!("{a} → {b}")
-                },
-            )
+            ..leaf(&it.path, values.iter().dedup().join(" → "))
         }
     });
     // A change takes the place of its leaf. One that has no leaf comes last.
@@ -83,9 +61,8 @@ fn leaves(compile: &Compile, earlier: Option<&Compile>) -> Vec<SignatureNode> {
 
 /// What the user passed. Containers show as the paths of their contents.
 fn values_of(compile: &Compile) -> impl Iterator<Item = &Leaf> {
-    let all = compile.signature.iter().flat_map(|it| &it.leaves);
-    all.map(|it| &**it)
-        .filter(|it| it.tier == 0 && it.plain().is_none_or(|it| it.kind != ChangeKind::Structure))
+    let all = compile.signature.iter().flat_map(|it| it.passed());
+    all.filter(|it| it.plain().is_none_or(|it| it.kind != ChangeKind::Structure))
 }
 
 fn leaf(path: &str, value: String) -> SignatureNode {
@@ -146,14 +123,12 @@ fn branches(leaves: Vec<SignatureNode>, depth: usize) -> Vec<SignatureNode> {
 /// `model` of `model.layers[0]`, and then `.layers` and `[0]`.
 fn first_step(path: &str) -> &str {
     let mut depth = 0;
-    let ends = |&(at, letter): &(usize, char)| {
+    let end = path.char_indices().find(|&(at, letter)| {
         let is_end = at > 0 && depth == 0 && ".[".contains(letter);
         depth += i32::from("[(".contains(letter)) - i32::from("])".contains(letter));
         is_end
-    };
-    path.char_indices()
-        .find(ends)
-        .map_or(path, |(at, _)| &path[..at])
+    });
+    end.map_or(path, |(at, _)| &path[..at])
 }
 
 /// Among many children, the changed ones come first and the others fold into one. About `budget`

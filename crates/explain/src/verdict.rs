@@ -8,13 +8,11 @@ pub fn differing_entries(a: &Lookup, b: &Lookup) -> Vec<String> {
     if !has_tree(a) || !has_tree(b) {
         return Vec::new();
     }
-    let differs = |entry: &&Entry| match b.entry(&entry.name) {
-        Some(other) => differ(entry, other),
-        None => true,
+    let differs = |name: &&String| {
+        let sides = a.entry(name).zip(b.entry(name));
+        sides.is_none_or(|(a, b)| differ(a, b))
     };
-    let only_b = b.entries.iter().filter(|e| a.entry(&e.name).is_none());
-    let differing = a.entries.iter().filter(differs).chain(only_b);
-    differing.map(|entry| entry.name.clone()).collect()
+    a.entry_names_with(b).filter(differs).cloned().collect()
 }
 
 /// Where an entry has no digest, those of its children may tell.
@@ -52,9 +50,8 @@ pub fn of_pair(a: &Lookup, b: &Lookup, differing: &[String]) -> Verdict {
 /// The last cumulative digest. A log may give it and not the module's name, which completes a key.
 pub fn last_digest(lookup: &Lookup) -> Option<&str> {
     let last = lookup.entries.last()?;
-    last.cumulative
-        .as_deref()
-        .filter(|_| last.cumulative_source.is_firm())
+    let is_firm = last.cumulative_source.is_firm();
+    last.cumulative.as_deref().filter(|_| is_firm)
 }
 
 pub fn overall(verdicts: Vec<Verdict>) -> Verdict {

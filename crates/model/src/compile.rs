@@ -194,6 +194,11 @@ pub fn counts<'a>(compiles: impl IntoIterator<Item = &'a Compile>) -> [usize; 2]
     counts
 }
 
+/// Hits count too, or a warm cache would hide a recompile.
+pub fn total<'a>(compiles: impl IntoIterator<Item = &'a Compile>) -> usize {
+    counts(compiles).iter().sum()
+}
+
 /// Those of the rank that waited longest. The others compile beside it, so their time does not add up.
 pub fn of_slowest_rank(compiles: &[Compile]) -> Vec<&Compile> {
     let mut totals = BTreeMap::<_, f64>::new();

@@ -156,6 +156,11 @@ impl Finding {
         self.severity == Severity::Note
     }
 
+    /// For one that cost nothing after all.
+    pub fn make_note(&mut self) {
+        (self.severity, self.seconds) = (Severity::Note, None);
+    }
+
     /// The seconds that its remedy saves, in this launch or in the next.
     pub fn at_stake(&self) -> Option<f64> {
         self.seconds.or(self.next_launch_seconds)

@@ -24,6 +24,7 @@ pub use cause::{Cause, Chapter};
 pub use compare::{ValueChange, agreed, digests_agree, distinct, grouped, interned, longest};
 pub use compile::{
     CacheUse, Compile, Earlier, Function, LibraryCall, Manner, Owner, counts, of_slowest_rank,
+    total,
 };
 pub use difference::{Difference, aligned};
 pub use extent::{Clock, Extent, Start};
@@ -39,6 +40,7 @@ pub use whymiss_report::{Evidence, EvidenceKind};
 
 /// What nearly every cause needs.
 pub mod prelude {
+    pub use itertools::Itertools as _;
     pub use whymiss_release::since;
     pub use whymiss_report::{Outcome, Scope, Severity};
 

@@ -70,6 +70,7 @@ pub fn led_by(lead: &str, value: Option<impl Display>) -> String {
 
 pub fn times(count: usize) -> String {
     match count {
+        0 => "not at all".into(),
         1 => "once".into(),
         2 => "twice".into(),
         _ => format!("{} times", number(count)),

@@ -8,18 +8,12 @@ use crate::before_and_after::is_marked;
 
 impl Analysis {
     pub(super) fn check_baseline(&self, limits: &CompileLimits, result: &mut GateResult) {
-        let Some(runs) = self
-            .last_two_runs()
-            .filter(|it| it[0].side == Side::A && it[1].side == Side::B)
-        else {
-            return result
-                .doubts
-                .push("The baseline shows no launch of this framework.".into());
+        let runs = self.last_two_runs();
+        let Some(runs) = runs.filter(|it| it.map(|it| it.side) == [Side::A, Side::B]) else {
+            return result.doubt("The baseline shows no launch of this framework.");
         };
         if runs[0].extent.has_ended_early() {
-            return result
-                .doubts
-                .push("The baseline's job did not finish.".into());
+            return result.doubt("The baseline's job did not finish.");
         }
         let mut unsized_names = Vec::new();
         for change in self.function_changes(runs) {
@@ -28,40 +22,23 @@ impl Analysis {
                 true => is_marked(before, after),
                 false => after > before && limits.of(name).is_none_or(|most| after > most),
             };
-            let failures = result.failures.len();
             if is_more {
-                let baseline = if before == 0 {
-                    "not at all".into()
-                } else {
-                    words::times(before)
-                };
-                result.failures.push(format!(
-                    "{name} compiled {}, and {baseline} in the baseline.",
-                    words::times(after)
-                ));
+                let [before, after] = [before, after].map(words::times);
+                let text = format!("{name} compiled {after}, and {before} in the baseline.");
+                result.fail(text, &change.sides[1]);
             }
-            match change.operations() {
-                [Some(before), Some(after)] if change.has_grown() => {
-                    result.failures.push(format!(
-                        "{name} has {} operations, and {} in the baseline.",
-                        words::number(after),
-                        words::number(before)
-                    ));
-                }
-                [Some(_), Some(_)] => {}
-                _ if change.is_operation || before == 0 || after == 0 => {}
-                _ => unsized_names.push(name),
+            if let Some([before, after]) = change.growth().map(|it| it.map(words::number)) {
+                let text = format!("{name} has {after} operations, and {before} in the baseline.");
+                result.fail(text, &change.sides[1]);
             }
-            result.compiles.extend(
-                change.sides[1]
-                    .iter()
-                    .map(|it| it.id)
-                    .filter(|_| result.failures.len() > failures),
-            );
+            if change.operations().contains(&None) && !change.is_operation && before.min(after) > 0
+            {
+                unsized_names.push(name);
+            }
         }
         if !unsized_names.is_empty() {
             let names = words::list(unsized_names, 3);
-            result.doubts.push(format!(
+            result.doubt(format!(
                 "The evidence does not show the size of {names}. A capture with IR does."
             ));
         }

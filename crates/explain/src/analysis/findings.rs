@@ -3,7 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use whymiss_model::{CacheUse, Compile, Finding, Inspected, RunKind, distinct, grouped};
+use itertools::{Itertools, chain};
+use whymiss_model::{CacheUse, Compile, Finding, Inspected, grouped};
 use whymiss_report::{CompileId, LookupId, Scope, Severity, Verdict};
 
 use super::{Analysis, PlacedRun};
@@ -14,248 +15,173 @@ use crate::ranks::compiles::ranks_of;
 
 impl Analysis {
     pub(super) fn gather_findings(&mut self) {
-        let of_lookups = self
-            .compiles
-            .iter()
-            .flat_map(|it| it.lookups.iter().map(|&id| (id, it.id)));
-        let compile_of: HashMap<LookupId, CompileId> = of_lookups.collect();
-        let had_no_cache = |id| {
-            compile_of
-                .get(&id)
-                .is_some_and(|it| self.compiles[it.0 as usize].cache == CacheUse::Absent)
-        };
+        let mut compile_of: HashMap<LookupId, CompileId> = HashMap::new();
+        let mut without_cache = HashSet::<LookupId>::new();
+        for it in &self.compiles {
+            compile_of.extend(it.lookups.iter().map(|&id| (id, it.id)));
+            without_cache.extend(it.lookups.iter().filter(|_| it.cache == CacheUse::Absent));
+        }
         // A change of key costs nothing where there was no cache to hit.
-        for pair in self
-            .pairs
-            .iter_mut()
-            .filter(|it| had_no_cache(it.a) || had_no_cache(it.b))
-        {
-            pair.findings
-                .iter_mut()
-                .for_each(|it| it.severity = Severity::Note);
+        for pair in &mut self.pairs {
+            if without_cache.contains(&pair.a) || without_cache.contains(&pair.b) {
+                let findings = pair.findings.iter_mut();
+                findings.for_each(|it| it.severity = Severity::Note);
+            }
         }
         let others = std::mem::take(&mut self.findings);
         let of_pairs = self.pairs.iter().flat_map(|pair| pair.findings.clone());
-        let all = of_pairs
-            .chain(self.lookups.iter().flat_map(Inspected::own_findings))
-            .chain(others);
-        let of_runs = grouped(all, |it| {
-            self.run_of(it).filter(|&at| self.runs[at].is_earlier)
+        let of_lookups = self.lookups.iter().flat_map(Inspected::own_findings);
+        let of_runs = grouped(chain!(of_pairs, of_lookups, others), |it| {
+            self.earlier_run_of(it)
         });
-        let module_of = |id| self.lookup(id)?.lookup.module.as_deref();
-        let mut findings = Vec::from_iter(of_runs.into_iter().flat_map(|it| merge(it, module_of)));
+        let mut findings = Vec::from_iter(of_runs.into_iter().flat_map(|it| self.merge(it)));
 
         let waits = Vec::from_iter(self.runs.iter().map(|it| Wait::of(self.compiles_of(it))));
         for finding in &mut findings {
-            let mut ids = Vec::from_iter(
-                finding
-                    .lookups
-                    .iter()
-                    .filter_map(|id| compile_of.get(id).copied()),
-            );
-            ids.extend(&finding.compiles);
-            ids.sort_unstable();
-            ids.dedup();
-            finding.compiles = ids;
-            if finding.lookups.is_empty() {
-                finding.lookups = self
-                    .compiles_about(finding)
-                    .iter()
-                    .flat_map(|it| it.lookups.clone())
-                    .collect();
-            }
-            if let Some(run) = self.run_of(finding) {
-                let mut compiles = self.compiles_about(finding);
-                compiles.retain(|it| self.runs[run].compiles.contains(&(it.id.0 as usize)));
-                // With `--twice`, the job's own lack of a cache cost nothing in this launch.
-                waits[run].weigh(finding, &compiles, |it| {
-                    let partner =
-                        self.partners[it.id.0 as usize].map(|id| &self.compiles[id.0 as usize]);
-                    let is_other = |other: &Compile| {
-                        other.program.zip(it.program).is_some_and(|(a, b)| a != b)
-                    };
-                    partner.is_some_and(|it| !is_other(it))
-                        && it.cache != CacheUse::Lent
-                        && !self.runs[run].extent.has_ended_early()
-                });
+            let ids = finding.lookups.iter().filter_map(|id| compile_of.get(id));
+            let ids = ids.chain(&finding.compiles).copied();
+            finding.compiles = ids.sorted().dedup().collect();
+            self.add_lookups(finding);
+            if let Some(at) = self.run_of(finding) {
+                let (run, ids) = (&self.runs[at], finding.compiles.iter());
+                let own = ids.filter(|id| run.compiles.contains(&(id.0 as usize)));
+                let compiles = own.map(|&id| &self[id]).collect_vec();
+                let is_rerun = |it: &Compile| !run.extent.has_ended_early() && self.is_rerun(it);
+                waits[at].weigh(finding, &compiles, is_rerun);
             }
         }
-        let (earlier, mut findings): (Vec<_>, Vec<_>) = findings
-            .into_iter()
-            .partition(|it| self.is_of_earlier_run(it));
-        self.add_history(&mut findings, earlier);
+        let earlier = findings.extract_if(.., |it| self.is_of_earlier_run(it));
+        let mut earlier = earlier.collect_vec();
+        self.add_progress(&mut findings, &mut earlier);
+        add_history(&mut findings, earlier);
         cost::rank(&mut findings);
-        self.findings = findings
-            .into_iter()
-            .map(|it| self.with_subject(it))
-            .collect();
+        self.findings = Vec::from_iter(findings.into_iter().map(|it| self.with_subject(it)));
         self.add_growth();
         self.add_doubts();
     }
 
-    /// The last of those that it concerns.
-    pub(super) fn run_of(&self, finding: &Finding) -> Option<usize> {
-        let compile = finding.compiles.iter().max().map(|id| {
-            self.runs
-                .partition_point(|it| it.compiles.end <= id.0 as usize)
-        });
-        let lookup = finding.lookups.iter().max().map(|id| {
-            self.runs
-                .partition_point(|it| it.lookups.end <= id.0 as usize)
-        });
-        compile.max(lookup).filter(|&at| at < self.runs.len())
+    pub(super) fn merge(&self, findings: Vec<Finding>) -> Vec<Finding> {
+        merge(findings, &|id| self.lookup(id)?.lookup.module.as_deref())
     }
 
-    fn compiles_about(&self, finding: &Finding) -> Vec<&Compile> {
-        finding
-            .compiles
-            .iter()
-            .map(|id| &self.compiles[id.0 as usize])
-            .collect()
+    /// Those of its compiles, unless it names its own.
+    pub(super) fn add_lookups(&self, finding: &mut Finding) {
+        if finding.lookups.is_empty() {
+            let of_compiles = finding.compiles.iter().flat_map(|&id| &self[id].lookups);
+            finding.lookups = of_compiles.copied().collect();
+        }
+    }
+
+    /// With `--twice`, the job's own lack of a cache cost nothing in this launch.
+    fn is_rerun(&self, compile: &Compile) -> bool {
+        let is_alike = |id: CompileId| chain(self[id].program, compile.program).all_equal();
+        compile.cache != CacheUse::Lent
+            && self.partners[compile.id.0 as usize].is_some_and(is_alike)
+    }
+
+    /// The last of those that it concerns.
+    pub(super) fn run_of(&self, finding: &Finding) -> Option<usize> {
+        let compile = finding.compiles.iter().max().map(|id| id.0 as usize);
+        let lookup = finding.lookups.iter().max().map(|id| id.0 as usize);
+        let is_before =
+            |it: &PlacedRun| Some(it.compiles.end) <= compile || Some(it.lookups.end) <= lookup;
+        let place = self.runs.partition_point(is_before);
+        (compile.or(lookup).is_some() && place < self.runs.len()).then_some(place)
+    }
+
+    fn earlier_run_of(&self, finding: &Finding) -> Option<usize> {
+        self.run_of(finding).filter(|&at| self.runs[at].is_earlier)
     }
 
     /// That only the first of the last two runs has a lookup is about the two.
     fn is_of_earlier_run(&self, finding: &Finding) -> bool {
-        let Some(run) = self.run_of(finding).filter(|&at| self.runs[at].is_earlier) else {
+        let Some(run) = self.earlier_run_of(finding) else {
             return false;
         };
-        let is_before_last = self
-            .runs
-            .iter()
-            .any(|it| it.follows == Some(run) && !it.is_earlier);
+        let mut last = self.runs.iter().filter(|it| !it.is_earlier);
+        let is_before_last = last.any(|it| it.follows == Some(run));
         let is_own_pair = self.runs[run].follows.is_some() && finding.severity != Severity::Warning;
         finding.scope != Scope::Comparison || !is_before_last || is_own_pair
     }
 
-    /// Says what is fixed, and keeps as notes what else only an earlier run had.
-    fn add_history(&self, findings: &mut Vec<Finding>, mut earlier: Vec<Finding>) {
-        if let Some((last, previous)) = self
-            .last_run()
-            .and_then(|it| Some((it, self.before_any_change(it)?)))
-        {
-            let is_whole =
-                self.losses[last.side as usize].is_empty() && !last.extent.has_ended_early();
-            let runs = fixed::Runs {
-                before: self.compiles_of(&self.runs[previous]),
-                now: self.compiles_of(last),
-                end: last.extent.end,
-            };
-            let is_previous = |it: &Finding| self.run_of(it) == Some(previous);
-            let progress = if is_whole {
-                fixed::detect(&runs, &mut earlier, is_previous, findings)
-            } else {
-                Vec::new()
-            };
-            let before = last
-                .follows
-                .map_or(&[][..], |at| self.compiles_of(&self.runs[at]));
-            // One of several caches may have served, while another missed.
-            let missed = findings.iter().filter(|it| {
-                let has_cost = it.seconds.or(it.next_launch_seconds).is_some();
-                it.scope != Scope::Recompiles && has_cost
-                    || (it.scope, it.severity) == (Scope::Comparison, Severity::Cause)
-            });
-            let missed = HashSet::from_iter(missed.flat_map(|it| it.compiles.iter().copied()));
-            let served =
-                now_served::detect(before, runs.now, &missed).filter(|_| progress.is_empty());
-            findings.splice(0..0, progress.into_iter().chain(served));
-        }
-        let mut known: HashSet<_> = findings
-            .iter()
-            .map(|it| (it.cause.id, it.functions.first().cloned()))
-            .collect();
-        earlier.retain(|old| {
-            !findings
-                .iter()
-                .any(|it| it.cause.supersedes.contains(&old.cause))
-        });
-        earlier.sort_by_key(|it| it.severity);
-        earlier.retain(|it| it.severity != Severity::Note || it.scope == Scope::Comparison);
-        for finding in earlier.into_iter().filter(|it| {
-            it.scope == Scope::Comparison
-                || known.insert((it.cause.id, it.functions.first().cloned()))
-        }) {
-            let lead = if finding.scope == Scope::Comparison {
-                ""
-            } else {
-                "In an earlier run: "
-            };
-            findings.push(Finding {
-                summary: format!("{lead}{}", finding.summary),
-                severity: Severity::Note,
-                scope: Scope::EarlierRun,
-                seconds: None,
-                next_launch_seconds: None,
-                ..finding
-            });
-        }
-    }
-
-    /// The launch before, or before both of a `--twice`.
-    fn before_any_change(&self, last: &PlacedRun) -> Option<usize> {
-        let first = last.follows?;
+    /// Says what is fixed, or else what the cache now serves.
+    fn add_progress(&self, findings: &mut Vec<Finding>, earlier: &mut Vec<Finding>) -> Option<()> {
+        let [before, last] = self.last_two_runs()?;
+        // What was fixed was so before both launches of a `--twice`.
         let cache = &last.extent.stand_in_cache;
-        let is_twice = cache.is_some() && self.runs[first].extent.stand_in_cache == *cache;
-        self.runs[first]
-            .follows
-            .filter(|_| is_twice)
-            .or(Some(first))
+        let is_twice = cache.is_some() && before.extent.stand_in_cache == *cache;
+        let previous = before.follows.filter(|_| is_twice).or(last.follows)?;
+        let runs = fixed::Runs {
+            before: self.compiles_of(&self.runs[previous]),
+            now: self.compiles_of(last),
+            end: last.extent.end,
+        };
+        let is_previous = |it: &Finding| self.run_of(it) == Some(previous);
+        let mut progress = match self.is_whole(last) {
+            true => fixed::detect(&runs, earlier, is_previous, findings),
+            false => Vec::new(),
+        };
+        if progress.is_empty() {
+            progress.extend(now_served::detect(
+                self.compiles_of(before),
+                runs.now,
+                findings,
+            ));
+        }
+        findings.splice(0..0, progress);
+        Some(())
     }
 
     /// Says which ranks a difference between two runs concerns, or which of several runs has a cause.
     fn with_subject(&self, finding: Finding) -> Finding {
-        let lookups = Vec::from_iter(
-            finding
-                .lookups
-                .iter()
-                .map(|id| &self.lookups[id.0 as usize].lookup),
-        );
         let Some(run) = self.run_of(&finding).map(|at| &self.runs[at]) else {
             return finding;
         };
-        let ranks = distinct(lookups.iter().filter_map(|it| it.rank)).count();
-        let all_ranks = || {
-            distinct(
-                self.lookups[run.lookups.clone()]
-                    .iter()
-                    .map(|it| it.lookup.rank),
-            )
-            .count()
-        };
-        let is_one_of_many = || {
-            self.runs
-                .iter()
-                .filter(|it| it.kind == RunKind::Launch && !it.is_earlier)
-                .count()
-                > 1
-        };
-        match finding.scope {
-            Scope::Comparison if ranks > 0 && ranks < all_ranks() => {
-                finding.place("only on", ranks_of(&lookups))
-            }
-            Scope::EarlierRun => finding.subject("in", &*run.name),
-            _ if finding.severity == Severity::Cause && is_one_of_many() => {
-                finding.subject("in", &*run.name)
-            }
-            _ => finding,
+        let lookups = finding.lookups.iter().filter_map(|&id| self.lookup(id));
+        let lookups = lookups.map(|it| &it.lookup).collect_vec();
+        let ranks = lookups.iter().filter_map(|it| it.rank).unique().count();
+        let all_ranks = self.lookups_of(run).iter().map(|it| it.lookup.rank);
+        let is_one_of_many = || self.launches().filter(|it| !it.is_earlier).count() > 1;
+        if finding.scope == Scope::Comparison && ranks > 0 && ranks < all_ranks.unique().count() {
+            finding.place("only on", ranks_of(&lookups))
+        } else if finding.scope == Scope::EarlierRun || (finding.is_cause() && is_one_of_many()) {
+            finding.subject("in", &*run.name)
+        } else {
+            finding
         }
     }
 
     /// They come first, unless a cause was found that holds regardless.
     fn add_doubts(&mut self) {
         let has_answer = self.verdict.is_some() || !self.runs.is_empty();
-        let incomplete =
-            evidence_incomplete::detect(self.losses.iter().flatten()).filter(|_| has_answer);
-        let ended = self
-            .last_run()
-            .and_then(|it| job_ended_early::detect(&it.extent, self.compiles_of(it)));
+        let losses = self.losses.iter().flatten().filter(|_| has_answer);
+        let incomplete = evidence_incomplete::detect(losses);
+        let last = self.last_run();
+        let ended = last.and_then(|it| job_ended_early::detect(&it.extent, self.compiles_of(it)));
         let place = match self.verdict {
             Some(Verdict::CannotTell) if incomplete.is_some() => 0,
-            _ => self
-                .findings
-                .partition_point(|it| it.severity == Severity::Cause),
+            _ => self.findings.partition_point(Finding::is_cause),
         };
-        self.findings
-            .splice(place..place, incomplete.into_iter().chain(ended));
+        self.findings.splice(place..place, chain(incomplete, ended));
+    }
+}
+
+/// Keeps as notes what only an earlier run had.
+fn add_history(findings: &mut Vec<Finding>, mut earlier: Vec<Finding>) {
+    let kind = |it: &Finding| (it.cause.id, it.functions.first().cloned());
+    let mut known: HashSet<_> = findings.iter().map(kind).collect();
+    let superseded = Vec::from_iter(findings.iter().flat_map(|it| it.cause.supersedes));
+    earlier.retain(|it| !superseded.contains(&&it.cause));
+    earlier.sort_by_key(|it| it.severity);
+    for mut finding in earlier {
+        if finding.scope != Scope::Comparison {
+            if finding.is_note() || !known.insert(kind(&finding)) {
+                continue;
+            }
+            finding.summary.insert_str(0, "In an earlier run: ");
+        }
+        finding.make_note();
+        (finding.scope, finding.next_launch_seconds) = (Scope::EarlierRun, None);
+        findings.push(finding);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use whymiss_report::{Scope, Section, Severity};
+use whymiss_model::Compile;
+use whymiss_report::{CompileId, Scope, Section};
 
 use super::{Analysis, PlacedRun};
 use crate::before_and_after::{self, FunctionChange};
@@ -21,13 +22,10 @@ impl Analysis {
 
     /// `None` unless both runs are timed.
     pub(super) fn before_and_after(&self) -> Option<Section> {
-        let runs = self
-            .last_two_runs()
-            .filter(|it| it.iter().all(|run| self.is_timed(run)))?;
-        Some(before_and_after::table(
-            &self.function_changes(runs),
-            runs.map(|it| it.extent.wall_seconds),
-        ))
+        let runs = self.last_two_runs()?;
+        let walls = runs.map(|it| it.extent.wall_seconds);
+        let are_timed = runs.iter().all(|it| self.is_timed(it));
+        are_timed.then(|| before_and_after::table(&self.function_changes(runs), walls))
     }
 
     /// A larger program has another key, so what else differs in that key is only a note.
@@ -36,39 +34,30 @@ impl Analysis {
             return;
         };
         let framework = runs[1].framework;
-        let lines_of = |it: &whymiss_model::Compile| {
+        let lines_of = |it: &Compile| {
             framework.operations_by_line(it, it.lookups.first().and_then(|&id| self.lookup(id)))
         };
-        let mut changes = self.function_changes(runs);
         // A cure may well add operations.
-        changes.retain(|change| {
-            !self.findings.iter().any(|it| {
-                it.scope == Scope::Progress && it.functions.iter().any(|it| it == change.name)
-            })
-        });
-        let mut grown = Vec::from_iter(
-            changes
-                .iter()
-                .filter_map(|it| program_grew::detect(it, framework.about(), lines_of)),
-        );
-        for finding in &mut grown {
-            finding.lookups = finding
-                .compiles
-                .iter()
-                .flat_map(|it| self.compiles[it.0 as usize].lookups.clone())
-                .collect();
-        }
-        let concerned = HashSet::<_>::from_iter(grown.iter().flat_map(|it| it.compiles.clone()));
-        let is_explained = |id: &whymiss_report::CompileId| {
-            concerned.contains(id) || self.compiles[id.0 as usize].is_operation()
-        };
-        for it in self
+        let progress = self
             .findings
-            .iter_mut()
-            .filter(|it| it.scope == Scope::Comparison && !concerned.is_empty())
-        {
-            if !it.compiles.is_empty() && it.compiles.iter().all(is_explained) {
-                (it.severity, it.seconds) = (Severity::Note, None);
+            .iter()
+            .filter(|it| it.scope == Scope::Progress);
+        let cured: HashSet<_> = progress
+            .flat_map(|it| &it.functions)
+            .map(|it| &**it)
+            .collect();
+        let mut changes = self.function_changes(runs);
+        changes.retain(|it| !cured.contains(it.name));
+        let detect = |it| program_grew::detect(it, framework.about(), lines_of);
+        let mut grown = Vec::from_iter(changes.iter().filter_map(detect));
+        grown.iter_mut().for_each(|it| self.add_lookups(it));
+        let concerned: HashSet<_> = grown.iter().flat_map(|it| it.compiles.clone()).collect();
+        let is_explained =
+            |id: &CompileId| concerned.contains(id) || self.compiles[id.0 as usize].is_operation();
+        for it in self.findings.iter_mut().filter(|_| !concerned.is_empty()) {
+            let is_of_key = it.scope == Scope::Comparison && !it.compiles.is_empty();
+            if is_of_key && it.compiles.iter().all(is_explained) {
+                it.make_note();
             }
         }
         crate::cost::rank(&mut self.findings);

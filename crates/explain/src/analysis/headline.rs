@@ -2,278 +2,230 @@
 
 use std::collections::HashSet;
 
+use itertools::{Itertools, chain};
 use whymiss_model::words::{count, duration};
-use whymiss_model::{CacheUse, Finding, Inspected, RunKind, counts, of_slowest_rank};
+use whymiss_model::{CacheUse, Compile, Finding, Inspected, counts, of_slowest_rank};
 use whymiss_report::{End, Headline, Outcome, Scope, Severity, Verdict};
 
 use super::{Analysis, PlacedRun};
 use crate::cost::{self, Wait};
 
+/// Shorter times are shown as 0.00 s.
+const SHORTEST: f64 = 0.005;
+
+/// The run that the answer is about.
+struct LastRun<'a> {
+    run: &'a PlacedRun,
+    compiles: &'a [Compile],
+    lookups: &'a [Inspected],
+    /// Those that are about this run, or about none.
+    findings: Vec<&'a Finding>,
+    wait: Wait,
+    has_no_keys: bool,
+}
+
 impl Analysis {
     pub(super) fn headline(&self) -> Headline {
-        let last = self.last_run();
-        let doubt = self.doubt();
+        let last = self.last();
         let sentences = |is_among_others: bool| {
             let verdict = self.verdict_in_words().filter(|_| is_among_others);
-            let of_run = last.into_iter().flat_map(|it| {
-                [
-                    self.wait(it, is_among_others),
-                    self.outcomes(it, is_among_others),
-                    self.lack_of_cache(it, is_among_others),
-                ]
-            });
-            let mut parts = Vec::from_iter(verdict.into_iter().chain(of_run.flatten()));
-            let is_harmless = self.findings.iter().all(|it| it.severity == Severity::Note);
-            if parts.is_empty()
-                && is_harmless
-                && self.compiles.iter().any(|it| it.earlier.is_some())
-            {
-                // A note that asks for more evidence is all that can be said.
-                let doubt = self
-                    .findings
-                    .iter()
-                    .find(|it| it.command.is_some() && !it.compiles.is_empty());
-                parts.push(
-                    doubt.map_or("No needless recompile shows here.".into(), |it| {
-                        it.summary.clone()
-                    }),
-                );
-            } else if parts.is_empty() {
-                parts.push(without_compiles(&self.lookups, &self.findings));
-            }
-            Vec::from_iter(doubt.into_iter().chain(parts.iter().map(|it| &**it))).join(" ")
+            let of_run = last
+                .iter()
+                .flat_map(|it| chain(it.cost(is_among_others), it.lack_of_cache(is_among_others)));
+            let mut parts = chain(verdict, of_run).collect_vec();
+            parts.extend(parts.is_empty().then(|| self.without_times()));
+            chain(self.doubt(), parts).join(" ")
         };
         let has_others = self.has_other_runs();
-        let has_phases = last.is_some_and(|it| Wait::of(self.compiles_of(it)).has_phases);
+        let has_phases = last.as_ref().is_some_and(|it| it.wait.has_phases);
         Headline {
             text: sentences(has_others),
             of_last_run: sentences(false),
-            says_all: has_phases
-                && !has_others
-                && self.findings.iter().all(|it| it.severity == Severity::Note),
+            says_all: has_phases && !has_others && self.findings.iter().all(Finding::is_note),
         }
     }
 
     /// The headline without what a page shows beside it: the verdict and the findings.
     pub(super) fn cost_in_words(&self) -> Option<String> {
-        let (last, has_others) = (self.last_run()?, self.has_other_runs());
-        let parts = [
-            self.doubt().map(Into::into),
-            self.wait(last, has_others),
-            self.outcomes(last, has_others),
-        ];
-        let parts = parts.into_iter().flatten();
-        parts.reduce(|all, it| format!("{all} {it}"))
+        let text = chain(self.doubt(), self.last()?.cost(self.has_other_runs())).join(" ");
+        (!text.is_empty()).then_some(text)
+    }
+
+    fn last(&self) -> Option<LastRun<'_>> {
+        let run = self.last_run()?;
+        let is_last = |at: usize| std::ptr::eq(&self.runs[at], run);
+        let is_about_it = |it: &&Finding| self.run_of(it).is_none_or(is_last);
+        Some(LastRun {
+            run,
+            compiles: self.compiles_of(run),
+            lookups: self.lookups_of(run),
+            findings: self.findings.iter().filter(is_about_it).collect(),
+            wait: Wait::of(self.compiles_of(run)),
+            has_no_keys: self.has_no_keys(run),
+        })
     }
 
     fn has_other_runs(&self) -> bool {
-        let mut launches = self.runs.iter().filter(|it| it.kind == RunKind::Launch);
-        self.verdict.is_some() || launches.nth(1).is_some()
+        self.verdict.is_some() || self.launches().count() > 1
     }
 
-    fn doubt(&self) -> Option<&'static str> {
-        let last = self.last_run();
+    fn doubt(&self) -> Option<String> {
         let is_incomplete = self.losses.iter().any(|it| !it.is_empty())
             && self.findings.iter().any(|it| it.scope == Scope::Doubt);
-        match last.map(|it| it.extent.end) {
-            _ if is_incomplete => Some("The evidence is incomplete."),
-            _ if last.is_some_and(|it| it.extent.is_running) => Some("The job is still running."),
-            Some(End::Failed) => Some("The job failed."),
-            Some(End::Killed) => Some("The job was killed."),
-            _ => None,
-        }
+        let text = match self
+            .last_run()
+            .map(|it| (it.extent.is_running, it.extent.end))
+        {
+            _ if is_incomplete => "The evidence is incomplete.",
+            Some((true, _)) => "The job is still running.",
+            Some((_, End::Failed)) => "The job failed.",
+            Some((_, End::Killed)) => "The job was killed.",
+            _ => return None,
+        };
+        Some(text.into())
     }
 
     /// Of the last two runs.
     fn verdict_in_words(&self) -> Option<String> {
-        let pairs = self.pairs.len();
-        let differing = self
-            .pairs
-            .iter()
-            .filter(|it| it.verdict == Verdict::Different)
-            .count();
-        Some(match (self.verdict?, differing) {
-            (Verdict::Same, _) if pairs == 1 => "Both runs have the same key.".into(),
-            (Verdict::Same, _) => format!("Both runs have the same {pairs} keys."),
-            (Verdict::Different, 0) if pairs == 0 => {
-                "The runs do not make the same compiles.".into()
-            }
-            (Verdict::Different, 0) => "The runs do not make the same lookups.".into(),
-            (Verdict::Different, _) if pairs == 1 => "The keys differ.".into(),
-            (Verdict::Different, some) => format!("The keys differ in {some} of {pairs} pairs."),
-            (Verdict::CannotTell, _) if self.runs.iter().any(|it| self.has_no_keys(it)) => {
-                return None;
-            }
-            (Verdict::CannotTell, _) => "Cannot tell whether the keys are the same.".into(),
+        use Verdict::*;
+        let differing = self.pairs.iter().filter(|it| it.verdict == Different);
+        Some(match (self.verdict?, differing.count(), self.pairs.len()) {
+            (Same, _, 1) => "Both runs have the same key.".into(),
+            (Same, _, all) => format!("Both runs have the same {all} keys."),
+            (Different, 0, 0) => "The runs do not make the same compiles.".into(),
+            (Different, 0, _) => "The runs do not make the same lookups.".into(),
+            (Different, _, 1) => "The keys differ.".into(),
+            (Different, some, all) => format!("The keys differ in {some} of {all} pairs."),
+            (CannotTell, ..) if self.runs.iter().any(|it| self.has_no_keys(it)) => return None,
+            (CannotTell, ..) => "Cannot tell whether the keys are the same.".into(),
         })
     }
 
-    /// Those that are about this run, or about none.
-    fn findings_of(&self, run: &PlacedRun) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(move |it| {
-            self.run_of(it)
-                .is_none_or(|at| std::ptr::eq(&self.runs[at], run))
-        })
-    }
-
-    /// How long the run waited, and how much of that the causes account for.
-    fn wait(&self, run: &PlacedRun, is_among_others: bool) -> Option<String> {
-        let compiles = self.compiles_of(run);
-        let (wait, functions) = (Wait::of(compiles), cost::functions("", compiles));
-        if run.extent.is_captured && compiles.is_empty() && run.lookups.is_empty() {
-            return Some("Nothing was compiled.".into());
+    fn without_times(&self) -> String {
+        let has_compared = self.compiles.iter().any(|it| it.earlier.is_some());
+        if !has_compared || !self.findings.iter().all(Finding::is_note) {
+            return without_compiles(&self.lookups, &self.findings);
         }
-        let top = functions.first().filter(|_| wait.seconds >= 0.005)?;
-        let what = if wait.has_phases {
-            "tracing and compiling"
-        } else {
-            "compiling"
-        };
-        let spent = match is_among_others {
-            true => format!("The last run spent {} {what}", duration(wait.seconds)),
-            false => format!("{} of {what}", duration(wait.seconds)),
-        };
-        // Two causes may cost the same compile, which one fix alone would not save twice.
-        let mut counted = HashSet::new();
-        let causes = self
-            .findings_of(run)
-            .filter(|it| it.severity == Severity::Cause && it.seconds.is_some());
-        let causes = causes.filter(|it| {
-            it.compiles.is_empty()
-                || it.compiles.iter().filter(|&&id| counted.insert(id)).count() > 0
-        });
-        let avoidable = causes
-            .filter_map(|it| it.seconds)
-            .sum::<f64>()
-            .min(wait.seconds);
-        if avoidable >= 0.005 {
-            return Some(format!("{spent}, {} of it avoidable.", duration(avoidable)));
-        }
-        let phases = top
-            .phases
-            .each()
-            .into_iter()
-            .enumerate()
-            .filter_map(|(place, it)| Some((it?, place)));
-        let (seconds, phase) = phases.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let no_cache = if top.hits > 0
-            && phase < 2
-            && (phase == 0 || compiles.iter().all(|it| it.savable_seconds.is_none()))
-        {
-            "; no cache saves that"
-        } else {
-            ""
-        };
-        let spent = match functions.len() == 1 && seconds == wait.seconds {
-            true => format!("{spent}, in {}.", top.name),
-            false => format!(
-                "{spent}; the longest part is {} {} ({}){no_cache}.",
-                run.framework.about().phases[phase],
-                top.name,
-                duration(seconds)
-            ),
-        };
-        let is_harmless = |it: &Finding| {
-            it.severity == Severity::Note
-                || (it.severity, it.scope) == (Severity::Warning, Scope::Comparison)
-        };
-        // A log that says nothing of the persistent cache may be an excerpt.
-        let is_whole = run.extent.is_captured
-            || compiles.iter().any(|it| {
-                !it.lookups.is_empty() || it.signature.as_ref().is_some_and(|it| !it.is_partial)
-            });
-        Some(
-            match self.findings_of(run).all(is_harmless) && run.kind == RunKind::Launch {
-                true if is_whole && wait.has_phases => {
-                    format!("Nothing compiled needlessly. {spent}")
-                }
-                true => format!("No recompile shows here. {spent}"),
-                false => spent,
-            },
-        )
-    }
-
-    fn outcomes(&self, run: &PlacedRun, is_among_others: bool) -> Option<String> {
-        let compiles = self.compiles_of(run);
-        if Wait::of(compiles).has_phases {
-            let [compiles, hits] = counts(
-                of_slowest_rank(compiles)
-                    .into_iter()
-                    .filter(|it| it.cache != CacheUse::Lent),
-            );
-            return (hits > 0).then(|| {
-                format!(
-                    "{}, {}.",
-                    count(hits, "cache hit"),
-                    count(compiles, "compile")
-                )
-            });
-        }
-        let outcomes = self.lookups[run.lookups.clone()].iter();
-        let (hits, others): (Vec<_>, Vec<_>) = outcomes
-            .map(|it| it.lookup.outcome)
-            .filter(|&it| it != Outcome::Unknown)
-            .partition(|&it| it == Outcome::Hit);
-        let which = if is_among_others {
-            " in the last run"
-        } else {
-            ""
-        };
-        let (hits, compiles) = (hits.len(), others.len());
-        (hits + compiles > 0).then(|| {
-            format!(
-                "{}, {}{which}.",
-                count(hits, "cache hit"),
-                count(compiles, "compile")
-            )
-        })
-    }
-
-    /// What keeps most of the wait from being cached, unless a cause will say so.
-    fn lack_of_cache(&self, run: &PlacedRun, is_among_others: bool) -> Option<String> {
-        let compiles = of_slowest_rank(self.compiles_of(run));
-        let total: f64 = compiles
-            .iter()
-            .filter_map(|it| it.phases.compile_seconds)
-            .sum();
-        let is_healthy = self
-            .findings_of(run)
-            .all(|it| it.severity != Severity::Cause);
-        let is_lent = compiles.iter().any(|it| it.cache == CacheUse::Lent);
-        let mut notes = self
-            .findings_of(run)
-            .filter(|it| is_healthy && it.severity == Severity::Note && it.cause.helps_next_launch);
-        let note =
-            notes.find(|it| is_lent || it.seconds.or(it.next_launch_seconds) > Some(total / 2.0));
-        let is_off = is_among_others
-            && !compiles.is_empty()
-            && compiles.iter().all(|it| it.cache == CacheUse::Absent);
-        is_off
-            .then(|| {
-                if self.has_no_keys(run) {
-                    "It used no cache."
-                } else {
-                    "Its cache was off."
-                }
-                .into()
-            })
-            .or(note.map(|it| it.summary.clone()))
+        // A note that asks for more evidence is all that can be said.
+        let asks = |it: &&Finding| it.command.is_some() && !it.compiles.is_empty();
+        let note = self.findings.iter().find(asks).map(|it| &*it.summary);
+        note.unwrap_or("No needless recompile shows here.").into()
     }
 }
 
-pub fn without_compiles<'a>(
-    lookups: impl IntoIterator<Item = &'a Inspected>,
-    findings: &[Finding],
-) -> String {
-    match (
-        lookups
-            .into_iter()
-            .filter(|it| it.lookup.has_tree())
-            .count(),
-        findings.first(),
-    ) {
-        (0, Some(first)) if first.severity < Severity::Note => first.summary.clone(),
+impl LastRun<'_> {
+    fn cost(&self, is_among_others: bool) -> impl Iterator<Item = String> + use<> {
+        chain(self.wait(is_among_others), self.outcomes(is_among_others))
+    }
+
+    /// How long the run waited, and how much of that the causes account for.
+    fn wait(&self, is_among_others: bool) -> Option<String> {
+        let (run, compiles, wait) = (self.run, self.compiles, self.wait);
+        if run.extent.is_captured && compiles.is_empty() && run.lookups.is_empty() {
+            return Some("Nothing was compiled.".into());
+        }
+        let time = (wait.seconds >= SHORTEST).then(|| duration(wait.seconds))?;
+        let tracing = if wait.has_phases { "tracing and " } else { "" };
+        let spent = match is_among_others {
+            true => format!("The last run spent {time} {tracing}compiling"),
+            false => format!("{time} of {tracing}compiling"),
+        };
+        if let avoidable @ SHORTEST.. = self.avoidable() {
+            return Some(format!("{spent}, {} of it avoidable.", duration(avoidable)));
+        }
+        let is_harmless = |it: &&Finding| {
+            it.is_note() || (it.severity, it.scope) == (Severity::Warning, Scope::Comparison)
+        };
+        // A log that says nothing of the persistent cache may be an excerpt.
+        let shows_all =
+            |it: &Compile| !it.lookups.is_empty() || it.signature.iter().any(|it| !it.is_partial);
+        let is_whole = run.extent.is_captured || compiles.iter().any(shows_all);
+        let health = match run.is_launch() && self.findings.iter().all(is_harmless) {
+            true if is_whole && wait.has_phases => "Nothing compiled needlessly. ",
+            true => "No recompile shows here. ",
+            false => "",
+        };
+        Some(format!("{health}{spent}{}.", self.longest_part()?))
+    }
+
+    fn avoidable(&self) -> f64 {
+        // Two causes may cost the same compile, which one fix alone would not save twice.
+        let mut counted = HashSet::new();
+        let causes = self.findings.iter().filter(|it| it.is_cause());
+        let seconds = causes.filter_map(|it| {
+            let (seconds, ids) = (it.seconds?, &it.compiles);
+            let new = ids.iter().filter(|&id| counted.insert(id)).count();
+            (ids.is_empty() || new > 0).then_some(seconds)
+        });
+        seconds.sum::<f64>().min(self.wait.seconds)
+    }
+
+    fn longest_part(&self) -> Option<String> {
+        let functions = cost::functions("", self.compiles);
+        let top = functions.first()?;
+        let phases = top.phases.each().into_iter().enumerate();
+        let phases = phases.filter_map(|(place, it)| Some((it?, place)));
+        let (seconds, phase) = phases.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        if functions.len() == 1 && seconds == self.wait.seconds {
+            return Some(format!(", in {}", top.name));
+        }
+        let saves_only_compiler = self.compiles.iter().all(|it| it.savable_seconds.is_none());
+        let no_cache = match phase {
+            0 if top.hits > 0 => "; no cache saves that",
+            1 if top.hits > 0 && saves_only_compiler => "; no cache saves that",
+            _ => "",
+        };
+        let (phase, name, time) = (self.run.about().phases[phase], &top.name, duration(seconds));
+        Some(format!(
+            "; the longest part is {phase} {name} ({time}){no_cache}"
+        ))
+    }
+
+    fn outcomes(&self, is_among_others: bool) -> Option<String> {
+        let text = |hits, misses| count(hits, "cache hit") + ", " + &count(misses, "compile");
+        if self.wait.has_phases {
+            let own = of_slowest_rank(self.compiles).into_iter();
+            let [compiles, hits] = counts(own.filter(|it| it.cache != CacheUse::Lent));
+            return (hits > 0).then(|| text(hits, compiles) + ".");
+        }
+        let outcomes = self.lookups.iter().map(|it| it.lookup.outcome);
+        let known = outcomes
+            .clone()
+            .filter(|&it| it != Outcome::Unknown)
+            .count();
+        let hits = outcomes.filter(|&it| it == Outcome::Hit).count();
+        let end = if is_among_others {
+            " in the last run."
+        } else {
+            "."
+        };
+        (known > 0).then(|| text(hits, known - hits) + end)
+    }
+
+    /// What keeps most of the wait from being cached, unless a cause will say so.
+    fn lack_of_cache(&self, is_among_others: bool) -> Option<String> {
+        let compiles = of_slowest_rank(self.compiles);
+        let is_off = !compiles.is_empty() && compiles.iter().all(|it| it.cache == CacheUse::Absent);
+        match is_among_others && is_off {
+            true if self.has_no_keys => return Some("It used no cache.".into()),
+            true => return Some("Its cache was off.".into()),
+            false if self.findings.iter().any(|it| it.is_cause()) => return None,
+            false => {}
+        }
+        let half = cost::compiler_seconds(&compiles) / 2.0;
+        let is_lent = compiles.iter().any(|it| it.cache == CacheUse::Lent);
+        let notes = self.findings.iter().filter(|it| it.is_note());
+        let mut notes = notes.filter(|it| it.cause.helps_next_launch);
+        let note = notes.find(|it| is_lent || it.at_stake() > Some(half))?;
+        Some(note.summary.clone())
+    }
+}
+
+pub fn without_compiles(lookups: &[Inspected], findings: &[Finding]) -> String {
+    let keys = lookups.iter().filter(|it| it.lookup.has_tree());
+    match (keys.count(), findings.first()) {
+        (0, Some(first)) if !first.is_note() => first.summary.clone(),
         (0, _) => "No timed compile and no lookup of a persistent cache was found.".into(),
-        (lookups, _) => format!("{}.", count(lookups, "key")),
+        (keys, _) => format!("{}.", count(keys, "key")),
     }
 }

@@ -12,16 +12,18 @@ mod reruns;
 mod views;
 
 use std::collections::HashSet;
-use std::ops::Range;
+use std::ops::{Index, Range};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use whymiss_ingest::{Contents, Harm};
 use whymiss_model::{
-    Artefacts, Assembly, Budget, Compile, CompileLimits, Description, Exhibit, Extent, Finding,
-    Found, Inspected, Run, RunKind, distinct, paths,
+    About, Artefacts, Assembly, Budget, CacheUse, Compile, CompileLimits, Description, Exhibit,
+    Extent, Finding, Found, Inspected, Run, RunKind, paths,
 };
-use whymiss_report::{CompileId, LoadedFile, LookupId, Problem, Scope, Severity, Side, Verdict};
+use whymiss_report::{CompileId, LoadedFile, LookupId, Problem, Scope, Side, Verdict};
 
+pub use self::captures::Running;
 pub use self::gate::{Conditions, GateResult};
 use crate::causes::{
     compiled_in_each_process, key_collision, nothing_recorded, rank_stops_early, repeated_work,
@@ -74,6 +76,24 @@ struct PlacedRun {
     is_earlier: bool,
 }
 
+impl PlacedRun {
+    fn about(&self) -> &'static About {
+        self.framework.about()
+    }
+
+    fn is_launch(&self) -> bool {
+        self.kind == RunKind::Launch
+    }
+}
+
+impl Index<CompileId> for Analysis {
+    type Output = Compile;
+
+    fn index(&self, id: CompileId) -> &Compile {
+        &self.compiles[id.0 as usize]
+    }
+}
+
 impl Analysis {
     pub fn of(
         files: &[File],
@@ -85,46 +105,20 @@ impl Analysis {
             ..Self::default()
         };
         // A file of which nothing is used does not make a second run.
-        let is_usable = |side| {
-            files
-                .iter()
-                .any(|it| it.loaded.side == side && !it.contents.found.is_empty())
-        };
-        let has_two_sides = is_usable(Side::A) && is_usable(Side::B);
+        let usable = files.iter().filter(|it| !it.contents.found.is_empty());
+        let has_two_sides = !usable.map(|it| it.loaded.side).all_equal();
         let mut is_ordered = true;
-        let found = [Side::A, Side::B].map(|side| {
+        let found = [(Side::A, "A"), (Side::B, "B")].map(|(side, letter)| {
             let of_side: Vec<_> = files.iter().filter(|f| f.loaded.side == side).collect();
             let found = analysis.take_files(side, &of_side);
-            let (artefacts, mut budget) = (Artefacts::new(found.clone()), Budget::default());
-            let foreign = |own: usize| {
-                let others = frameworks.iter().enumerate().filter(|it| it.0 != own);
-                others.flat_map(|it| it.1.folders(&artefacts)).collect()
-            };
-            let assemble = |(place, it): (usize, &&dyn Framework)| {
-                it.assemble(&artefacts, &foreign(place), &mut budget)
-            };
-            let mut assemblies = Vec::from_iter(frameworks.iter().enumerate().map(assemble));
-            analysis.problems.extend(budget.refusal.clone());
-            let losses = &mut analysis.losses[side as usize];
-            losses.extend(
-                assemblies
-                    .iter()
-                    .flat_map(|it| it.losses.clone())
-                    .chain(budget.refusal),
-            );
-            captures::complete(&mut assemblies, &artefacts, losses.is_empty());
+            let assemblies = analysis.assemble(side, &Artefacts::new(found.clone()), frameworks);
             for (&framework, mut assembly) in frameworks.iter().zip(assemblies) {
                 is_ordered &= order::sort_launches(&mut assembly.runs, &of_side);
-                analysis.add(
-                    framework,
-                    side,
-                    assembly,
-                    has_two_sides.then_some(["A", "B"][side as usize]),
-                );
+                analysis.add(framework, side, assembly, has_two_sides.then_some(letter));
             }
             found
         });
-        analysis.problems = distinct(analysis.problems).collect();
+        analysis.problems = analysis.problems.into_iter().unique().collect();
         analysis.partners = vec![None; analysis.compiles.len()];
         match has_two_sides {
             true => analysis.compare_sides(same_log_twice::of_sides(&found)),
@@ -132,27 +126,9 @@ impl Analysis {
         }
         analysis.audit();
         analysis.gather_findings();
-        let has_answer = !analysis.compiles.is_empty()
-            || analysis
-                .lookups
-                .iter()
-                .any(|it| it.lookup.key.is_some() || it.program.digest.is_some())
-            || analysis.findings.iter().any(|it| {
-                it.severity == Severity::Cause
-                    || it.command.is_some()
-                    || it.scope == Scope::Recompiles
-            });
-        if !has_answer
-            && found.iter().any(|it| {
-                Artefacts::new(it.clone())
-                    .of::<Description>()
-                    .next()
-                    .is_some()
-            })
-        {
-            let place = analysis
-                .findings
-                .partition_point(|it| it.severity < Severity::Note);
+        let is_described = || Artefacts::new(found.concat()).of::<Description>().count() > 0;
+        if !analysis.has_answer() && is_described() {
+            let place = analysis.findings.partition_point(|it| !it.is_note());
             analysis.findings.insert(place, nothing_recorded::finding());
         }
         analysis
@@ -162,19 +138,65 @@ impl Analysis {
         self.lookups.get(id.0 as usize)
     }
 
+    pub fn has_problems(&self) -> bool {
+        !self.problems.is_empty()
+    }
+
     fn compiles_of(&self, run: &PlacedRun) -> &[Compile] {
         &self.compiles[run.compiles.clone()]
+    }
+
+    fn lookups_of(&self, run: &PlacedRun) -> &[Inspected] {
+        &self.lookups[run.lookups.clone()]
+    }
+
+    fn launches(&self) -> impl Iterator<Item = &PlacedRun> {
+        self.runs.iter().filter(|it| it.is_launch())
+    }
+
+    /// Whether nothing of it is known to be missing.
+    fn is_whole(&self, run: &PlacedRun) -> bool {
+        self.losses[run.side as usize].is_empty() && !run.extent.has_ended_early()
     }
 
     /// The one that the answer is about: the last launch, or else the last of whatever there is.
     fn last_run(&self) -> Option<&PlacedRun> {
         self.runs.iter().max_by_key(|it| {
-            (
-                it.side,
-                it.kind == RunKind::Launch,
-                !it.compiles.is_empty() || it.lookups.is_empty(),
-            )
+            let has_only_lookups = it.compiles.is_empty() && !it.lookups.is_empty();
+            (it.side, it.is_launch(), !has_only_lookups)
         })
+    }
+
+    fn has_answer(&self) -> bool {
+        let is_known = |it: &Inspected| it.lookup.key.is_some() || it.program.digest.is_some();
+        let helps =
+            |it: &Finding| it.is_cause() || it.command.is_some() || it.scope == Scope::Recompiles;
+        !self.compiles.is_empty()
+            || self.lookups.iter().any(is_known)
+            || self.findings.iter().any(helps)
+    }
+
+    /// One for each framework.
+    fn assemble(
+        &mut self,
+        side: Side,
+        artefacts: &Artefacts,
+        frameworks: &[&dyn Framework],
+    ) -> Vec<Assembly> {
+        let (mut budget, mut assemblies) = (Budget::default(), Vec::new());
+        for own in frameworks {
+            let others = frameworks
+                .iter()
+                .filter(|it| it.about().id != own.about().id);
+            let foreign = others.flat_map(|it| it.folders(artefacts)).collect();
+            assemblies.push(own.assemble(artefacts, &foreign, &mut budget));
+        }
+        self.problems.extend(budget.refusal.clone());
+        let losses = &mut self.losses[side as usize];
+        losses.extend(assemblies.iter().flat_map(|it| it.losses.clone()));
+        losses.extend(budget.refusal);
+        captures::complete(&mut assemblies, artefacts, losses.is_empty());
+        assemblies
     }
 
     /// Lists them with their problems, and gives what they hold, with no launch twice.
@@ -185,15 +207,8 @@ impl Analysis {
         let settled: HashSet<&str> = keys.map(|it| paths::folder(&it.path)).collect();
         for file in files {
             self.files.push(file.loaded.clone());
-            let is_of_copy = |it: &Problem| {
-                paths::upwards(&it.file).any(|it| copies.contains(&(file.loaded.id, it.into())))
-            };
-            for (problem, harm) in file
-                .contents
-                .problems
-                .iter()
-                .filter(|it| !is_of_copy(&it.0))
-            {
+            let problems = file.contents.problems.iter();
+            for (problem, harm) in problems.filter(|it| !copies.hold(file, &it.0.file)) {
                 self.problems.push(problem.clone());
                 let is_loss = match harm {
                     Harm::None => false,
@@ -224,60 +239,43 @@ impl Analysis {
         self.findings.extend(assembly.findings);
         self.problems.extend(assembly.problems);
         for mut exhibit in assembly.exhibits {
-            if let Some(letter) = letter {
-                exhibit.title = format!("{} ({letter})", exhibit.title);
-            }
+            exhibit.title.extend(letter.map(|it| format!(" ({it})")));
             self.exhibits.push(exhibit);
         }
     }
 
     /// Finds what is wrong within the run, and turns its ids into places in the report.
     fn place(&mut self, framework: &'static dyn Framework, side: Side, mut run: Run) {
-        run.compiles
-            .iter_mut()
-            .zip(0..)
-            .for_each(|(it, place)| it.id = CompileId(place));
-        for it in run.compiles.iter_mut().filter(|it| it.is_remembered) {
-            (it.phases, it.start, it.result) = Default::default();
-            it.cache = whymiss_model::CacheUse::Declined;
+        for (it, place) in run.compiles.iter_mut().zip(0..) {
+            it.id = CompileId(place);
+            if it.is_remembered {
+                (it.phases, it.start, it.result) = Default::default();
+                it.cache = CacheUse::Declined;
+            }
         }
-        run.findings.extend(recompiles::find(
-            &mut run.compiles,
-            framework,
-            &self.declared,
-        ));
-        run.findings.extend(compiled_in_each_process::detect(
-            &run.compiles,
-            framework.about(),
-        ));
+        let (own, findings) = (&mut run.compiles, &mut run.findings);
+        findings.extend(recompiles::find(own, framework, &self.declared));
+        findings.extend(compiled_in_each_process::detect(own, framework.about()));
         // Where compiles were left out, any rank may seem to stop.
         if self.losses[side as usize].is_empty() {
-            run.findings
-                .extend(rank_stops_early::detect(&run.compiles, &run.extent));
+            findings.extend(rank_stops_early::detect(own, &run.extent));
         }
-        let is_kept = !run.is_empty() || run.extent.is_captured;
         let (compiles, lookups) = (self.compiles.len(), self.lookups.len());
-        let shift = |of_compiles: &mut dyn Iterator<Item = &mut CompileId>,
-                     of_lookups: &mut [LookupId]| {
-            of_compiles.for_each(|id| id.0 += compiles as u32);
-            of_lookups.iter_mut().for_each(|id| id.0 += lookups as u32);
-        };
-        for it in &mut run.compiles {
-            shift(
-                &mut it
-                    .earlier
-                    .iter_mut()
-                    .map(|it| &mut it.id)
-                    .chain([&mut it.id]),
-                &mut it.lookups,
-            );
+        let shift_compile = |id: &mut CompileId| id.0 += compiles as u32;
+        let shift_lookup = |id: &mut LookupId| id.0 += lookups as u32;
+        for it in own {
+            let earlier = it.earlier.iter_mut().map(|it| &mut it.id);
+            earlier.chain([&mut it.id]).for_each(shift_compile);
+            it.lookups.iter_mut().for_each(shift_lookup);
         }
-        run.findings
-            .iter_mut()
-            .for_each(|it| shift(&mut it.compiles.iter_mut(), &mut it.lookups));
+        for it in findings {
+            it.compiles.iter_mut().for_each(shift_compile);
+            it.lookups.iter_mut().for_each(shift_lookup);
+        }
         for (inspected, place) in run.lookups.iter_mut().zip(lookups as u32..) {
             (inspected.lookup.id, inspected.lookup.run) = (LookupId(place), run.name.clone());
         }
+        let is_kept = !run.is_empty() || run.extent.is_captured;
         // A log of a million compiles is moved, not copied.
         match compiles {
             0 => self.compiles = run.compiles,
@@ -285,9 +283,8 @@ impl Analysis {
         }
         self.lookups.append(&mut run.lookups);
         self.findings.append(&mut run.findings);
-        if let Some((findings, matrix)) =
-            compare_ranks(&self.lookups[lookups..]).filter(|_| run.kind == RunKind::Launch)
-        {
+        let ranks = (run.kind == RunKind::Launch).then(|| compare_ranks(&self.lookups[lookups..]));
+        if let Some((findings, matrix)) = ranks.flatten() {
             self.findings.extend(findings);
             self.exhibits.push(matrix);
         }
@@ -306,19 +303,14 @@ impl Analysis {
     }
 
     fn audit(&mut self) {
-        let runs = self
-            .runs
-            .iter()
-            .map(|run| &self.lookups[run.lookups.clone()]);
-        let keyed = audit::keyed(runs);
+        let runs = self.runs.iter();
+        let keyed = audit::keyed(runs.map(|it| &self.lookups[it.lookups.clone()]));
         let different = self.pairs.iter().filter(|it| it.verdict != Verdict::Same);
+        let mut explained: HashSet<_> = different.map(|pair| pair.b).collect();
         let repeats = self.compiles.iter().filter(|it| it.repeats().is_some());
-        let explained = different
-            .map(|pair| pair.b)
-            .chain(repeats.flat_map(|it| it.lookups.clone()))
-            .collect();
-        self.findings.extend(key_collision::detect(&keyed));
-        self.findings
-            .extend(repeated_work::detect(&keyed, &explained));
+        explained.extend(repeats.flat_map(|it| &it.lookups));
+        let findings = &mut self.findings;
+        findings.extend(key_collision::detect(&keyed));
+        findings.extend(repeated_work::detect(&keyed, &explained));
     }
 }

@@ -28,32 +28,18 @@ pub fn sort_launches(runs: &mut [Run], files: &[&File]) -> bool {
 }
 
 fn sort(runs: &mut [Run], turn: impl Fn(&Run) -> Option<u32>) -> bool {
-    let clock = agreed(
-        runs.iter()
-            .map(|it| it.extent.start.map(|start| start.clock)),
-    )
-    .flatten();
-    if let Some(clock) = clock {
+    runs.sort_by_cached_key(&turn);
+    if let Some(Some(clock)) = agreed(runs.iter().map(|it| Some(it.extent.start?.clock))) {
         let seconds = |run: &Run| run.extent.start.map_or(0.0, |it| it.seconds);
         let latest = runs.iter().map(seconds).fold(0.0, f64::max);
         // With no year, January follows December.
-        let is_next_year = |time| clock == Clock::Yearless && latest - time > YEAR_SECONDS / 2.0;
-        let time = |run: &Run| {
-            seconds(run)
-                + if is_next_year(seconds(run)) {
-                    YEAR_SECONDS
-                } else {
-                    0.0
-                }
+        let time = |run: &Run| match seconds(run) {
+            it if clock == Clock::Yearless && latest - it > YEAR_SECONDS / 2.0 => it + YEAR_SECONDS,
+            it => it,
         };
-        runs.sort_by(|a, b| {
-            time(a)
-                .total_cmp(&time(b))
-                .then_with(|| turn(a).cmp(&turn(b)))
-        });
+        runs.sort_by(|a, b| time(a).total_cmp(&time(b)));
         return true;
     }
-    runs.sort_by_cached_key(&turn);
     let mut is_known = true;
     for together in runs.chunk_by_mut(|a, b| turn(a) == turn(b)) {
         match together {
@@ -67,12 +53,8 @@ fn sort(runs: &mut [Run], turn: impl Fn(&Run) -> Option<u32>) -> bool {
 
 fn hits_entry_of(reader: &Run, writer: &Run) -> bool {
     fn keys(run: &Run, outcome: Outcome) -> HashSet<&str> {
-        let lookups = run
-            .lookups
-            .iter()
-            .map(|it| &it.lookup)
-            .filter(|it| it.outcome == outcome);
-        lookups.filter_map(|it| it.key.as_deref()).collect()
+        let lookups = run.lookups.iter().filter(|it| it.lookup.outcome == outcome);
+        lookups.filter_map(|it| it.lookup.key.as_deref()).collect()
     }
     !keys(reader, Outcome::Hit).is_disjoint(&keys(writer, Outcome::Miss))
 }

@@ -2,17 +2,16 @@
 
 use std::collections::HashMap;
 
-use whymiss_model::{Finding, Inspected};
+use whymiss_model::{Compile, Finding, Inspected};
 use whymiss_report::{
     Comparison, CompileId, CompilePlace, Group, LookupId, LookupRow, OpenCompile, Overview,
     ProgramChange, Severity, Subject, Timeline,
 };
 
-use super::views::reported;
 use super::{Analysis, PlacedRun};
-use crate::compare::compare;
+use crate::compare::{Pair, compare};
 use crate::merge::merge;
-use crate::timeline;
+use crate::timeline::Layout;
 
 const MAX_TIMELINES: usize = 4;
 
@@ -26,8 +25,8 @@ impl Analysis {
         };
         let places = drawn.iter().flat_map(|it| self.compiles_of(it));
         let places = places.flat_map(|it| it.lookups.iter().map(|&id| (id, place(&it.id))));
-        let mut findings = reported(&self.findings);
-        findings.retain(|it| !it.is_in_headline);
+        let findings = shown(&self.findings);
+        let mut leading = findings.iter().take(1).flat_map(|it| &it.compiles);
         Overview {
             verdict: self.verdict,
             files: self.files.clone(),
@@ -35,9 +34,7 @@ impl Analysis {
             headline: self.cost_in_words(),
             timelines: self.timelines(),
             runs_left_out: left_out,
-            leading_compile: findings
-                .first()
-                .and_then(|it| it.compiles.iter().find_map(place)),
+            leading_compile: leading.find_map(place),
             findings,
             before_and_after: self.before_and_after(),
             groups: self.groups(&places.collect()),
@@ -47,39 +44,34 @@ impl Analysis {
 
     /// One for each of the last few runs whose compiles are timed.
     pub fn timelines(&self) -> Vec<Timeline> {
-        let timeline =
-            |run: &PlacedRun| timeline::of(&run.name, self.compiles_of(run), run.framework.about());
+        let timeline = |run: &PlacedRun| self.layout(run).timeline(&run.name);
         self.timed_runs().1.into_iter().map(timeline).collect()
     }
 
     pub fn compile(&self, CompilePlace(timeline, index): CompilePlace) -> Option<OpenCompile> {
         let run = *self.timed_runs().1.get(timeline)?;
-        let compiles = self.compiles_of(run);
-        let compile = compiles.get(index)?;
-        let listed = self.listed(run, compile);
-        let earlier = compile.earlier.map(|it| &self.compiles[it.id.0 as usize]);
-        // Of several caches, the first is the one that both consulted.
-        let lookups = earlier.and_then(|it| it.lookups.first().zip(compile.lookups.first()));
+        let compile = self.compiles_of(run).get(index)?;
         Some(OpenCompile {
-            program: lookups.and_then(|(&a, &b)| self.program_change([a, b])),
-            ..timeline::open(compiles, index, listed, run.framework.about())
+            program: self.program_change(compile),
+            ..self.layout(run).open(index, self.listed(run, compile))
         })
     }
 
-    fn program_change(&self, ids: [LookupId; 2]) -> Option<ProgramChange> {
-        let [a, b] = [self.lookup(ids[0])?, self.lookup(ids[1])?];
+    fn layout(&self, run: &PlacedRun) -> Layout<'_> {
+        Layout::of(self.compiles_of(run), run.about())
+    }
+
+    fn program_change(&self, compile: &Compile) -> Option<ProgramChange> {
+        // Of several caches, the first is the one that both consulted.
+        let first = |it: &Compile| self.lookup(*it.lookups.first()?);
+        let [a, b] = [first(&self[compile.earlier?.id])?, first(compile)?];
         let digests = a.program.digest.as_ref().zip(b.program.digest.as_ref());
         let differs = digests.map(|(a, b)| a != b);
         let findings = (differs == Some(true)).then(|| compare(a, b).findings);
-        let cause = findings
-            .into_iter()
-            .flatten()
-            .find(|it| it.severity == Severity::Cause);
+        let cause = findings.into_iter().flatten().find(Finding::is_cause);
+        let (a, b) = (a.lookup.id, Some(b.lookup.id));
         Some(ProgramChange {
-            subject: Subject {
-                a: ids[0],
-                b: Some(ids[1]),
-            },
+            subject: Subject { a, b },
             differs,
             summary: cause.map(|it| it.summary),
         })
@@ -124,15 +116,13 @@ impl Analysis {
         if self.lookup(latest.lookup.id).is_some() {
             self.weigh_as_in_answer(&mut findings, latest.lookup.id);
         }
-        let mut findings = reported(&merge(findings, |_| None));
-        findings.retain(|it| !it.is_in_headline);
         Comparison {
             a: a.lookup.clone(),
             b: b.map(|b| b.lookup.clone()),
             names,
             verdict: pair.as_ref().map(|pair| pair.verdict),
             differing: pair.map(|pair| pair.differing).unwrap_or_default(),
-            findings,
+            findings: shown(&merge(findings, &|_| None)),
         }
     }
 
@@ -162,7 +152,7 @@ impl Analysis {
             severity: None,
             rows: Vec::new(),
         });
-        for subject in self.subjects() {
+        for (subject, _) in Pair::subjects(&self.pairs, self.lookups.len()) {
             let id = subject.b.unwrap_or(subject.a);
             let lookup = &self.lookups[id.0 as usize].lookup;
             let index = worst.get(&id).copied().unwrap_or(self.findings.len());
@@ -178,21 +168,11 @@ impl Analysis {
         groups.retain(|group| !group.rows.is_empty());
         groups
     }
+}
 
-    fn subjects(&self) -> Vec<Subject> {
-        let mut is_paired = vec![false; self.lookups.len()];
-        let mut subjects = Vec::new();
-        for pair in &self.pairs {
-            is_paired[pair.a.0 as usize] = true;
-            is_paired[pair.b.0 as usize] = true;
-            let (a, b) = (pair.a, Some(pair.b));
-            subjects.push(Subject { a, b });
-        }
-        let ids = self.lookups.iter().map(|inspected| inspected.lookup.id);
-        let alone = ids.filter(|id| !is_paired[id.0 as usize]);
-        subjects.extend(alone.map(|a| Subject { a, b: None }));
-        subjects
-    }
+fn shown(findings: &[Finding]) -> Vec<whymiss_report::Finding> {
+    let shown = findings.iter().filter(|it| !it.is_in_headline);
+    shown.map(Finding::to_report).collect()
 }
 
 fn empty_group(finding: &Finding) -> Group {

@@ -1,29 +1,23 @@
 //! Decides which runs are compared, and pairs their compiles and their lookups.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::HashSet;
 
-use whymiss_model::{CacheUse, Compile, Extent, Finding, Program, RunKind};
-use whymiss_report::{Outcome, Scope, Severity, Side, Verdict};
+use itertools::{Itertools, chain};
+use whymiss_model::{Compile, Extent, Finding, Step, agreed};
+use whymiss_report::{Outcome, Scope, Side, Verdict};
 
 use super::{Analysis, PlacedRun};
 use crate::causes::{order_unknown, same_key_not_found, several_runs_in_one_file};
 use crate::compare::{Compared, RunComparison, compare_runs};
-use crate::verdict;
+use crate::{pairing, verdict};
 
 impl Analysis {
     /// Launches are compared with launches. A cache folder takes part only if its side has none.
     /// `copy` says so if both sides are one log.
     pub(super) fn compare_sides(&mut self, copy: Option<Finding>) {
         let [a, b] = [Side::A, Side::B].map(|side| {
-            let mut places =
-                Vec::from_iter((0..self.runs.len()).filter(|&at| self.runs[at].side == side));
-            if places
-                .iter()
-                .any(|&at| self.runs[at].kind == RunKind::Launch)
-            {
-                places.retain(|&at| self.runs[at].kind == RunKind::Launch);
-            }
-            places
+            let places = self.runs.iter().positions(|it| it.side == side);
+            places.max_set_by_key(|&at| self.runs[at].is_launch())
         });
         let mut outcome = self.compare(&a, &b);
         for pair in outcome.pairs.iter_mut().filter(|_| copy.is_some()) {
@@ -32,193 +26,121 @@ impl Analysis {
         }
         self.verdict = Some(outcome.verdict);
         self.pairs = outcome.pairs;
-        self.findings
-            .extend(copy.into_iter().chain(outcome.findings));
+        self.findings.extend(chain(copy, outcome.findings));
     }
 
     /// Compares each launch with the one before it, if they seem to be of one program.
     pub(super) fn compare_reruns(&mut self, is_ordered: bool) {
-        let launches = Vec::from_iter(
-            (0..self.runs.len()).filter(|&at| self.runs[at].kind == RunKind::Launch),
-        );
+        let launches = Vec::from_iter(self.runs.iter().positions(PlacedRun::is_launch));
         let mut verdicts = Vec::new();
-        for (&a, &b) in launches.iter().zip(launches.iter().skip(1)) {
+        for (&a, &b) in launches.iter().tuple_windows() {
             let (earlier, later) = (&self.runs[a], &self.runs[b]);
-            // Many folders of one lookup each are a collection, and not a job run again and again.
-            let lookups = &self.lookups[later.lookups.clone()];
-            let was_run = !later.compiles.is_empty()
-                || lookups
-                    .iter()
-                    .any(|it| it.lookup.outcome != Outcome::Unknown);
-            let is_rerun = (launches.len() == 2 || was_run)
-                && !self.names(earlier).is_disjoint(&self.names(later));
-            let is_idle = later.compiles.is_empty() && lookups.is_empty();
-            if !is_rerun
-                && earlier.origin != later.origin
-                && !(later.extent.is_captured && earlier.extent.is_captured && is_idle)
-            {
+            if !self.is_one_program([earlier, later], launches.len()) {
                 continue;
             }
             if earlier.extent.stand_in_cache != later.extent.stand_in_cache {
                 (self.runs[a].is_earlier, self.runs[b].follows) = (true, Some(a));
                 continue;
             }
-            let names = [earlier.name.clone(), later.name.clone()];
+            let [first, second] = [earlier, later].map(|it| it.name.clone());
             let mut outcome = self.compare(&[a], &[b]);
-            let of_pairs = outcome.pairs.iter_mut().map(|pair| &mut pair.findings);
-            for findings in of_pairs
-                .chain([&mut outcome.findings])
+            for it in outcome
+                .all_findings()
                 .filter(|_| launches.last() != Some(&b))
             {
-                *findings = findings
-                    .drain(..)
-                    .map(|it| it.between([&names[0], &names[1]]))
-                    .collect();
+                *it = it.clone().between([&first, &second]);
             }
             verdicts.push(outcome.verdict);
             self.pairs.extend(outcome.pairs);
             self.findings.extend(outcome.findings);
         }
         self.verdict = (!verdicts.is_empty()).then(|| verdict::overall(verdicts));
-        let runs = launches.iter().map(|&at| &self.runs[at]);
-        self.findings
-            .extend(several_runs_in_one_file::detect(runs.map(|it| &*it.origin)));
+        let split = several_runs_in_one_file::detect(self.launches().map(|it| &*it.origin));
+        self.findings.extend(split);
         let mut findings = self.pairs.iter().flat_map(|pair| &pair.findings);
-        if !is_ordered && findings.any(|it| it.severity == Severity::Cause) {
-            self.findings
-                .push(order_unknown::finding(&self.runs[launches[0]].name));
+        if !is_ordered && findings.any(Finding::is_cause) {
+            let first = &self.runs[launches[0]].name;
+            self.findings.push(order_unknown::finding(first));
         }
+    }
+
+    fn is_one_program(&self, [earlier, later]: [&PlacedRun; 2], launches: usize) -> bool {
+        // Many folders of one lookup each are a collection, and not a job run again and again.
+        let mut outcomes = self.lookups_of(later).iter().map(|it| it.lookup.outcome);
+        let was_run = !later.compiles.is_empty() || outcomes.any(|it| it != Outcome::Unknown);
+        let is_idle = later.compiles.is_empty() && later.lookups.is_empty();
+        earlier.origin == later.origin
+            || (is_idle && earlier.extent.is_captured && later.extent.is_captured)
+            || ((launches == 2 || was_run) && !self.names(earlier).is_disjoint(&self.names(later)))
     }
 
     /// Of its functions and modules.
     fn names(&self, run: &PlacedRun) -> HashSet<(&str, Option<&str>)> {
-        let modules = self.lookups[run.lookups.clone()]
-            .iter()
-            .map(|it| it.lookup.module.as_deref());
-        let functions = self
-            .compiles_of(run)
-            .iter()
-            .map(|it| Some(&*it.function.name));
-        modules
-            .chain(functions)
-            .map(|it| (run.framework.about().id, it))
-            .collect()
+        let (lookups, compiles) = (self.lookups_of(run), self.compiles_of(run));
+        let modules = lookups.iter().map(|it| it.lookup.module.as_deref());
+        let names = modules.chain(compiles.iter().map(|it| Some(&*it.function.name)));
+        names.map(|it| (run.about().id, it)).collect()
     }
 
     fn compare(&mut self, a: &[usize], b: &[usize]) -> RunComparison {
         let mut outcome = compare_runs(&self.compared(a), &self.compared(b));
-        if outcome.pairs.is_empty()
-            && [a, b]
-                .iter()
-                .any(|it| it.iter().all(|&at| self.has_no_keys(&self.runs[at])))
-        {
+        let has_no_keys = |side: &[usize]| side.iter().all(|&at| self.has_no_keys(&self.runs[at]));
+        let is_keyless = has_no_keys(a) || has_no_keys(b);
+        let changed = Vec::from_iter(b.iter().flat_map(|&it| self.follow(a, it)).flatten());
+        if outcome.pairs.is_empty() && (is_keyless || !changed.is_empty()) {
             outcome.findings.clear();
         }
-        a.iter()
-            .for_each(|&at| self.runs[at].is_earlier = self.runs[at].kind == RunKind::Launch);
-        for &later in b {
-            let framework = self.runs[later].framework;
-            let is_alike =
-                |&&at: &&usize| self.runs[at].framework.about().id == framework.about().id;
-            let Some(&earlier) = a.iter().rfind(is_alike) else {
-                continue;
-            };
-            self.runs[later].follows = Some(earlier);
-            let pairs = pair_compiles(
-                self.compiles_of(&self.runs[earlier]),
-                self.compiles_of(&self.runs[later]),
-            );
-            let keyless = pairs.iter().filter(|it| {
-                it.iter().any(|it| it.lookups.is_empty())
-                    && !it[1].is_served()
-                    && !it[1].is_operation()
-            });
-            let changed = Vec::from_iter(keyless.filter_map(|[a, b]| {
-                Some(
-                    framework
-                        .compare_calls([a.signature.as_ref()?, b.signature.as_ref()?])?
-                        .of_compiles([*b]),
-                )
-            }));
-            if !changed.is_empty() && outcome.pairs.is_empty() {
-                outcome.findings.clear();
-            }
-            if !changed.is_empty() {
-                outcome.verdict = Verdict::Different;
-            }
-            outcome.findings.extend(changed);
-            let ids = Vec::from_iter(pairs.iter().map(|it| it.map(|it| it.id)));
-            ids.into_iter()
-                .for_each(|[a, b]| self.partners[b.0 as usize] = Some(a));
+        if !changed.is_empty() {
+            outcome.verdict = Verdict::Different;
         }
-        let of_pairs = outcome.pairs.iter_mut().flat_map(|it| &mut it.findings);
-        let is_twice = whymiss_model::agreed(
-            a.iter()
-                .chain(b)
-                .map(|&at| self.runs[at].extent.stand_in_cache.as_ref()),
-        )
-        .flatten()
-        .is_some();
-        for finding in of_pairs.chain(&mut outcome.findings) {
-            finding.scope = Scope::Comparison;
-            finding
-                .remedy
-                .steps
-                .retain(|it| !is_twice || *it != whymiss_model::Step::IfEdited);
+        outcome.findings.extend(changed);
+        for &at in a {
+            self.runs[at].is_earlier = self.runs[at].is_launch();
+        }
+        let caches = chain(a, b).map(|&at| &self.runs[at].extent.stand_in_cache);
+        let is_twice = agreed(caches).is_some_and(Option::is_some);
+        for Finding { scope, remedy, .. } in outcome.all_findings() {
+            *scope = Scope::Comparison;
+            remedy.steps.retain(|it| !is_twice || *it != Step::IfEdited);
         }
         outcome
+    }
+
+    /// Pairs a run's compiles with those of the last earlier run of its framework. Gives the reasons
+    /// why those that show no key cannot have the same.
+    fn follow(&mut self, earlier: &[usize], later: usize) -> Option<Vec<Finding>> {
+        let framework = self.runs[later].framework;
+        let is_alike = |&&at: &&usize| self.runs[at].about().id == framework.about().id;
+        let earlier = *earlier.iter().rfind(is_alike)?;
+        self.runs[later].follows = Some(earlier);
+        let sides = [earlier, later].map(|at| &self.compiles[self.runs[at].compiles.clone()]);
+        let changed = pairing::of_compiles(sides)
+            .into_iter()
+            .filter_map(|[a, b]| {
+                self.partners[b.id.0 as usize] = Some(a.id);
+                let is_keyless = a.lookups.is_empty() || b.lookups.is_empty();
+                let calls = [a.signature.as_deref()?, b.signature.as_deref()?];
+                let calls = (is_keyless && !b.is_served() && !b.is_operation()).then_some(calls)?;
+                Some(framework.compare_calls(calls)?.of_compiles([b]))
+            });
+        Some(changed.collect())
     }
 
     /// Whether it is known to have made none, so that no other evidence would show them.
     pub(super) fn has_no_keys(&self, run: &PlacedRun) -> bool {
         let compiles = self.compiles_of(run);
-        run.lookups.is_empty()
-            && !compiles.is_empty()
-            && compiles
-                .iter()
-                .all(|it| matches!(it.cache, CacheUse::Absent | CacheUse::Declined))
+        run.lookups.is_empty() && !compiles.is_empty() && compiles.iter().all(Compile::is_uncached)
     }
 
     fn compared(&self, places: &[usize]) -> Compared<'_> {
         let runs = || places.iter().map(|&at| &self.runs[at]);
         Compared {
-            lookups: runs()
-                .flat_map(|run| &self.lookups[run.lookups.clone()])
-                .collect(),
-            is_whole: runs()
-                .all(|it| self.losses[it.side as usize].is_empty() && !it.extent.has_ended_early()),
+            lookups: runs().flat_map(|it| self.lookups_of(it)).collect(),
+            is_whole: runs().all(|it| self.is_whole(it)),
             extent: match places {
                 &[only] => self.runs[only].extent.clone(),
                 _ => Extent::default(),
             },
         }
     }
-}
-
-/// Within each function and rank: by program, then by the types of the arguments, then in order.
-fn pair_compiles<'a>(a: &'a [Compile], b: &'a [Compile]) -> Vec<[&'a Compile; 2]> {
-    let features: [fn(&Compile) -> Option<u64>; 3] = [
-        |it| it.program,
-        |it| Some(Program::outline_of(it.signature.as_ref()?.arrays())),
-        |_| Some(0),
-    ];
-    let (mut left, mut pairs) = ([a, b].map(Vec::from_iter), Vec::new());
-    for feature in features {
-        let key = |it: &'a Compile| Some((it.rank.unwrap_or(0), &it.function.name, feature(it)?));
-        let mut waiting: HashMap<_, VecDeque<&Compile>> = HashMap::new();
-        left[0]
-            .iter()
-            .for_each(|&it| waiting.entry(key(it)).or_default().push_back(it));
-        left[1].retain(|&later| {
-            let earlier = waiting
-                .get_mut(&key(later))
-                .filter(|_| key(later).is_some())
-                .and_then(VecDeque::pop_front);
-            pairs.extend(earlier.map(|earlier| [earlier, later]));
-            earlier.is_none()
-        });
-        left[0] = waiting.into_values().flatten().collect();
-        left[0].sort_by_key(|it| it.id);
-    }
-    pairs
 }

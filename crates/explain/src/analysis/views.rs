@@ -2,15 +2,13 @@
 
 use whymiss_model::{Compile, Finding, Inspected};
 use whymiss_report::{
-    self as report, Edit, Entry, Exhibit, FORMAT, Function, Headline, Lookup, Report, Section,
-    Severity,
+    self as report, Edit, Entry, Exhibit, FORMAT, Headline, Lookup, Report, Section, Verdict,
 };
 
 use super::{Analysis, PlacedRun, headline};
 use crate::causes::cannot_predict;
 use crate::compare::{Pair, compare};
 use crate::cost;
-use crate::merge::merge;
 
 impl Analysis {
     pub fn report(&self) -> Report {
@@ -28,13 +26,13 @@ impl Analysis {
 
     /// A large run's list of compiles is as large again, so only the JSON has it.
     pub fn listed_compiles(&self) -> impl Iterator<Item = report::Compile> {
-        self.runs
-            .iter()
-            .flat_map(|run| self.compiles_of(run).iter().map(|it| self.listed(run, it)))
+        let runs = self.runs.iter();
+        runs.flat_map(|run| self.compiles_of(run).iter().map(|it| self.listed(run, it)))
     }
 
     pub(super) fn listed(&self, run: &PlacedRun, compile: &Compile) -> report::Compile {
-        let repeated = compile.repeats().map(|id| &self.compiles[id.0 as usize]);
+        let differences = compile.repeats().map(|id| compile.differences(&self[id]));
+        let changes = differences.iter().flatten().map(|it| it.to_report());
         report::Compile {
             id: compile.id,
             run: run.name.clone(),
@@ -46,11 +44,7 @@ impl Analysis {
             result: compile.result,
             lookups: compile.lookups.clone(),
             repeats: compile.repeats(),
-            changes: repeated
-                .into_iter()
-                .flat_map(|it| compile.differences(it))
-                .map(|it| it.to_report())
-                .collect(),
+            changes: changes.collect(),
             partner: self.partners[compile.id.0 as usize],
         }
     }
@@ -64,14 +58,16 @@ impl Analysis {
             name: it.name.to_string(),
             end: it.extent.end,
             wall_seconds: it.extent.wall_seconds,
-            phases: it.framework.about().phases.map(Into::into),
+            phases: it.about().phases.map(Into::into),
         };
+        let of_run = |run: &PlacedRun| cost::functions(&run.name, self.compiles_of(run));
+        let mut functions = Vec::from_iter(self.runs.iter().flat_map(of_run));
+        cost::sort_by_cost(&mut functions);
+        let was_given_two_sides = self.files.iter().any(|it| it.side != self.files[0].side);
+        let unknown = was_given_two_sides.then_some(Verdict::CannotTell);
         Report {
             format: FORMAT,
-            verdict: self.verdict.or_else(|| {
-                self.was_given_two_sides()
-                    .then_some(whymiss_report::Verdict::CannotTell)
-            }),
+            verdict: self.verdict.or(unknown),
             headline: self.headline(),
             runs: self.runs.iter().map(run).collect(),
             compiles: Vec::new(),
@@ -81,7 +77,7 @@ impl Analysis {
                 many => many.iter().map(in_brief).collect(),
             },
             findings: reported(&self.findings),
-            functions: self.functions(),
+            functions,
             before_and_after: self.before_and_after(),
             problems: self.problems.clone(),
             files: self.files.clone(),
@@ -107,7 +103,7 @@ impl Analysis {
             findings.extend(rerun.own_findings());
             reruns.push(rerun);
         }
-        let merged = merge(findings, |id| self.lookup(id)?.lookup.module.as_deref());
+        let merged = self.merge(findings);
         let text = headline::without_compiles(&reruns, &merged);
         report.headline = Headline {
             of_last_run: text.clone(),
@@ -123,27 +119,13 @@ impl Analysis {
         report
     }
 
-    fn was_given_two_sides(&self) -> bool {
-        self.files.iter().any(|it| it.side != self.files[0].side)
-    }
-
-    fn functions(&self) -> Vec<Function> {
-        let mut all: Vec<_> = self
-            .runs
-            .iter()
-            .flat_map(|run| cost::functions(&run.name, self.compiles_of(run)))
-            .collect();
-        cost::sort_by_cost(&mut all);
-        all
-    }
-
     pub fn exhibit(&self, title: &str) -> Option<Vec<Section>> {
         let exhibit = self.exhibits.iter().find(|e| e.title == title)?;
         Some((exhibit.sections)())
     }
 }
 
-pub(super) fn reported(findings: &[Finding]) -> Vec<report::Finding> {
+fn reported(findings: &[Finding]) -> Vec<report::Finding> {
     findings.iter().map(Finding::to_report).collect()
 }
 
@@ -163,11 +145,8 @@ fn in_brief(pair: &Pair) -> report::Pair {
         let finding = it.cause.finding(&it.summary).severity(it.severity);
         finding.advice("See the report's findings.").to_report()
     };
-    let is_listed = |it: &&Finding| it.severity != Severity::Note;
-    to_report(
-        pair,
-        pair.findings.iter().filter(is_listed).map(brief).collect(),
-    )
+    let listed = pair.findings.iter().filter(|it| !it.is_note());
+    to_report(pair, listed.map(brief).collect())
 }
 
 /// Stands in for a rerun that cannot be predicted.

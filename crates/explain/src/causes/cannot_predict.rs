@@ -11,16 +11,14 @@ cause! {
     supersedes: &[&super::cannot_tell::CAUSE],
 }
 
-pub fn of_refusal(Problem { file, message }: &Problem) -> Finding {
-    CAUSE.finding(format!("Nothing can be predicted. {file}: {message}."))
+pub fn of_refusal(problem: &Problem) -> Finding {
+    CAUSE.finding(format!("Nothing can be predicted. {problem}."))
 }
 
 /// For a key that is hashed from the bytes of all its entries.
 pub fn of_missing_bytes(predicted: &Lookup) -> Option<Finding> {
-    let entry = predicted
-        .entries
-        .iter()
-        .find(|it| it.hashed_size.is_none())?;
+    let mut entries = predicted.entries.iter();
+    let entry = entries.find(|it| it.hashed_size.is_none())?;
     let (name, note) = (&entry.name, entry.note.as_deref());
     let note = note.unwrap_or("Only its digest is known, and the key needs its bytes.");
     Some(CAUSE.finding(format!(

@@ -14,11 +14,8 @@ pub fn of_empty_run(a: &[&Inspected], b: &[&Inspected]) -> Option<Finding> {
     let (which, other) = match (a, b) {
         ([], []) => {
             let advice = "To compare keys, load a capture or a debug log of each run.";
-            return Some(
-                CAUSE
-                    .finding("Cannot tell: neither run shows a key.")
-                    .advice(advice),
-            );
+            let finding = CAUSE.finding("Cannot tell: neither run shows a key.");
+            return Some(finding.advice(advice));
         }
         ([], [other, ..]) => ("A", other),
         ([other, ..], []) => ("B", other),

@@ -1,4 +1,3 @@
-use whymiss_model::distinct;
 use whymiss_model::prelude::*;
 use whymiss_report::Problem;
 
@@ -18,9 +17,9 @@ const MAX_LISTED: usize = 6;
 
 /// `losses` are the problems because of which lookups may be missing.
 pub fn detect<'a>(losses: impl Iterator<Item = &'a Problem>) -> Option<Finding> {
-    let losses: Vec<&Problem> = distinct(losses).collect();
+    let losses: Vec<&Problem> = losses.unique().collect();
     let file = &losses.first()?.file;
-    let others = match distinct(losses.iter().map(|it| &it.file)).count() - 1 {
+    let others = match losses.iter().map(|it| &it.file).unique().count() - 1 {
         0 => String::new(),
         more => format!(" and {}", words::count(more, "other file")),
     };

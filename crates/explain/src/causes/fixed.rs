@@ -1,6 +1,8 @@
 use whymiss_model::prelude::*;
-use whymiss_model::{CacheUse, Compile, Owner, counts, of_slowest_rank};
+use whymiss_model::{CacheUse, Compile, Owner, counts, of_slowest_rank, total};
 use whymiss_report::End;
+
+use crate::cost;
 
 cause! {
     id: "fixed",
@@ -37,35 +39,28 @@ pub fn detect(
         let is_same = |it: &Finding| {
             it.cause == old.cause || (it.scope, old.scope) == (Scope::Recompiles, Scope::Recompiles)
         };
-        let is_serious = old.severity == Severity::Cause || old.scope == Scope::Recompiles;
-        let remains = current
-            .iter()
-            .any(|it| is_same(it) && (it.functions.is_empty() || it.functions.contains(name)));
+        let is_serious = old.is_cause() || old.scope == Scope::Recompiles;
+        let concerns = |it: &Finding| it.functions.is_empty() || it.functions.contains(name);
+        let remains = current.iter().any(|it| is_same(it) && concerns(it));
         if !is_serious || remains || !(is_miss || is_previous(old)) {
             return true;
         }
-        let [before, now] = [runs.before, runs.now].map(|all| {
-            Vec::from_iter(
-                of_slowest_rank(all)
-                    .into_iter()
-                    .filter(|it| *it.function.name == **name),
-            )
-        });
+        let [mut before, mut now] = [runs.before, runs.now].map(of_slowest_rank);
+        for all in [&mut before, &mut now] {
+            all.retain(|it| *it.function.name == **name);
+        }
+        let had_other_key = is_previous(old) && old.scope == Scope::Comparison;
         let summary = match is_miss {
-            true => of_miss(
-                name,
-                [&before, &now],
-                is_previous(old) && old.scope == Scope::Comparison,
-            ),
+            true => of_miss(name, [&before, &now], had_other_key),
             false => of_run(name, [&before, &now], old, runs.end),
         };
         let Some(summary) = summary else { return true };
-        for it in current.iter_mut().filter(|it| {
-            it.scope == Scope::Comparison
-                && (it.functions.contains(name) || it.severity == Severity::Warning)
-        }) {
-            (it.severity, it.seconds) = (Severity::Note, None);
-        }
+        let follows =
+            |it: &Finding| it.functions.contains(name) || it.severity == Severity::Warning;
+        let misses = current
+            .iter_mut()
+            .filter(|it| it.scope == Scope::Comparison);
+        misses.filter(|it| follows(it)).for_each(Finding::make_note);
         if progress.iter().all(|it| it.functions[0] != *name) {
             progress.push(Finding {
                 functions: vec![name.clone()],
@@ -75,21 +70,16 @@ pub fn detect(
         false
     });
     // Whoever has just cured one thing is not told at once that a first launch had no cache.
-    for it in current
-        .iter_mut()
-        .filter(|it| it.cause.is_routine && !progress.is_empty())
-    {
-        (it.severity, it.next_launch_seconds) =
-            (Severity::Note, it.seconds.take().or(it.next_launch_seconds));
+    let routine = current.iter_mut().filter(|it| it.cause.is_routine);
+    for it in routine.filter(|_| !progress.is_empty()) {
+        it.next_launch_seconds = it.at_stake();
+        it.make_note();
     }
     progress
 }
 
 fn of_miss(name: &str, [before, now]: [&[&Compile]; 2], had_other_key: bool) -> Option<String> {
-    let seconds = before
-        .iter()
-        .filter_map(|it| it.phases.compile_seconds)
-        .sum();
+    let seconds = cost::compiler_seconds(before);
     Some(match now.first()? {
         _ if before.iter().all(|it| it.is_served()) => return None,
         first if first.cache == CacheUse::Lent && now.iter().all(|it| it.is_served()) => {
@@ -108,34 +98,22 @@ fn of_miss(name: &str, [before, now]: [&[&Compile]; 2], had_other_key: bool) -> 
 }
 
 fn of_run(name: &str, [before, now]: [&[&Compile]; 2], old: &Finding, end: End) -> Option<String> {
-    let scope = old.scope;
-    let [seconds_before, seconds] =
-        [before, now].map(|all| all.iter().map(|it| it.seconds()).sum::<f64>());
-    let [count_before, count] =
-        [before, now].map(|all| counts(all.iter().copied()).iter().sum::<usize>());
-    let is_served = now.iter().any(|it| it.is_served());
+    let had_recompiles = old.scope == Scope::Recompiles;
+    let [seconds_before, seconds] = [before, now].map(cost::seconds);
+    let [count_before, count] = [before, now].map(|all| total(all.iter().copied()));
+    let [was_served, is_served] = [before, now].map(|all| all.iter().any(|it| it.is_served()));
     let state = match count {
         // A function of the user's that is missing may just not have been called.
         0 if end == End::Finished && before.iter().all(|it| it.function.owner != Owner::User) => {
             "is no longer compiled by itself".into()
         }
         0 => return None,
-        _ if scope == Scope::Recompiles && counts(now.iter().copied())[0] <= 1 && count > 1 => {
-            "now hits the cache".into()
-        }
-        1 if scope == Scope::Recompiles => if is_served {
-            "is now traced once"
-        } else {
-            "now compiles once"
-        }
-        .into(),
-        _ if scope == Scope::Recompiles || count < count_before => {
-            "no longer compiles needlessly".into()
-        }
+        1 if had_recompiles && is_served => "is now traced once".into(),
+        1 if had_recompiles => "now compiles once".into(),
+        _ if had_recompiles && counts(now.iter().copied())[0] <= 1 => "now hits the cache".into(),
+        _ if had_recompiles || count < count_before => "no longer compiles needlessly".into(),
         // A hit would be quicker with no fix at all.
-        _ if seconds < 0.75 * seconds_before
-            && is_served == before.iter().any(|it| it.is_served()) =>
-        {
+        _ if seconds < 0.75 * seconds_before && is_served == was_served => {
             format!("now takes {}", words::duration(seconds))
         }
         _ => return None,
@@ -146,9 +124,6 @@ fn of_run(name: &str, [before, now]: [&[&Compile]; 2], old: &Finding, end: End) 
 }
 
 fn saving(seconds: f64) -> String {
-    if seconds >= 0.005 {
-        format!(", which saved {}", words::duration(seconds))
-    } else {
-        String::new()
-    }
+    let shown = (seconds >= 0.005).then(|| words::duration(seconds));
+    words::led_by(", which saved ", shown)
 }

@@ -21,13 +21,8 @@ pub fn detect(extent: &whymiss_model::Extent, compiles: &[Compile]) -> Option<Fi
     };
     Some(match compiles.last().filter(|it| it.result == result) {
         Some(last) => {
-            let finding = CAUSE.finding(format!(
-                "The job {how}, in a compile of {}.",
-                last.function.name
-            ));
-            last.called_at
-                .iter()
-                .fold(finding, |all, it| all.place("called at", &**it))
+            let summary = format!("The job {how}, in a compile of {}.", last.function.name);
+            CAUSE.finding(summary).called_at(last)
         }
         None => CAUSE.finding(format!("The job {how}, so later compiles may be missing.")),
     })

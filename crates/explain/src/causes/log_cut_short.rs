@@ -18,37 +18,25 @@ pub fn detect(
     extent: &Extent,
 ) -> Option<Finding> {
     alone.first()?;
-    let is_alone = |it: &Inspected| {
-        alone
-            .binary_search_by_key(&it.lookup.id, |it| it.lookup.id)
-            .is_ok()
-    };
+    let ids = alone.iter().map(|it| it.lookup.id).collect_vec();
+    let is_alone = |it: &&&Inspected| ids.binary_search(&it.lookup.id).is_ok();
     let (mut at_start, mut at_end) = (0, 0);
     for rank in all.chunk_by(|a, b| a.lookup.rank == b.lookup.rank) {
-        let from_start = rank.iter().take_while(|it| is_alone(it)).count();
+        let from_start = rank.iter().take_while(is_alone).count();
+        let from_end = rank.iter().rev().take_while(is_alone).count();
         // A rank that the other run lacks altogether is no cut.
         if from_start < rank.len() {
-            at_start += if extent.may_lack_start { from_start } else { 0 };
-            let from_end = rank.iter().rev().take_while(|it| is_alone(it)).count();
-            at_end += if extent.open_ends.is_empty() {
-                0
-            } else {
-                from_end
-            };
+            at_start += from_start * usize::from(extent.may_lack_start);
+            at_end += from_end * usize::from(!extent.open_ends.is_empty());
         }
     }
-    let edge = if at_end > 0 {
-        "ends before"
-    } else {
-        "begins after"
+    let edge = match at_end {
+        0 => "begins after",
+        _ => "ends before",
     };
     let lookups = words::count(alone.len(), "lookup");
     let summary = format!(
         "The log of the {which} run may be cut short: it {edge} {lookups} that the other made."
     );
-    (at_start + at_end == alone.len()).then(|| {
-        CAUSE
-            .finding(summary)
-            .about(alone.iter().map(|it| it.lookup.id))
-    })
+    (at_start + at_end == alone.len()).then(|| CAUSE.finding(summary).about(ids))
 }

@@ -20,30 +20,21 @@ pub fn detect(
     framework: &About,
     lines_of: impl Fn(&Compile) -> Vec<(String, usize)>,
 ) -> Option<Finding> {
-    let [before, after] = change
-        .operations()
-        .map(|it| it.filter(|_| change.has_grown()).map(words::number));
-    let mut summary = format!(
-        "{} grew from {} to {} operations",
-        change.name, before?, after?
-    );
+    let ([before, after], name) = (change.growth()?.map(words::number), change.name);
+    let mut summary = format!("{name} grew from {before} to {after} operations");
     // A hit is quick at any size.
     if change.sides.iter().flatten().all(|it| !it.is_served()) {
         let [before, after] = change.seconds().map(words::duration);
         summary += &format!(", and took {after} where it took {before}");
     }
-    let finding = CAUSE.finding(summary + ".").advice(
-        format!("{} {}", CAUSE.fix, framework.advice_for_growth)
-            .trim()
-            .to_owned(),
-    );
-    let finding = Finding {
-        functions: vec![change.name.into()],
-        ..finding.of_compiles(change.sides[1].iter().copied())
-    };
-    let lines = change.grown_lines(lines_of).into_iter().take(MAX_LINES);
-    Some(lines.fold(finding, |all, (line, counts)| {
-        all.program("operations", counts.map(words::number))
-            .at(Some(&line))
-    }))
+    let advice = format!("{} {}", CAUSE.fix, framework.advice_for_growth);
+    let mut finding = CAUSE
+        .finding(summary + ".")
+        .advice(advice.trim().to_owned());
+    finding.functions = vec![name.into()];
+    for (line, counts) in change.grown_lines(lines_of).take(MAX_LINES) {
+        let counts = counts.map(words::number);
+        finding = finding.program("operations", counts).at(Some(&line));
+    }
+    Some(finding.of_compiles(change.sides[1].iter().copied()))
 }

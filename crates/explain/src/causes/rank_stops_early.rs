@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use whymiss_model::prelude::*;
-use whymiss_model::{Compile, Extent, distinct};
+use whymiss_model::{Compile, Extent, grouped};
 
 use crate::ranks::compiles::name_ranks;
 
@@ -16,13 +16,9 @@ cause! {
 
 pub fn detect(compiles: &[Compile], extent: &Extent) -> Vec<Finding> {
     // The ranks that compiled each function, in the order of the lowest rank that did.
-    let mut ranked = Vec::from_iter(
-        compiles
-            .iter()
-            .filter(|it| it.rank.is_some() && !it.is_operation()),
-    );
-    ranked.sort_by_key(|it| it.rank);
-    let functions = whymiss_model::grouped(ranked, |it| &it.function.name);
+    let own = compiles.iter().filter(|it| !it.is_operation());
+    let ranked = own.filter(|it| it.rank.is_some());
+    let functions = grouped(ranked.sorted_by_key(|it| it.rank), |it| &it.function.name);
     let mut last_of_rank = BTreeMap::new();
     for (index, alike) in functions.iter().enumerate() {
         last_of_rank.extend(alike.iter().map(|it| (it.rank, (index, *it))));
@@ -31,7 +27,7 @@ pub fn detect(compiles: &[Compile], extent: &Extent) -> Vec<Finding> {
     for (index, compile) in last_of_rank.values() {
         by_last.entry(*index).or_default().push(compile);
     }
-    let ranks = |some: &[&Compile]| Vec::from_iter(distinct(some.iter().filter_map(|it| it.rank)));
+    let ranks = |some: &[&Compile]| some.iter().filter_map(|it| it.rank).unique().collect_vec();
     let finding = |(index, stopped): (usize, Vec<&Compile>)| {
         // One rank alone often compiles more, to log or to save, unless it is one of two.
         let may_be_cut = extent.open_ends.contains(&stopped[0].rank) && last_of_rank.len() == 2;

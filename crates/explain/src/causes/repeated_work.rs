@@ -52,17 +52,12 @@ fn parts_responsible<'a>(
     let differing = verdict::differing_entries(a, b);
     let summary = |entry: Option<&'a Entry>| entry?.summary.as_deref();
     let mut parts = Vec::new();
-    let only_b = b.entries.iter().filter(|it| a.entry(&it.name).is_none());
-    for Entry { name, .. } in a.entries.iter().chain(only_b) {
+    for name in a.entry_names_with(b) {
         let (old, new) = (a.entry(name), b.entry(name));
-        let children = old
-            .zip(new)
-            .map(|(old, new)| old.children.iter().zip(&*new.children));
-        let mut changed = children.into_iter().flatten().filter(|(old, new)| {
-            old.name == new.name
-                && old.digest.is_some()
-                && new.digest.is_some()
-                && old.digest != new.digest
+        let [before, after] = [old, new].map(|it| it.into_iter().flat_map(|it| &*it.children));
+        let mut changed = before.zip(after).filter(|(old, new)| {
+            let are_known = old.digest.is_some() && new.digest.is_some();
+            old.name == new.name && are_known && old.digest != new.digest
         });
         if let Some((old, new)) = changed.next() {
             parts.push((old.name.clone(), summary(Some(old)), summary(Some(new))));

@@ -11,15 +11,13 @@ cause! {
 }
 
 pub fn finding(later: &Lookup) -> Finding {
-    match later.outcome {
-        Outcome::Unknown | Outcome::Miss => CAUSE.finding("The key is the same in both runs."),
-        Outcome::Hit => CAUSE
-            .finding("The key is the same in both runs, and the second run hit.")
-            .advice("Nothing needs to change.")
-            .in_headline(),
-        _ => CAUSE
-            .finding("The key is the same in both runs.")
-            .advice("The key needs no change.")
-            .in_headline(),
-    }
+    let (more, advice) = match later.outcome {
+        Outcome::Unknown | Outcome::Miss => {
+            return CAUSE.finding("The key is the same in both runs.");
+        }
+        Outcome::Hit => (", and the second run hit", "Nothing needs to change."),
+        _ => ("", "The key needs no change."),
+    };
+    let finding = CAUSE.finding(format!("The key is the same in both runs{more}."));
+    finding.advice(advice).in_headline()
 }

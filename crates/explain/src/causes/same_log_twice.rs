@@ -4,7 +4,7 @@ use std::rc::Rc;
 use whymiss_ingest::manifest::Manifest;
 use whymiss_ingest::text::names::rank_within;
 use whymiss_model::prelude::*;
-use whymiss_model::{Artefacts, Found, Located, paths};
+use whymiss_model::{Artefacts, Found, paths};
 use whymiss_report::FileId;
 
 use crate::File;
@@ -18,29 +18,24 @@ cause! {
     fix: "To compare two launches, load the log of the other one.",
 }
 
-/// The artefacts of one side without the copies, and the folders of the captures that are left out.
-pub fn without_copies(
-    files: &[&File],
-    findings: &mut Vec<Finding>,
-) -> (Vec<Found>, HashSet<(FileId, String)>) {
+/// The folders of the captures that are left out.
+pub struct Copies(HashSet<(FileId, String)>);
+
+impl Copies {
+    pub fn hold(&self, file: &File, path: &str) -> bool {
+        let is_copy = |folder: &str| self.0.contains(&(file.loaded.id, folder.into()));
+        !self.0.is_empty() && paths::upwards(path).any(is_copy)
+    }
+}
+
+/// The artefacts of one side without the copies.
+pub fn without_copies(files: &[&File], findings: &mut Vec<Finding>) -> (Vec<Found>, Copies) {
     let copies = copied_captures(files, findings);
-    let of_file = |file: &&File| {
-        let is_copied = |it: &Found| {
-            !copies.is_empty()
-                && paths::upwards(&it.path).any(|it| copies.contains(&(file.loaded.id, it.into())))
-        };
-        Vec::from_iter(
-            file.contents
-                .found
-                .iter()
-                .filter(|it| !is_copied(it))
-                .cloned(),
-        )
-    };
-    let (mut found, mut firsts) = (
-        Vec::from_iter(files.iter().flat_map(of_file)),
-        HashMap::new(),
-    );
+    let (mut found, mut firsts) = (Vec::new(), HashMap::new());
+    for file in files {
+        let all = file.contents.found.iter();
+        found.extend(all.filter(|it| !copies.hold(file, &it.path)).cloned());
+    }
     found.retain(|it| {
         let Some(text) = it.fingerprint else {
             return true;
@@ -49,7 +44,7 @@ pub fn without_copies(
         let identity = (text, folder, rank_within(&it.path));
         let first = firsts.entry(identity).or_insert(it.path.clone());
         // The artefacts of one file share their path, and those of a file given twice do not.
-        let is_copy = !std::rc::Rc::ptr_eq(first, &it.path);
+        let is_copy = !Rc::ptr_eq(first, &it.path);
         findings.extend(is_copy.then(|| finding([first, &it.path])));
         !is_copy
     });
@@ -57,38 +52,31 @@ pub fn without_copies(
 }
 
 /// An older capture does not name its writer. It is known by its manifest and its first key.
-fn copied_captures(files: &[&File], findings: &mut Vec<Finding>) -> HashSet<(FileId, String)> {
-    let mut captures: Vec<(FileId, Located<Manifest>, usize, Option<*const ()>)> = Vec::new();
-    for file in files {
-        for manifest in Artefacts::new(file.contents.found.iter().cloned()).of::<Manifest>() {
-            let own = file
-                .contents
-                .found
-                .iter()
-                .filter(|it| paths::upwards(&it.path).any(|it| it == manifest.folder()));
-            let first_key = own
-                .clone()
-                .find(|it| it.artefact.settles_key())
-                .map(|it| Rc::as_ptr(&it.artefact).cast());
-            captures.push((file.loaded.id, manifest.clone(), own.count(), first_key));
+fn copied_captures(files: &[&File], findings: &mut Vec<Finding>) -> Copies {
+    let mut captures = Vec::new();
+    for (id, found) in files.iter().map(|it| (it.loaded.id, &it.contents.found)) {
+        for manifest in Artefacts::new(found.iter().cloned()).of::<Manifest>() {
+            let is_own = |it: &&Found| paths::upwards(&it.path).contains(&manifest.folder());
+            let own = found.iter().filter(is_own).collect_vec();
+            let first_key = own.iter().find(|it| it.artefact.settles_key());
+            let first_key = first_key.map(|it| Rc::as_ptr(&it.artefact).addr());
+            captures.push((id, manifest.clone(), own.len(), first_key));
         }
     }
     captures.retain(|it| !it.1.folder().is_empty());
     captures.sort_by_key(|it| std::cmp::Reverse(it.2));
     let (mut firsts, mut copies) = (HashMap::new(), HashSet::new());
     for (place, (id, manifest, _, first_key)) in captures.iter().enumerate() {
-        let identity = manifest.writer.as_ref().ok_or((
-            Rc::as_ptr(&manifest.artefact),
-            first_key,
-            rank_within(manifest.folder()),
-        ));
+        let rank = rank_within(manifest.folder());
+        let likeness = (Rc::as_ptr(&manifest.artefact), first_key, rank);
+        let identity = manifest.writer.as_ref().ok_or(likeness);
         let first = *firsts.entry(identity).or_insert(place);
         if first != place {
             findings.push(finding([captures[first].1.folder(), manifest.folder()]));
             copies.insert((*id, manifest.folder().to_owned()));
         }
     }
-    copies
+    Copies(copies)
 }
 
 /// For two sides that each are one text, and the same one.

@@ -12,16 +12,10 @@ cause! {
 
 /// `origins` are those of the launches.
 pub fn detect<'a>(origins: impl Iterator<Item = &'a str>) -> Vec<Finding> {
-    let split = grouped(origins, |it| *it)
-        .into_iter()
-        .filter(|it| it.len() > 1 && !it[0].is_empty());
-    split
-        .map(|it| {
-            CAUSE.finding(format!(
-                "{} is read as {} runs, and the answer is about the last.",
-                it[0],
-                it.len()
-            ))
-        })
-        .collect()
+    let finding = |(count, file)| {
+        let summary = format!("{file} is read as {count} runs, and the answer is about the last.");
+        (count > 1).then(|| CAUSE.finding(summary))
+    };
+    let files = grouped(origins.filter(|it| !it.is_empty()), |it| *it);
+    Vec::from_iter(files.iter().map(|it| (it.len(), it[0])).filter_map(finding))
 }

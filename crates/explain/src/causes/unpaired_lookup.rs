@@ -14,10 +14,8 @@ cause! {
 pub fn detect(alone: &[&Inspected], which: &str) -> Option<Finding> {
     alone.first()?;
     let lookups = words::count(alone.len(), "lookup");
-    let summary = format!("Only the {which} run has {lookups}, with no counterpart.");
-    Some(
-        CAUSE
-            .finding(summary)
-            .about(alone.iter().map(|it| it.lookup.id)),
-    )
+    let finding = CAUSE.finding(format!(
+        "Only the {which} run has {lookups}, with no counterpart."
+    ));
+    Some(finding.about(alone.iter().map(|it| it.lookup.id)))
 }

@@ -10,10 +10,7 @@ cause! {
 }
 
 pub fn finding(first: &Compile, history: &str, limit: usize) -> Finding {
-    CAUSE
-        .finding(format!(
-            "{} {history}, within its limit of {limit}.",
-            first.function.name
-        ))
-        .of_compiles([first])
+    let name = &first.function.name;
+    let finding = CAUSE.finding(format!("{name} {history}, within its limit of {limit}."));
+    finding.of_compiles([first])
 }

@@ -1,7 +1,8 @@
 //! Matches up the lookups that the ranks of a launch made for one compile.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use whymiss_model::{grouped, words};
 use whymiss_report::Lookup;
 
@@ -47,12 +48,8 @@ pub fn identity(lookup: &Lookup) -> Option<&str> {
 impl<'a> Compile<'a> {
     /// The lookups with a known key, the commonest key first.
     pub fn by_key(&self) -> Vec<Vec<&'a Lookup>> {
-        let known = self
-            .lookups
-            .iter()
-            .copied()
-            .filter(|it| identity(it).is_some());
-        let mut keys = grouped(known, |it| identity(it));
+        let all = self.lookups.iter().copied();
+        let mut keys = grouped(all.filter(|it| identity(it).is_some()), |it| identity(it));
         keys.sort_by_key(|same| std::cmp::Reverse(same.len()));
         keys
     }
@@ -60,10 +57,10 @@ impl<'a> Compile<'a> {
 
 /// "rank 3 (node7)", or "ranks 0-2, 4 and 6-511".
 pub fn ranks_of(lookups: &[&Lookup]) -> String {
-    let ranks: BTreeSet<u32> = lookups.iter().filter_map(|it| it.rank).collect();
-    let named = name_ranks(&ranks.into_iter().collect::<Vec<_>>());
-    let hosts: Vec<&str> =
-        whymiss_model::distinct(lookups.iter().filter_map(|it| it.host.as_deref())).collect();
+    let ranks = lookups.iter().filter_map(|it| it.rank);
+    let named = name_ranks(&ranks.sorted().dedup().collect_vec());
+    let hosts = lookups.iter().filter_map(|it| it.host.as_deref());
+    let hosts = hosts.unique().collect_vec();
     match hosts.len() {
         1..=MAX_HOSTS_NAMED => format!("{named} ({})", hosts.join(", ")),
         _ => named,

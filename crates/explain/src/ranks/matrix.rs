@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use whymiss_model::{distinct, grouped, words};
+use itertools::{Itertools, chain};
+use whymiss_model::{grouped, words};
 use whymiss_report::{Lookup, Outcome, Row, Section, Tone};
 
 use super::compiles::{Compile, identity, name_ranks};
@@ -21,47 +22,41 @@ struct Group<'a> {
 pub fn sections(compiles: &[Compile]) -> Vec<Section> {
     let groups = groups(compiles);
     let shown = &groups[..groups.len().min(MAX_COLUMNS)];
-    let mut by_compile = table(
-        "Keys and outcomes",
-        "module",
-        shown,
-        Some("differs in"),
-        compile_rows(compiles, shown),
-    );
-    if groups.len() > shown.len() {
-        let note = format!("The {} largest of {} groups.", shown.len(), groups.len());
-        by_compile = by_compile.with_note(note);
+    let names = shown.iter().map(|it| name_ranks(&it.ranks)).collect_vec();
+    let names = || names.iter().map(String::as_str);
+    let columns = chain!(["module"], names(), ["differs in"]).collect_vec();
+    let mut keys = Section::table("Keys and outcomes", &columns, compile_rows(compiles, shown));
+    if groups.len() > MAX_COLUMNS {
+        keys.note = Some(format!(
+            "The {MAX_COLUMNS} largest of {} groups.",
+            groups.len()
+        ));
     }
-    let mut sections = vec![summary(&groups), by_compile];
     let first_odd = (0..compiles.len()).find(|&index| !differing(shown, index).is_empty());
-    sections.extend(first_odd.map(|index| {
-        let title = format!(
-            "Entries of {}",
-            compiles[index]
-                .module
-                .unwrap_or("the first compile that differs")
-        );
-        table(&title, "entry", shown, None, entry_rows(shown, index))
-    }));
-    sections
+    let entries = first_odd.map(|index| {
+        let module = compiles[index].module;
+        let module = module.unwrap_or("the first compile that differs");
+        let columns = chain(["entry"], names()).collect_vec();
+        Section::table(
+            format!("Entries of {module}"),
+            &columns,
+            entry_rows(shown, index),
+        )
+    });
+    chain([summary(&groups), keys], entries).collect()
 }
 
 /// The largest first.
 fn groups<'a>(compiles: &[Compile<'a>]) -> Vec<Group<'a>> {
     let mut ranks: BTreeMap<u32, BTreeMap<usize, &Lookup>> = BTreeMap::new();
     for (index, compile) in compiles.iter().enumerate() {
-        for lookup in compile.lookups.iter().copied() {
-            ranks
-                .entry(lookup.rank.unwrap_or(0))
-                .or_default()
-                .insert(index, lookup);
+        for &it in &compile.lookups {
+            let rank = it.rank.unwrap_or(0);
+            ranks.entry(rank).or_default().insert(index, it);
         }
     }
-    let alike = grouped(ranks, |(_, lookups)| {
-        let pattern = lookups
-            .iter()
-            .map(|(&index, &it)| (index, identity(it), it.outcome));
-        pattern.collect::<Vec<_>>()
+    let alike = grouped(ranks, |(_, own)| {
+        Vec::from_iter(own.iter().map(|(&at, &it)| (at, identity(it), it.outcome)))
     });
     let group = |mut same: Vec<(u32, _)>| Group {
         ranks: same.iter().map(|(rank, _)| *rank).collect(),
@@ -73,96 +68,42 @@ fn groups<'a>(compiles: &[Compile<'a>]) -> Vec<Group<'a>> {
 }
 
 fn summary(groups: &[Group]) -> Section {
-    let row = |group: &Group| {
-        let hits = group
-            .lookups
-            .values()
-            .filter(|it| it.outcome == Outcome::Hit)
-            .count();
-        let seconds = group
-            .lookups
-            .values()
-            .filter_map(|it| it.compile_seconds)
-            .reduce(|a, b| a + b);
-        let usual = |index| groups[0].lookups.get(index);
-        let pairs = group
-            .lookups
-            .iter()
-            .filter_map(|(index, &own)| Some((*usual(index)?, own)));
-        let entries = pairs.flat_map(|(usual, own)| differing_entries(usual, own));
-        let entries = words::list(distinct(entries), 4);
-        let tone = if entries.is_empty() {
-            Tone::Plain
-        } else {
-            Tone::Changed
-        };
-        Row::new([
-            name_ranks(&group.ranks),
-            group.lookups.len().to_string(),
-            hits.to_string(),
-            seconds
-                .map(|seconds| format!("{seconds:.2}"))
-                .unwrap_or_default(),
-            entries,
-        ])
-        .with_tone(tone)
+    let row = |Group { ranks, lookups }: &Group| {
+        let hits = lookups.values().filter(|it| it.outcome == Outcome::Hit);
+        let seconds: Option<f64> = lookups.values().filter_map(|it| it.compile_seconds).sum1();
+        let differing =
+            |(at, own): (_, &&_)| Some(differing_entries(groups[0].lookups.get(at)?, own));
+        let entries = words::list(lookups.iter().filter_map(differing).flatten().unique(), 4);
+        let cells = [
+            name_ranks(ranks),
+            lookups.len().to_string(),
+            hits.count().to_string(),
+            seconds.map(|it| format!("{it:.2}")).unwrap_or_default(),
+            entries.clone(),
+        ];
+        Row::new(cells).with_tone(tone(!entries.is_empty(), Tone::Plain))
     };
-    let columns = [
-        "group",
-        "lookups",
-        "hits",
-        "compile s",
-        "differs from the first group in",
-    ];
-    let section = Section::table(
-        "Ranks that behaved alike",
-        &columns,
-        groups.iter().take(MAX_GROUPS).map(row).collect(),
-    );
+    let last = "differs from the first group in";
+    let columns = ["group", "lookups", "hits", "compile s", last];
+    let rows = groups.iter().take(MAX_GROUPS).map(row).collect();
+    let section = Section::table("Ranks that behaved alike", &columns, rows);
     match groups.len().saturating_sub(MAX_GROUPS) {
         0 => section,
         more => section.with_note(format!("{} left out.", words::count(more, "smaller group"))),
     }
 }
 
-fn table(
-    title: &str,
-    first: &str,
-    groups: &[Group],
-    last: Option<&str>,
-    rows: Vec<Row>,
-) -> Section {
-    let names: Vec<String> = groups
-        .iter()
-        .map(|group| name_ranks(&group.ranks))
-        .collect();
-    let columns = [first]
-        .into_iter()
-        .chain(names.iter().map(String::as_str))
-        .chain(last);
-    Section::table(title, &columns.collect::<Vec<_>>(), rows)
-}
-
 /// The compiles whose keys differ come first.
 fn compile_rows(compiles: &[Compile], groups: &[Group]) -> Vec<Row> {
     let row = |(index, compile): (usize, &Compile)| {
         let cell = |group: &Group| match group.lookups.get(&index) {
-            Some(it) => format!(
-                "{} {}",
-                it.short_key().as_deref().unwrap_or("?"),
-                it.outcome
-            ),
+            Some(it) => format!("{} {}", it.short_key().unwrap_or("?".into()), it.outcome),
             None => "-".to_owned(),
         };
-        let cells = [compile.module.unwrap_or("?").to_owned()]
-            .into_iter()
-            .chain(groups.iter().map(cell));
-        let tone = if compile.by_key().len() > 1 {
-            Tone::Changed
-        } else {
-            Tone::Plain
-        };
-        Row::new(cells.chain([words::list(differing(groups, index), 4)])).with_tone(tone)
+        let module = compile.module.unwrap_or("?").to_owned();
+        let entries = words::list(differing(groups, index), 4);
+        let cells = chain!([module], groups.iter().map(cell), [entries]);
+        Row::new(cells).with_tone(tone(compile.by_key().len() > 1, Tone::Plain))
     };
     let mut rows: Vec<Row> = compiles.iter().enumerate().map(row).collect();
     rows.sort_by_key(|row| row.tone != Tone::Changed);
@@ -171,33 +112,25 @@ fn compile_rows(compiles: &[Compile], groups: &[Group]) -> Vec<Row> {
 
 /// The entries in which some group differs from the first that has this compile.
 fn differing(groups: &[Group], index: usize) -> Vec<String> {
-    let lookups: Vec<&Lookup> = groups
-        .iter()
-        .filter_map(|group| group.lookups.get(&index).copied())
-        .collect();
-    let names = lookups
-        .iter()
-        .skip(1)
-        .flat_map(|other| differing_entries(lookups[0], other));
-    distinct(names).collect()
+    let mut lookups = groups.iter().filter_map(|it| it.lookups.get(&index));
+    let first = lookups.next();
+    let names = lookups.filter_map(|other| Some(differing_entries(first?, other)));
+    names.flatten().unique().collect()
 }
 
 fn entry_rows(groups: &[Group], index: usize) -> Vec<Row> {
     let differing = differing(groups, index);
     let lookups = || groups.iter().map(|group| group.lookups.get(&index));
     let entries = lookups().flatten().flat_map(|lookup| &lookup.entries);
-    let row = |name: String| {
-        let digest = |lookup: Option<&&Lookup>| lookup?.entry(&name)?.digest.clone();
-        let cells = lookups()
-            .map(|lookup| digest(lookup).map_or("-".into(), |it| it.chars().take(8).collect()));
-        let tone = if differing.contains(&name) {
-            Tone::Changed
-        } else {
-            Tone::Muted
-        };
-        Row::new([name.clone()].into_iter().chain(cells)).with_tone(tone)
+    let row = |name: &String| {
+        let digest = |it: Option<&&Lookup>| it?.entry(name)?.digest.clone();
+        let cells = lookups().map(|it| format!("{:.8}", digest(it).unwrap_or("-".into())));
+        let tone = tone(differing.contains(name), Tone::Muted);
+        Row::new(chain([name.clone()], cells)).with_tone(tone)
     };
-    distinct(entries.map(|entry| entry.name.clone()))
-        .map(row)
-        .collect()
+    entries.map(|it| &it.name).unique().map(row).collect()
+}
+
+fn tone(differs: bool, otherwise: Tone) -> Tone {
+    if differs { Tone::Changed } else { otherwise }
 }

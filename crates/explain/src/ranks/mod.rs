@@ -23,17 +23,13 @@ pub fn compare_ranks(launch: &[Inspected]) -> Option<(Vec<Finding>, Exhibit)> {
     let explain = |a: &Lookup, b: &Lookup| compare(inspected(a), inspected(b)).findings;
     let compiles = compiles::align(&ranked);
     let (mut findings, mut explained) = (Vec::new(), HashMap::new());
-    let judged = compiles
-        .iter()
-        .filter(|_| launch[0].framework.ranks_share_keys);
+    let framework = launch[0].framework;
+    let judged = compiles.iter().filter(|_| framework.ranks_share_keys);
     for keys in judged.map(|compile| compile.by_key()) {
         findings.extend(rank_keys_differ::detect(&keys, &mut explained, explain));
-        findings.extend(
-            keys.iter()
-                .filter_map(|it| rank_outcomes_differ::detect(it)),
-        );
+        findings.extend(keys.iter().flat_map(|it| rank_outcomes_differ::detect(it)));
     }
-    if let Some(advice) = launch[0].framework.advice_for_ranks {
+    if let Some(advice) = framework.advice_for_ranks {
         findings.iter_mut().for_each(|it| it.remedy = advice.into());
     }
     let tables = matrix::sections(&compiles);
