@@ -1,11 +1,13 @@
 """Under `whymiss run` a job behaves as it does without it. Most need no framework."""
 
+import fcntl
 import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import time
 import venv
 from pathlib import Path
 
@@ -47,6 +49,19 @@ def test_each_signal_arrives_once(project, send):
         assert process.stdout.readline() == f"{count}\n"
     process.communicate("\n")
     assert process.returncode == 0
+
+
+def test_a_signal_that_comes_before_the_job_has_started_reaches_it(project):
+    history = project.folder / ".whymiss"
+    history.mkdir()
+    with (history / ".lock").open("w") as lock:
+        # whymiss writes its .gitignore and then waits for this lock, with no job yet.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        process = project.start("run", "-c", "input()")
+        while not (history / ".gitignore").exists():
+            time.sleep(0.01)
+        process.terminate()
+    assert process.wait(timeout=60) == -signal.SIGTERM
 
 
 def test_nohup_holds(project):

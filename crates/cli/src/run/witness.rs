@@ -30,10 +30,13 @@ pub fn passed_on() -> SigSet {
 
 pub struct Witness(Mutex<State>);
 
+#[derive(Default)]
 struct State {
     /// `None` if it could not start. Every signal is then passed on.
     process: Option<Child>,
     job: Option<Pid>,
+    /// Those that came while there was no job, and that the next one gets as it starts.
+    early: Vec<Signal>,
 }
 
 impl Witness {
@@ -53,7 +56,7 @@ impl Witness {
         });
         Self(Mutex::new(State {
             process: process.ok(),
-            job: None,
+            ..State::default()
         }))
     }
 
@@ -61,12 +64,18 @@ impl Witness {
         let Ok(mut state) = self.0.lock() else { return };
         state.job = job.map(|it| Pid::from_raw(it as i32));
         state.tell("job", job.unwrap_or(0) as i32);
+        if let Some(job) = state.job {
+            state.early.drain(..).for_each(|it| _ = kill(job, it));
+        }
     }
 
     pub fn pass_on(&self, signal: Signal) {
         let Ok(mut state) = self.0.lock() else { return };
+        let Some(job) = state.job else {
+            return state.early.push(signal);
+        };
         if state.tell("signal", signal as i32).is_none() {
-            state.job.map(|job| kill(job, signal));
+            kill(job, signal).ok();
         }
     }
 
