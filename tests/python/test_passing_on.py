@@ -76,6 +76,19 @@ def test_a_page_without_ir_has_no_earlier_capture_that_has_it(project):
     assert b"jit_step-" in content and b"CLOSED-OVER" not in content
 
 
+def test_the_page_of_a_running_job_holds_its_capture(project):
+    project.write("job.py", JOB + "print('waiting', flush=True)\ninput()\n")
+    project.write("page.html", PAGE)
+    job = project.start("run", "job.py")
+    while job.stdout.readline() != "waiting\n":
+        assert job.poll() is None
+    inspect = ("inspect", ".whymiss/last/", "--html", "ticket.html", "--no-mask")
+    answer, message, status = project.whymiss(*inspect, WHYMISS_PAGE="page.html")
+    job.communicate("\n")
+    assert status == 0 and answer.startswith("The job is still running.")
+    assert "It holds all of .whymiss/last/run.zip, with nothing masked." in message
+
+
 def test_only_its_own_files_are_replaced(project):
     project.write("theirs.html", "<html>a ticket</html>")
     for target in ("theirs.html", "no/such/folder.html", "."):

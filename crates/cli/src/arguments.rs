@@ -28,19 +28,7 @@ pub enum Command {
             cannot show it, and 2 if there is nothing to work with. Of several runs, the last is checked. \
             The limits under [tool.whymiss] in pyproject.toml are conditions too."
     )]
-    Check {
-        #[arg(required = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// Fail if the cache did not serve a compile that it should have
-        #[arg(long)]
-        expect_hits: bool,
-        /// Fail if this function, or with no name any, was compiled or lowered more than N times
-        #[arg(long, value_name = "[NAME=]N", value_parser = limit)]
-        max_compiles: Vec<(Option<String>, usize)>,
-        /// Fail if a function compiles more often than in this run, or has a markedly larger program
-        #[arg(long, value_name = "PATH")]
-        baseline: Option<PathBuf>,
-    },
+    Check(Gate),
     /// Say where a run's time went and why, with each key as a hash tree
     #[command(after_help = "Exits with 0 if anything could be read, and 2 if not.")]
     Inspect {
@@ -140,6 +128,21 @@ pub struct Job {
     pub words: Vec<std::ffi::OsString>,
 }
 
+#[derive(Args)]
+pub struct Gate {
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Fail if the cache did not serve a compile that it should have
+    #[arg(long)]
+    pub expect_hits: bool,
+    /// Fail if this function, or with no name any, was compiled or lowered more than N times
+    #[arg(long, value_name = "[NAME=]N", value_parser = limit)]
+    pub max_compiles: Vec<(Option<String>, usize)>,
+    /// Fail if a function compiles more often than in this run, or has a markedly larger program
+    #[arg(long, value_name = "PATH")]
+    pub baseline: Option<PathBuf>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum SchemaName {
     Config,
@@ -147,14 +150,11 @@ pub enum SchemaName {
 }
 
 fn limit(text: &str) -> Result<(Option<String>, usize), String> {
-    let (name, most) = text
-        .rsplit_once('=')
-        .map_or((None, text), |(name, most)| (Some(name.to_owned()), most));
-    let most = most.parse().ok().filter(|_| name.as_deref() != Some(""));
-    Ok((
-        name,
-        most.ok_or("expected N or NAME=N, such as train_step=1")?,
-    ))
+    let (name, most) = text.rsplit_once('=').unzip();
+    match most.unwrap_or(text).parse() {
+        Ok(most) if name != Some("") => Ok((name.map(Into::into), most)),
+        _ => Err("expected N or NAME=N, such as train_step=1".into()),
+    }
 }
 
 fn variable_edit(text: &str) -> Result<Edit, String> {

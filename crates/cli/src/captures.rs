@@ -3,7 +3,10 @@
 use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
+use anyhow::{Result, ensure};
+use itertools::{Itertools, chain};
 use serde_json::{Value, json};
 use whymiss_report::End;
 use zip::ZipWriter;
@@ -21,33 +24,29 @@ pub fn manifest_of(path: &Path) -> Option<Value> {
 
 /// A capture's process holds a lock on it.
 pub fn is_being_written(path: &Path) -> bool {
-    let is_locked =
-        |file: File| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock));
-    File::open(path).is_ok_and(is_locked) && manifest_of(path).is_some()
+    File::open(path).is_ok_and(|it| is_held(it.try_lock_shared())) && manifest_of(path).is_some()
 }
 
-pub fn now() -> f64 {
-    std::time::UNIX_EPOCH
-        .elapsed()
-        .unwrap_or_default()
-        .as_secs_f64()
+/// Whether an attempt to lock a file met another's lock. Some file systems have no locks.
+pub fn is_held(attempt: Result<(), fs::TryLockError>) -> bool {
+    matches!(attempt, Err(fs::TryLockError::WouldBlock))
+}
+
+/// Since 1970.
+pub fn now() -> Duration {
+    UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 /// `run.rank3.zip` for `run.zip` and `.rank3`.
 pub fn marked(output: &Path, mark: &str) -> PathBuf {
     let mut name = output.file_stem().unwrap_or_default().to_owned();
     name.push(mark);
-    name.extend(
-        output
-            .extension()
-            .into_iter()
-            .flat_map(|it| [".".as_ref(), it]),
-    );
-    output.with_file_name(name)
+    let marked = output.with_file_name(name);
+    marked.with_added_extension(output.extension().unwrap_or_default())
 }
 
-/// The captures that are named like it, with their manifests, in the order of their names.
-pub fn family_of(output: &Path) -> Vec<(PathBuf, Value)> {
+/// The captures that are named like it and whose manifests are wanted, in the order of their names.
+pub fn family_of(output: &Path, is_wanted: impl Fn(Value) -> bool) -> Vec<PathBuf> {
     let stem = output.file_stem().unwrap_or_default().to_string_lossy();
     let is_mark = |it: &str| MARKS.contains(&it.trim_end_matches(char::is_numeric));
     let is_member = |path: &PathBuf| {
@@ -57,81 +56,57 @@ pub fn family_of(output: &Path) -> Vec<(PathBuf, Value)> {
             && marks.is_some_and(|mut it| it.next() == Some("") && it.all(is_mark))
     };
     let entries = fs::read_dir(Path::new(".").join(output).with_file_name(""));
-    let paths = entries
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|it| output.with_file_name(it.file_name()));
-    let mut family: Vec<_> = paths
-        .filter(is_member)
-        .filter_map(|it| Some((it.clone(), manifest_of(&it)?)))
-        .collect();
-    family.sort_by(|a, b| a.0.cmp(&b.0));
-    family
+    let entries = entries.into_iter().flatten().flatten();
+    let paths = entries.map(|it| output.with_file_name(it.file_name()));
+    let family = paths.filter(|it| is_member(it) && manifest_of(it).is_some_and(&is_wanted));
+    family.sorted().collect()
 }
 
-pub fn refuse_unless_capture(path: &Path) -> io::Result<()> {
+pub fn refuse_unless_capture(path: &Path) -> Result<()> {
     let has_content = File::open(path).is_ok() && path.metadata()?.len() > 0;
-    if path.is_dir() || (path.is_file() && has_content && manifest_of(path).is_none()) {
-        return Err(io::Error::other(format!(
-            "cannot write {}: it exists and is not a capture, so it is left as it is. Name another \
-             file to record to, such as run.zip.",
-            path.display()
-        )));
-    }
+    ensure!(
+        !path.is_dir() && (!path.is_file() || !has_content || manifest_of(path).is_some()),
+        "cannot write {}: it exists and is not a capture, so it is left as it is. Name another \
+         file to record to, such as run.zip.",
+        path.display()
+    );
     Ok(())
 }
 
 /// With the files of each capture's other processes, and of any later job that left it in place.
-pub fn with_rest_of_launch(paths: &[PathBuf]) -> Vec<PathBuf> {
+pub fn with_rest_of_launch(paths: Vec<PathBuf>) -> Vec<PathBuf> {
     let rest = |path: &PathBuf| {
         let own = manifest_of(path)?;
-        let is_wanted = move |it: &Value| {
-            it["run"] == own["run"] || it["started"].as_f64() > own["started"].as_f64()
-        };
-        Some(
-            family_of(path)
-                .into_iter()
-                .filter(move |it| is_wanted(&it.1))
-                .map(|it| it.0),
-        )
+        let is_later = |it: &Value| it["started"].as_f64() > own["started"].as_f64();
+        Some(family_of(path, |it| {
+            it["run"] == own["run"] || is_later(&it)
+        }))
     };
-    whymiss_model::distinct(
-        paths
-            .iter()
-            .cloned()
-            .chain(paths.iter().filter_map(rest).flatten()),
-    )
-    .collect()
+    let rest = paths.iter().filter_map(rest).concat();
+    chain(paths, rest).unique().collect()
 }
 
 /// Adds the job's end to its captures. Where no process has taken the output's name, an empty capture
 /// does; beside an earlier job's, it is `run.idle.zip`.
-pub fn finish(output: &Path, manifest: &Value, end: End) -> io::Result<()> {
-    let own = || {
-        family_of(output)
-            .into_iter()
-            .filter(|it| it.1["launch"] == manifest["launch"])
-    };
+pub fn finish(output: &Path, manifest: &Value, end: End) -> Result<()> {
+    let own = || family_of(output, |it| it["launch"] == manifest["launch"]);
     let empty = match File::create_new(output) {
-        Err(_) if own().next().is_none() => {
+        Err(_) if own().is_empty() => {
             let path = marked(output, ".idle");
-            refuse_unless_capture(&path).and_then(|()| File::create(path))
+            refuse_unless_capture(&path)?;
+            File::create(path)
         }
         taken => taken,
     };
     if let Ok(file) = empty {
         add(ZipWriter::new(file), "manifest.json", manifest)?;
     }
-    for (path, _) in own() {
+    let end = json!({"job_ended": end, "time": now().as_secs_f64()});
+    for path in own() {
         let file = File::options().read(true).write(true).open(path)?;
         // A process that has outlived the job is still writing its own.
-        if !matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
-            add(
-                ZipWriter::new_append(file)?,
-                "exit.json",
-                &json!({"job_ended": end, "time": now()}),
-            )?;
+        if !is_held(file.try_lock()) {
+            add(ZipWriter::new_append(file)?, "exit.json", &end)?;
         }
     }
     Ok(())

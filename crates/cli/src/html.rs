@@ -4,15 +4,18 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use base64::engine::general_purpose::STANDARD;
 use base64::write::EncoderWriter;
+use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;
 use tempfile::NamedTempFile;
+use whymiss_core::shared_answer;
 use whymiss_model::words;
-use whymiss_report::{Edit, LoadedFile, Report, SharedAnswer, Timeline};
+use whymiss_report::{Edit, Report, SharedAnswer, Timeline};
 
-use crate::load::{Source, Sources};
+use crate::load::{Loader, Source, Sources};
 
 const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/page.html"));
 /// The work goes before the page's first asset.
@@ -22,89 +25,136 @@ const NO_PAGE: &str = "this build has no page for --html with --no-mask. Get why
     `./dev build`, and set WHYMISS_PAGE to its path. The wheels from `./dev package` have it built in.";
 /// A page's work begins within this many bytes.
 const HEAD_SIZE: u64 = 1 << 20;
+const ABOUT_CAPTURES: &str = " A capture has the program, its constants and its source paths, unless it was made with --no-ir.";
 
+#[derive(Default)]
 pub struct Page {
     /// Only for `--no-mask`.
     template: Option<String>,
     target: PathBuf,
+    timelines: Vec<Timeline>,
+    sources: Sources,
 }
 
 impl Page {
     /// Fails before any slow work is done. `keep` are files that this command reads or writes.
-    pub fn prepare(target: &Path, no_mask: bool, keep: &[&PathBuf]) -> io::Result<Self> {
-        let template = no_mask.then(template).transpose()?;
-        // Through a link, the file that it leads to is replaced.
-        let real = |path: &Path| {
-            fs::canonicalize(path)
-                .or_else(|_| std::path::absolute(path))
-                .ok()
+    pub fn prepare(
+        target: &Option<PathBuf>,
+        no_mask: bool,
+        keep: &[PathBuf],
+    ) -> Result<Option<Self>> {
+        let Some(target) = target else {
+            return Ok(None);
         };
-        if keep.iter().any(|it| real(it) == real(target)) {
-            return Err(about(
-                target,
-                "this command also uses it, so it is left as it is",
-            ));
-        }
-        if target.exists() && !is_ours(target).map_err(|error| about(target, error))? {
-            return Err(about(
-                target,
-                "it exists and whymiss did not write it, so it is left as it is",
-            ));
-        }
         let page = Self {
-            template,
-            target: target.to_owned(),
+            template: no_mask.then(template).transpose()?,
+            target: target.clone(),
+            ..Self::default()
         };
-        page.draft()
-            .map_err(|error| about(target, format!("cannot write it: {}", error.kind())))?;
-        Ok(page)
+        page.check_target(keep)
+            .context(target.display().to_string())?;
+        Ok(Some(page))
     }
 
-    pub fn holds_inputs(&self) -> bool {
-        self.template.is_some()
+    /// What it needs besides the report.
+    pub fn take_from(&mut self, loader: &mut Loader) {
+        self.timelines = loader.workspace.timelines();
+        self.sources = std::mem::take(&mut loader.sources);
     }
 
     /// Returns what to tell the user.
-    pub fn write(
-        &self,
-        report: &Report,
-        timelines: &[Timeline],
-        sources: &Sources,
-        edits: &[Edit],
-    ) -> io::Result<String> {
-        let write = || {
-            let mut draft = self.draft()?;
-            let holds = match &self.template {
-                Some(template) => {
-                    write_work(template, draft.as_file_mut(), report, sources, edits)?
-                }
-                None => {
-                    draft.write_all(
-                        whymiss_core::shared_answer(report, timelines)
-                            .document()
-                            .as_bytes(),
-                    )?;
-                    "the answer, masked, and none of the inputs.".into()
-                }
-            };
-            // The job may have made a file of that name.
-            match self.target.exists() && is_ours(&self.target)? {
-                true => draft.persist(fs::canonicalize(&self.target)?)?,
-                false => draft.persist_noclobber(&self.target)?,
-            };
-            Ok(format!("Wrote {}. It holds {holds}", self.target.display()))
+    pub fn write(&self, report: &Report, edits: &[Edit]) -> Result<String> {
+        let name = self.target.display().to_string();
+        let holds = self.replace_target(report, edits).context(name.clone())?;
+        Ok(format!("Wrote {name}. It holds {holds}"))
+    }
+
+    fn check_target(&self, keep: &[PathBuf]) -> Result<()> {
+        let is_target = |it: &PathBuf| real(it).ok() == real(&self.target).ok();
+        let is_free = !keep.iter().any(is_target);
+        ensure!(is_free, "this command also uses it, so it is left as it is");
+        ensure!(
+            !self.target.exists() || is_ours(&self.target)?,
+            "it exists and whymiss did not write it, so it is left as it is"
+        );
+        let draft = self.draft().map_err(|it| io::Error::from(it.kind()));
+        draft.map(drop).context("cannot write it")
+    }
+
+    fn replace_target(&self, report: &Report, edits: &[Edit]) -> Result<String> {
+        let mut draft = self.draft()?;
+        let holds = match &self.template {
+            Some(template) => self.write_work(template, draft.as_file(), report, edits)?,
+            None => {
+                let answer = shared_answer(report, &self.timelines);
+                draft.write_all(answer.document().as_bytes())?;
+                "the answer, masked, and none of the inputs.".into()
+            }
         };
-        write().map_err(|error: io::Error| about(&self.target, error))
+        // The job may have made a file of that name.
+        let kept = match is_ours(&self.target)? {
+            true => draft.persist(real(&self.target)?),
+            false => draft.persist_noclobber(&self.target),
+        };
+        kept.map_err(io::Error::from)?;
+        Ok(holds)
     }
 
     /// Takes the target's place once it is whole.
     fn draft(&self) -> io::Result<NamedTempFile> {
-        let path = fs::canonicalize(&self.target).or_else(|_| std::path::absolute(&self.target))?;
-        let folder = path.parent().unwrap_or(&path);
+        let path = real(&self.target)?;
         tempfile::Builder::new()
             .prefix(".whymiss-")
-            .make_in(folder, |path| File::create_new(path))
+            .make_in(path.parent().unwrap_or(&path), |it| File::create_new(it))
     }
+
+    /// Returns what the file holds. Files of which nothing was used are left out.
+    fn write_work(
+        &self,
+        template: &str,
+        file: &File,
+        report: &Report,
+        edits: &[Edit],
+    ) -> Result<String> {
+        let mut files = report.files.clone();
+        files.retain(|it| it.recognised_as.is_some() && self.sources.contains_key(&it.id));
+        let members = files
+            .iter()
+            .map(|it| json!({"side": it.side, "name": it.name, "size": it.size}));
+        let view = match edits {
+            [] => json!({}),
+            _ => json!({"tab": "what-if"}),
+        };
+        let header = json!({"view": view, "edits": edits, "files": Vec::from_iter(members)});
+
+        let (before, after) = template.split_at(template.find(FIRST_ASSET).unwrap_or(0));
+        let mut page = BufWriter::new(file);
+        write!(page, "{before}{WORK}")?;
+        let base64 = EncoderWriter::new(&mut page, &STANDARD);
+        let mut work = GzEncoder::new(base64, Compression::default());
+        writeln!(work, "whymiss saved work, format 1\n{header}")?;
+        for file in &files {
+            // A log may have grown since it was read.
+            let copied = match &self.sources[&file.id] {
+                Source::File(path) => io::copy(&mut File::open(path)?.take(file.size), &mut work)?,
+                Source::Bytes(bytes) => io::copy(&mut &bytes[..], &mut work)?,
+            };
+            ensure!(copied >= file.size, "{} has become shorter", file.name);
+        }
+        work.finish()?.finish()?;
+        write!(page, "</script>\n{after}")?;
+        page.flush()?;
+
+        let names = words::list(files.iter().map(|it| &it.name), 4);
+        let mut kinds = files.iter().flat_map(|it| &it.recognised_as);
+        let model = kinds.any(|it| it == "capture").then_some(ABOUT_CAPTURES);
+        Ok(format!("all of {names}, with nothing masked.") + model.unwrap_or_default())
+    }
+}
+
+/// Through a link, the file that it leads to is replaced.
+fn real(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
 
 fn is_ours(path: &Path) -> io::Result<bool> {
@@ -118,90 +168,15 @@ fn is_ours(path: &Path) -> io::Result<bool> {
 }
 
 /// The page, without any work that it holds.
-fn template() -> io::Result<String> {
+fn template() -> Result<String> {
     let mut page = match std::env::var_os("WHYMISS_PAGE") {
-        Some(path) => fs::read_to_string(&path).map_err(|error| about(path.as_ref(), error))?,
+        Some(path) => fs::read_to_string(&path).context(path.display().to_string())?,
         None => BUILT_IN.to_owned(),
     };
-    let first_asset = page
-        .find(FIRST_ASSET)
-        .filter(|_| !page.contains(" data-url="));
-    let first_asset = first_asset.ok_or_else(|| io::Error::other(NO_PAGE))?;
+    ensure!(!page.contains(" data-url="), NO_PAGE);
+    let first_asset = page.find(FIRST_ASSET).context(NO_PAGE)?;
     if let Some(work) = page[..first_asset].find(WORK) {
         page.replace_range(work..first_asset, "");
     }
     Ok(page)
-}
-
-/// Returns what the file holds. Files of which nothing was used are left out.
-fn write_work(
-    template: &str,
-    file: &mut File,
-    report: &Report,
-    sources: &Sources,
-    edits: &[Edit],
-) -> io::Result<String> {
-    let files: Vec<_> = report
-        .files
-        .iter()
-        .filter(|it| it.recognised_as.is_some())
-        .collect();
-    write_page(template, file, &files, sources, edits)?;
-    let names = words::list(files.iter().map(|it| &it.name), 4);
-    let has_capture = files
-        .iter()
-        .any(|it| it.recognised_as.as_deref() == Some("capture"));
-    let model = if has_capture {
-        " A capture has the program, its constants and its source paths, unless it was made with --no-ir."
-    } else {
-        ""
-    };
-    Ok(format!("all of {names}, with nothing masked.{model}"))
-}
-
-fn write_page(
-    template: &str,
-    file: &mut File,
-    files: &[&LoadedFile],
-    sources: &Sources,
-    edits: &[Edit],
-) -> io::Result<()> {
-    let (before, after) = template.split_at(template.find(FIRST_ASSET).unwrap_or(0));
-    let mut page = BufWriter::new(file);
-    write!(page, "{before}{WORK}")?;
-
-    let members = files
-        .iter()
-        .map(|it| json!({"side": it.side, "name": it.name, "size": it.size}));
-    let view = if edits.is_empty() {
-        json!({})
-    } else {
-        json!({"tab": "what-if"})
-    };
-    let header = json!({"view": view, "edits": edits, "files": members.collect::<Vec<_>>()});
-    let mut work = GzEncoder::new(
-        EncoderWriter::new(&mut page, &STANDARD),
-        flate2::Compression::default(),
-    );
-    writeln!(work, "whymiss saved work, format 1\n{header}")?;
-    for file in files {
-        // A log may have grown since it was read.
-        let copied = match &sources[&file.id] {
-            Source::File(path) => io::copy(&mut File::open(path)?.take(file.size), &mut work)?,
-            Source::Bytes(bytes) => io::copy(&mut &bytes[..], &mut work)?,
-        };
-        if copied < file.size {
-            return Err(io::Error::other(format!(
-                "{} has become shorter",
-                file.name
-            )));
-        }
-    }
-    work.finish()?.finish()?;
-    write!(page, "</script>\n{after}")?;
-    page.flush()
-}
-
-fn about(path: &Path, cause: impl std::fmt::Display) -> io::Error {
-    io::Error::other(format!("{}: {cause}", path.display()))
 }

@@ -1,20 +1,21 @@
 //! Feeds paths to the workspace.
 
-use std::fs::File;
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
-
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::collections::HashMap;
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use walkdir::{DirEntry, WalkDir};
 use whymiss_core::Workspace;
 use whymiss_model::CompileLimits;
-use whymiss_report::{FileId, Problem, Side};
+use whymiss_report::{FileId, Problem, Report, Side};
 
-use crate::captures;
+use crate::{captures, print};
 
-const STANDARD_INPUT: &str = "-";
+pub const STANDARD_INPUT: &str = "-";
+const SIDES: [Side; 2] = [Side::A, Side::B];
 /// Anything smaller is read before a progress bar could be seen.
 const LONG_READ: u64 = 16 << 20;
 const MANY_FILES: usize = 500;
@@ -46,15 +47,22 @@ impl Loader {
         }
     }
 
-    pub fn with(mut self, a: &[PathBuf], b: &[PathBuf]) -> Self {
-        for (side, paths) in [(Side::A, a), (Side::B, b)] {
+    /// The paths of run A, and perhaps those of run B.
+    pub fn with(mut self, sides: &[Vec<PathBuf>]) -> Self {
+        for (side, paths) in SIDES.into_iter().zip(sides) {
             paths.iter().for_each(|path| self.load(side, path));
         }
         self
     }
 
+    pub fn into_report(self) -> Report {
+        let mut report = self.workspace.into_report();
+        report.problems.splice(0..0, self.problems);
+        report
+    }
+
     fn load(&mut self, side: Side, path: &Path) {
-        if path == Path::new(STANDARD_INPUT) {
+        if path == STANDARD_INPUT {
             self.load_pipe(side, "standard input", io::stdin().lock());
         } else if path.is_dir() {
             self.load_folder(side, path);
@@ -65,31 +73,22 @@ impl Loader {
 
     fn load_folder(&mut self, side: Side, folder: &Path) {
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
-        let (mut is_empty, mut ids) = (true, Vec::new());
-        let entries: Vec<_> = walk
-            .into_iter()
-            .filter_entry(|entry| !is_clutter(entry))
-            .collect();
+        let entries = Vec::from_iter(walk.into_iter().filter_entry(|it| !is_clutter(it)));
+        let (name, count) = (name_of(folder), entries.len() as u64);
         let bar = match entries.len() {
             ..MANY_FILES => ProgressBar::hidden(),
-            count => progress(
-                &name_of(folder),
-                Some(count as u64),
-                "{wide_bar} {pos}/{len} files",
-            ),
+            _ => progress(&name, Some(count), "{wide_bar} {pos}/{len} files"),
         };
+        let (mut ids, mut is_empty) = (Vec::new(), true);
         for entry in bar.wrap_iter(entries.into_iter()) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    is_empty = false;
-                    ids.push(self.load_file(side, entry.path()));
-                }
+                Ok(it) if it.file_type().is_file() => ids.push(self.load_file(side, it.path())),
                 Ok(_) => {}
                 Err(error) => match (error.path(), error.io_error()) {
-                    (_, None) => self.problem(folder, error),
+                    (_, None) => self.problems.push(Problem::new(&name, error)),
                     (path, Some(cause)) => {
                         is_empty = false;
-                        self.unreadable(side, path.unwrap_or(folder), cause);
+                        self.unreadable(side, &name_of(path.unwrap_or(folder)), cause);
                     }
                 },
             }
@@ -98,23 +97,27 @@ impl Loader {
             self.workspace.mark_as_unordered(first..=last);
         }
         if crate::run::is_running(folder) {
-            self.mark_as_running(side, folder);
-        } else if is_empty {
-            self.problem(folder, "the folder has no files");
+            // As the names of its files begin.
+            let start = name_of(&folder.join(""));
+            self.workspace
+                .mark_as_running(side, start.trim_end_matches('/'));
+        } else if is_empty && ids.is_empty() {
+            self.problems
+                .push(Problem::new(name, "the folder has no files"));
         }
     }
 
     fn load_file(&mut self, side: Side, path: &Path) -> FileId {
         let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));
-        let (metadata, file) = match opened {
-            Ok(opened) => opened,
-            Err(error) => return self.unreadable(side, path, &error),
-        };
         let name = name_of(path);
-        // As from `<(kubectl logs job)`.
-        if !metadata.is_file() {
-            return self.load_pipe(side, &name, file);
-        }
+        let (metadata, file) = match opened {
+            // As from `<(kubectl logs job)`.
+            Ok((metadata, pipe)) if !metadata.is_file() => {
+                return self.load_pipe(side, &name, pipe);
+            }
+            Ok(opened) => opened,
+            Err(error) => return self.unreadable(side, &name, &error),
+        };
         let size = Some(metadata.len());
         // Through a wrapper, every buffer is zeroed before it is filled.
         let id = if metadata.len() >= LONG_READ && io::stderr().is_terminal() {
@@ -125,33 +128,9 @@ impl Loader {
         };
         self.sources.insert(id, Source::File(path.to_owned()));
         if captures::is_being_written(path) {
-            self.add_running_mark(side, path);
+            self.workspace.mark_as_running(side, &name);
         }
         id
-    }
-
-    /// Until its first compile, a launch has no capture.
-    fn mark_as_running(&mut self, side: Side, launch: &Path) {
-        let output = launch.join("run.zip");
-        let first = captures::family_of(&output)
-            .into_iter()
-            .next()
-            .map(|it| it.0);
-        if first.is_none() {
-            let manifest = br#"{"format": 2, "tool": "whymiss_capture"}"#;
-            self.workspace.add(
-                side,
-                &name_of(&output.join("manifest.json")),
-                manifest.into(),
-            );
-        }
-        self.add_running_mark(side, &first.unwrap_or(output));
-    }
-
-    fn add_running_mark(&mut self, side: Side, capture: &Path) {
-        let mark = br#"{"job_ended": "unknown", "is_running": true}"#;
-        self.workspace
-            .add(side, &name_of(&capture.join("running.json")), mark.into());
     }
 
     fn load_pipe(&mut self, side: Side, name: &str, pipe: impl Read) -> FileId {
@@ -161,42 +140,29 @@ impl Loader {
         }
         let mut bytes = Vec::new();
         if let Err(error) = pipe.read_to_end(&mut bytes) {
-            return self
-                .workspace
-                .add_unreadable(side, name, &error.to_string());
+            return self.unreadable(side, name, &error);
         }
-        let id = self
-            .workspace
-            .add_reader(side, name, Some(bytes.len() as u64), &bytes[..]);
+        let size = Some(bytes.len() as u64);
+        let id = self.workspace.add_reader(side, name, size, &bytes[..]);
         self.sources.insert(id, Source::Bytes(bytes));
         id
     }
 
-    fn unreadable(&mut self, side: Side, path: &Path, error: &io::Error) -> FileId {
-        self.workspace
-            .add_unreadable(side, &name_of(path), &error.to_string())
-    }
-
-    fn problem(&mut self, path: &Path, message: impl ToString) {
-        self.problems.push(Problem {
-            file: name_of(path),
-            message: message.to_string(),
-        });
+    fn unreadable(&mut self, side: Side, name: &str, error: &io::Error) -> FileId {
+        let why = error.to_string();
+        self.workspace.add_unreadable(side, name, &why)
     }
 }
 
-pub fn text(path: &Path) -> io::Result<String> {
-    if path == Path::new(STANDARD_INPUT) {
-        io::read_to_string(io::stdin())
-    } else {
-        std::fs::read_to_string(path)
-    }
+/// Fails unless each of the first so many sides has a file that can be used.
+pub fn require_sides(report: &Report, count: usize) -> Result<()> {
+    let is_usable = SIDES[..count].iter().all(|&it| report.can_use(it));
+    ensure!(is_usable, print::failure("nothing to work with", report));
+    Ok(())
 }
 
 fn name_of(path: &Path) -> String {
-    let name = path
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/");
+    let name = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
     name.trim_start_matches("./").to_owned()
 }
 
@@ -212,6 +178,6 @@ fn progress(name: &str, length: Option<u64>, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!("{{msg}} {template}"));
     ProgressBar::with_draw_target(length, ProgressDrawTarget::stderr())
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_message(crate::print::inert(name))
+        .with_message(print::inert(name))
         .with_finish(ProgressFinish::AndClear)
 }

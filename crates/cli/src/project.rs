@@ -1,8 +1,9 @@
 //! What a project declares under `[tool.whymiss]` in its `pyproject.toml`.
 
 use std::collections::BTreeMap;
-use std::{fs, io};
+use std::fs;
 
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use whymiss_model::CompileLimits;
 
@@ -33,7 +34,7 @@ enum MaxCompiles {
 }
 
 /// From the nearest file that has the table, in this folder or above.
-pub fn declared_limits() -> io::Result<CompileLimits> {
+pub fn declared_limits() -> Result<CompileLimits> {
     let here = std::env::current_dir().unwrap_or_default();
     for path in here.ancestors().map(|it| it.join("pyproject.toml")) {
         let bytes = fs::read(&path).unwrap_or_default();
@@ -42,16 +43,13 @@ pub fn declared_limits() -> io::Result<CompileLimits> {
         if !text.contains("whymiss") {
             continue;
         }
-        let project: Project = toml::from_str(&text)
-            .map_err(|it| io::Error::other(format!("{}: {it}", path.display())))?;
+        let project: Project = toml::from_str(&text).context(path.display().to_string())?;
         if let Some(settings) = project.tool.and_then(|it| it.whymiss) {
+            let limit = |(name, most)| (Some(name).filter(|it| it != "*"), most);
             return Ok(CompileLimits(match settings.max_compiles {
                 None => Vec::new(),
                 Some(MaxCompiles::Each(most)) => vec![(None, most)],
-                Some(MaxCompiles::ByName(all)) => all
-                    .into_iter()
-                    .map(|(name, most)| ((name != "*").then_some(name), most))
-                    .collect(),
+                Some(MaxCompiles::ByName(all)) => all.into_iter().map(limit).collect(),
             }));
         }
     }

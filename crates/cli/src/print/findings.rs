@@ -12,26 +12,33 @@ pub fn finding(page: &mut Page, finding: &Finding) {
         Severity::Warning => page.styled(YELLOW, "WARNING"),
         Severity::Note => page.styled(DIM, "NOTE"),
     };
-    page.indent(MARGIN).filled(&finding.summary, MARGIN);
-    if let Some(cost) = finding.cost() {
-        page.unbroken(BOLD, &format!("({cost})"), MARGIN);
-    }
-    page.end();
+    summary(page.indent(MARGIN), &finding.summary, finding, MARGIN);
     for item in &finding.evidence {
         evidence(page, item, MARGIN);
     }
     for consequence in &finding.consequences {
-        page.indent(MARGIN)
-            .styled(DIM, "- as a result: ")
-            .wrapped(consequence);
+        page.indent(MARGIN).styled(DIM, "- as a result: ");
+        page.wrapped(consequence);
     }
     page.indent(MARGIN);
     if finding.severity != Severity::Note {
         page.styled(BOLD, "Fix: ");
     }
+    advice(page, finding, MARGIN + 2);
+}
+
+pub fn summary(page: &mut Page, text: &str, finding: &Finding, margin: usize) {
+    page.filled(text, margin);
+    if let Some(cost) = finding.cost() {
+        page.unbroken(BOLD, &format!("({cost})"), margin);
+    }
+    page.end();
+}
+
+pub fn advice(page: &mut Page, finding: &Finding, margin_of_command: usize) {
     page.wrapped(&finding.advice);
-    for line in finding.command.iter().flat_map(|command| command.lines()) {
-        page.indent(MARGIN + 2).styled(BOLD, line).end();
+    for line in finding.command.iter().flat_map(|it| it.lines()) {
+        page.indent(margin_of_command).line(BOLD, line);
     }
 }
 

@@ -6,11 +6,15 @@ mod sections;
 pub mod short;
 mod tree;
 
+use anstyle::Style;
+use itertools::chain;
+use whymiss_model::words::led_by;
 use whymiss_report::{
-    Finding, Lookup, Report, Run, Scope, Section, Severity, Verdict, cost_table, fold_problems,
+    Finding, Lookup, Report, Scope, Section, Severity, Trees, Verdict, cost_table, fold_problems,
+    share_of_job,
 };
 
-use self::page::{BOLD, DIM, Page, RED};
+use self::page::{BOLD, DIM, Page, RED, row};
 pub use self::page::{inert, inert_lines};
 
 /// With more lookups than this, each gets one line unless all are asked for.
@@ -22,191 +26,112 @@ const MAX_LINES: usize = 40;
 pub fn report(report: &Report, whole: bool) -> String {
     let mut page = Page::default();
     if let Some(headline) = short::headline(report) {
-        page.styled(BOLD, headline).end();
+        page.line(BOLD, headline);
     }
     if whole || !report.headline.says_all {
         details(&mut page, report, whole);
     }
-    problems(&mut page, report);
+    if !report.problems.is_empty() {
+        page.gap();
+    }
+    for problem in fold_problems(&report.problems) {
+        page.styled(RED, "PROBLEM ").wrapped(&problem.to_string());
+    }
     page.into_text()
 }
 
+/// Why there is no answer.
+pub fn failure(summary: &str, report: &Report) -> String {
+    let problems = fold_problems(&report.problems).into_iter();
+    chain([summary.into()], problems.map(|it| format!("\n  {it}"))).collect()
+}
+
 fn details(page: &mut Page, report: &Report, whole: bool) {
-    let has_cause = report
-        .findings
-        .iter()
-        .any(|it| it.severity == Severity::Cause);
+    let worst = report.findings.iter().map(|it| it.severity).min();
     // Beside a cause, a note would not change the reader's next step.
-    let is_shown = |it: &&Finding| {
-        whole || it.severity != Severity::Note || !has_cause || it.scope == Scope::Progress
-    };
+    let has_notes = whole || worst != Some(Severity::Cause);
+    let is_shown =
+        |it: &&Finding| has_notes || it.severity != Severity::Note || it.scope == Scope::Progress;
     for finding in report.findings.iter().filter(is_shown) {
         findings::finding(page.gap(), finding);
     }
     functions(page, report, if whole { usize::MAX } else { MAX_FUNCTIONS });
 
-    let mut subjects = subjects(report);
-    subjects.retain(|it| it.b.unwrap_or(it.a).has_tree());
-    let has_difference = subjects
-        .first()
-        .is_some_and(|it| it.verdict == Some(Verdict::Different));
-    if !whole && report.has_phases() && !subjects.is_empty() {
+    let mut all = report.trees();
+    all.retain(|it| it.last().has_tree());
+    // Pairs that differ come first, and of those the ones that the first finding is about.
+    let differs = |it: &Trees| it.verdict == Some(Verdict::Different);
+    let is_leading = |it: &Trees| it.verdict.is_some() && report.is_leading(it.last());
+    all.sort_by_key(|it| (!differs(it), !is_leading(it), !it.sides[0].shows_entries()));
+    if !whole && report.has_phases() && !all.is_empty() {
         // The table stands in for the list of lookups.
-        if has_difference {
-            tree::subject(page.gap(), &subjects[0]);
+        if differs(&all[0]) {
+            tree::trees(page.gap(), &all[0]);
         }
         page.gap()
-            .styled(DIM, "--all prints every note and every hash tree.")
-            .end();
-    } else if whole || subjects.len() <= MAX_TREES {
-        for subject in &subjects {
-            tree::subject(page.gap(), subject);
-        }
+            .line(DIM, "--all prints every note and every hash tree.");
+    } else if whole || all.len() <= MAX_TREES {
+        all.iter().for_each(|it| tree::trees(page.gap(), it));
     } else {
-        tree::subject(page.gap(), &subjects[0]);
-        list(page.gap(), &subjects);
+        tree::trees(page.gap(), &all[0]);
+        list(page.gap(), &all);
     }
+    let most_rows = if whole { usize::MAX } else { MAX_LINES };
     for exhibit in &report.exhibits {
-        sections::exhibit(
-            page.gap(),
-            exhibit,
-            if whole { usize::MAX } else { MAX_LINES },
-        );
+        sections::exhibit(page.gap(), exhibit, most_rows);
     }
 }
 
 pub fn table(table: &Section) -> String {
     let mut page = Page::default();
-    page.end();
-    titled(&mut page, &table.title, table);
+    titled(&mut page, table);
     page.into_text()
 }
 
-fn titled(page: &mut Page, title: &str, table: &Section) {
-    page.styled(BOLD, title).end();
+fn titled(page: &mut Page, table: &Section) {
+    page.gap().line(BOLD, &table.title);
     sections::section(page, table, usize::MAX);
 }
 
 /// A table for each run that has times. That of before and after stands for the earlier run's.
 fn functions(page: &mut Page, report: &Report, most: usize) {
-    let runs = &report.runs;
-    report
-        .before_and_after
-        .iter()
-        .for_each(|it| titled(page.gap(), &it.title, it));
-    let shown = if most == usize::MAX {
-        most
-    } else {
-        2 - usize::from(report.before_and_after.is_some())
+    let (runs, comparison) = (&report.runs, &report.before_and_after);
+    comparison.iter().for_each(|it| titled(page, it));
+    let shown = match most {
+        usize::MAX => most,
+        _ => 2 - usize::from(comparison.is_some()),
     };
-    for Run {
-        name: run,
-        phases,
-        wall_seconds,
-        ..
-    } in &runs[runs.len().saturating_sub(shown)..]
-    {
-        let functions: Vec<_> = report
-            .functions
-            .iter()
-            .filter(|it| it.run == *run)
-            .collect();
-        if functions.iter().any(|it| it.phases.total() > 0.0) {
-            let mut table = cost_table(&functions, phases, most);
-            let seconds = functions.iter().map(|it| it.phases.total()).sum();
-            let wall = wall_seconds.filter(|_| report.before_and_after.is_none());
-            table.note =
-                wall.map(|it| format!("These were {}.", whymiss_report::share_of_job(seconds, it)));
-            let title = if runs.len() > 1 {
-                format!("{} in {run}", table.title)
-            } else {
-                table.title.clone()
-            };
-            titled(page.gap(), &title, &table);
+    for run in &runs[runs.len().saturating_sub(shown)..] {
+        let functions = report.functions_of(run);
+        let seconds = functions.iter().map(|it| it.phases.total()).sum();
+        if seconds > 0.0 {
+            let mut table = cost_table(&functions, &run.phases, most);
+            let wall = run.wall_seconds.filter(|_| comparison.is_none());
+            table.note = wall.map(|it| format!("These were {}.", share_of_job(seconds, it)));
+            table.title += &led_by(" in ", (runs.len() > 1).then_some(&run.name));
+            titled(page, &table);
         }
     }
 }
 
-fn problems(page: &mut Page, report: &Report) {
-    if !report.problems.is_empty() {
-        page.gap();
-    }
-    for problem in fold_problems(&report.problems) {
-        page.styled(RED, "PROBLEM ");
-        page.wrapped(&format!("{}: {}", problem.file, problem.message));
-    }
-}
-
-/// A pair, or a lookup that is in none.
-struct Subject<'a> {
-    a: &'a Lookup,
-    b: Option<&'a Lookup>,
-    verdict: Option<Verdict>,
-    differing: &'a [String],
-}
-
-/// Pairs that differ come first, and of those the ones that the first finding is about.
-fn subjects(report: &Report) -> Vec<Subject<'_>> {
-    let mut is_paired = vec![false; report.lookups.len()];
-    let mut subjects = Vec::new();
-    for pair in &report.pairs {
-        let [a, b] = [pair.a, pair.b].map(|id| id.0 as usize);
-        (is_paired[a], is_paired[b]) = (true, true);
-        subjects.push(Subject {
-            a: &report.lookups[a],
-            b: Some(&report.lookups[b]),
-            verdict: Some(pair.verdict),
-            differing: &pair.differing,
-        });
-    }
-    let alone = report
-        .lookups
-        .iter()
-        .zip(is_paired)
-        .filter(|(_, is_paired)| !is_paired);
-    subjects.extend(alone.map(|(a, _)| Subject {
-        a,
-        b: None,
-        verdict: None,
-        differing: &[],
-    }));
-    let leading = report.findings.first().map_or(&[][..], |it| &it.lookups);
-    subjects.sort_by_key(|it| {
-        (
-            it.verdict != Some(Verdict::Different),
-            it.b.is_none_or(|b| leading.binary_search(&b.id).is_err()),
-            !it.a.shows_entries(),
-        )
-    });
-    subjects
-}
-
-fn list(page: &mut Page, subjects: &[Subject]) {
-    let row = |subject: &Subject| {
-        let lookup = subject.b.unwrap_or(subject.a);
+fn list(page: &mut Page, all: &[Trees]) {
+    let mut rows = vec![row(DIM, ["module", "rank", "key", "outcome", "differs in"])];
+    for trees in all.iter().take(MAX_LINES) {
+        let (last, differing) = (trees.last(), trees.differing.join(", "));
         let key = |lookup: &Lookup| lookup.short_key().unwrap_or("?".into());
-        let keys = match subject.b {
-            Some(b) if subject.verdict == Some(Verdict::Same) => format!("{} in both", key(b)),
-            Some(b) => format!("{} → {}", key(subject.a), key(b)),
-            None => key(lookup),
+        let keys = match trees.verdict {
+            Some(Verdict::Same) => format!("{} in both", key(last)),
+            Some(_) => format!("{} → {}", key(trees.sides[0]), key(last)),
+            None => key(last),
         };
-        let cells = vec![
-            lookup.module.clone().unwrap_or_default(),
-            lookup.rank.map(|rank| rank.to_string()).unwrap_or_default(),
-            keys,
-            lookup.outcome.to_string(),
-            subject.differing.join(", "),
-        ];
-        (Default::default(), cells)
-    };
-    let heading = ["module", "rank", "key", "outcome", "differs in"];
-    let heading = (DIM, heading.map(String::from).to_vec());
-    let rows = subjects.iter().take(MAX_LINES).map(row);
-    page.table(&[heading].into_iter().chain(rows).collect::<Vec<_>>());
-    let more = match subjects.len().saturating_sub(MAX_LINES) {
+        let module = last.module.clone().unwrap_or_default();
+        let (rank, outcome) = (led_by("", last.rank), last.outcome.to_string());
+        rows.push((Style::new(), vec![module, rank, keys, outcome, differing]));
+    }
+    let more = match all.len().saturating_sub(MAX_LINES) {
         0 => String::new(),
         more => format!("{more} more. "),
     };
-    page.styled(DIM, &format!("  {more}--all prints every hash tree."))
-        .end();
+    page.table(&rows);
+    page.line(DIM, &format!("  {more}--all prints every hash tree."));
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -13,6 +14,8 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 const WIDTH: usize = 100;
 /// A longer cell pushes its own row out of line, rather than widening the whole column.
 const WIDEST_COLUMN: usize = 60;
+
+pub type Row = (Style, Vec<String>);
 
 #[derive(Default)]
 pub struct Page {
@@ -37,6 +40,10 @@ impl Page {
         self.text.push('\n');
         self.column = 0;
         self
+    }
+
+    pub fn line(&mut self, style: Style, text: &str) -> &mut Self {
+        self.styled(style, text).end()
     }
 
     pub fn gap(&mut self) -> &mut Self {
@@ -69,23 +76,19 @@ impl Page {
     }
 
     /// Aligns the columns. One that is empty in every row but the first is left out.
-    pub fn table(&mut self, rows: &[(Style, Vec<String>)]) -> &mut Self {
+    pub fn table(&mut self, rows: &[Row]) -> &mut Self {
         let columns = rows.iter().map(|(_, cells)| cells.len()).max().unwrap_or(0);
         let width = |column: usize| {
-            let lengths = rows.iter().map(|(_, cells)| cells.get(column));
-            let lengths: Vec<usize> = lengths
-                .map(|c| c.map_or(0, |c| c.chars().count()))
-                .collect();
-            let is_used = lengths[1..].iter().any(|&length| length > 0);
-            is_used.then(|| lengths.into_iter().max().unwrap_or(0).min(WIDEST_COLUMN))
+            let length = |(_, cells): &Row| cells.get(column).map_or(0, |it| it.chars().count());
+            let widest = rows[1..].iter().map(length).max().filter(|&it| it > 0)?;
+            Some(widest.max(length(&rows[0])).min(WIDEST_COLUMN))
         };
         let widths: Vec<Option<usize>> = (0..columns).map(width).collect();
         for (style, cells) in rows {
             let shown = cells.iter().zip(&widths);
             let padded =
                 shown.filter_map(|(cell, width)| width.map(|width| format!("  {cell:width$}")));
-            self.styled(*style, padded.collect::<String>().trim_end())
-                .end();
+            self.line(*style, padded.collect::<String>().trim_end());
         }
         self
     }
@@ -93,6 +96,10 @@ impl Page {
     pub fn into_text(self) -> String {
         self.text
     }
+}
+
+pub fn row<const N: usize>(style: Style, cells: [&str; N]) -> Row {
+    (style, cells.map(String::from).to_vec())
 }
 
 /// The text with control characters and changes of writing direction spelled out.
@@ -109,5 +116,5 @@ pub fn inert(text: &str) -> String {
 }
 
 pub fn inert_lines(text: &str) -> String {
-    text.lines().map(inert).collect::<Vec<_>>().join("\n")
+    text.lines().map(inert).join("\n")
 }

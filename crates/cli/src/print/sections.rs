@@ -6,13 +6,13 @@ use whymiss_report::{Exhibit, Layout, Section, Tone};
 use super::page::{BOLD, DIM, GREEN, Page, RED, YELLOW};
 
 pub fn exhibit(page: &mut Page, exhibit: &Exhibit, most_rows: usize) {
-    page.styled(BOLD, &exhibit.title).end();
+    page.line(BOLD, &exhibit.title);
     for (index, part) in exhibit.sections.iter().enumerate() {
         if index > 0 {
             page.gap();
         }
         if part.title != exhibit.title {
-            page.indent(2).styled(BOLD, &part.title).end();
+            page.indent(2).line(BOLD, &part.title);
         }
         section(page, part, most_rows);
     }
@@ -45,8 +45,7 @@ pub fn section(page: &mut Page, section: &Section, most_rows: usize) {
         }
     }
     if let more @ 1.. = section.rows.len().saturating_sub(most_rows) {
-        page.styled(DIM, &format!("  {more} more rows. --all prints them."))
-            .end();
+        page.line(DIM, &format!("  {more} more rows. --all prints them."));
     }
 }
 

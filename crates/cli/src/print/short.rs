@@ -3,69 +3,50 @@
 use whymiss_model::words;
 use whymiss_report::{EvidenceKind, Finding, Report, Scope, Severity};
 
-use super::findings::evidence;
+use super::findings::{advice, evidence, summary};
 use super::page::{BOLD, Page};
 
 const MAX_FINDINGS: usize = 3;
 const MAX_EVIDENCE: usize = 7;
 
 pub fn answer(report: &Report) -> String {
-    text(
-        &Vec::from_iter(progress(report).chain(headline(report)).cloned()),
-        &leading(report),
-    )
+    text(progress(report).chain(headline(report)), &leading(report))
 }
 
 /// `None` if it is the first finding's own summary.
 pub fn headline(report: &Report) -> Option<&String> {
-    Some(&report.headline.text).filter(|&it| {
-        report
-            .findings
-            .first()
-            .is_none_or(|first| first.summary != *it)
-    })
+    let first = report.findings.first().map(|it| &it.summary);
+    Some(&report.headline.text).filter(|&it| Some(it) != first)
 }
 
 /// What is fixed since the run before.
 pub fn progress(report: &Report) -> impl Iterator<Item = &String> {
-    report
-        .findings
-        .iter()
-        .filter(|it| it.scope == Scope::Progress)
-        .map(|it| &it.summary)
+    let all = report.findings.iter();
+    all.filter_map(|it| (it.scope == Scope::Progress).then_some(&it.summary))
 }
 
 /// The causes in the last run or, with none, its warnings. With them, every recompile and every doubt.
 pub fn leading(report: &Report) -> Vec<&Finding> {
-    let worst = report
-        .findings
-        .iter()
-        .map(|it| it.severity)
-        .min()
-        .filter(|&it| it != Severity::Note);
-    report
-        .findings
-        .iter()
-        .filter(|it| {
-            Some(it.severity) == worst || matches!(it.scope, Scope::Doubt | Scope::Recompiles)
-        })
-        .collect()
+    let severities = report.findings.iter().map(|it| it.severity);
+    let worst = severities.fold(Severity::Warning, Ord::min);
+    let leads = |it: &&Finding| {
+        it.severity == worst || matches!(it.scope, Scope::Doubt | Scope::Recompiles)
+    };
+    report.findings.iter().filter(leads).collect()
 }
 
 /// Paths are given from the current folder.
-pub fn text(lead: &[String], findings: &[&Finding]) -> String {
-    let mut page = Page::default();
+pub fn text(lead: impl Iterator<Item = impl AsRef<str>>, findings: &[&Finding]) -> String {
+    let (mut page, here) = (Page::default(), current_folder());
     for line in lead {
-        page.styled(BOLD, line).end();
+        page.line(BOLD, line.as_ref());
     }
-    let here = current_folder();
     for finding in findings.iter().take(MAX_FINDINGS) {
         brief(page.gap(), finding, &here);
     }
     if let more @ 1.. = findings.len().saturating_sub(MAX_FINDINGS) {
-        page.gap()
-            .plain(&format!("And {}.", words::count(more, "lesser finding")))
-            .end();
+        let more = words::count(more, "lesser finding");
+        page.gap().plain(&format!("And {more}.")).end();
     }
     page.into_text().replace(&here, "")
 }
@@ -78,22 +59,13 @@ pub fn current_folder() -> String {
 }
 
 fn brief(page: &mut Page, finding: &Finding, here: &str) {
-    let unnamed = finding
-        .functions
-        .first()
-        .filter(|it| !finding.summary.contains(*it));
-    let names = unnamed.map(|_| format!("{}: ", words::list(&finding.functions, 2)));
-    page.filled(&(names.unwrap_or_default() + &finding.summary), 0);
-    if let Some(cost) = finding.cost() {
-        page.unbroken(BOLD, &format!("({cost})"), 0);
-    }
-    page.end();
-    let mut items: Vec<_> = finding
-        .evidence
-        .iter()
-        .filter(|it| it.kind != Some(EvidenceKind::Subject))
-        .cloned()
-        .collect();
+    let names = match finding.functions.first() {
+        Some(name) if !finding.summary.contains(name) => words::list(&finding.functions, 2) + ": ",
+        _ => String::new(),
+    };
+    summary(page, &(names + &finding.summary), finding, 0);
+    let mut items = finding.evidence.clone();
+    items.retain(|it| it.kind != Some(EvidenceKind::Subject));
     // The user's line comes last, and must not be the one that is left out.
     if items.len() > MAX_EVIDENCE {
         items.drain(MAX_EVIDENCE - 1..items.len() - 1);
@@ -102,10 +74,5 @@ fn brief(page: &mut Page, finding: &Finding, here: &str) {
         item.at = item.at.as_ref().map(|it| it.replace(here, ""));
         evidence(page, item, 2);
     }
-    page.indent(2)
-        .styled(BOLD, "Fix: ")
-        .wrapped(&finding.advice);
-    for line in finding.command.iter().flat_map(|it| it.lines()) {
-        page.indent(7).styled(BOLD, line).end();
-    }
+    advice(page.indent(2).styled(BOLD, "Fix: "), finding, 7);
 }

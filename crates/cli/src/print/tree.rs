@@ -1,56 +1,48 @@
 //! The hash tree of one lookup, or of two side by side.
 
 use anstyle::Style;
-use whymiss_report::{Entry, Flag, Lookup, Outcome, Source};
+use itertools::{Itertools, chain};
+use whymiss_model::grouped;
+use whymiss_model::words::led_by;
+use whymiss_report::{Entry, Flag, Lookup, Outcome, Source, Trees};
 
-use super::Subject;
-use super::page::{BOLD, DIM, GREEN, Page, RED, YELLOW};
+use super::page::{BOLD, DIM, GREEN, Page, RED, Row, YELLOW, row};
 
 /// Past this many items, entries or flags, only those that matter are listed. The JSON has all.
 const MAX_LISTED: usize = 20;
 const MAX_FLAGS_LISTED: usize = 200;
 
-type Rows = Vec<(Style, Vec<String>)>;
-
-pub fn subject(page: &mut Page, subject: &Subject) {
-    heading(page, subject.a);
-    match subject.b {
-        None => single(page, subject.a),
-        Some(b) => {
-            heading(page, b);
-            pair(page, subject.a, b, subject.differing);
-        }
+pub fn trees(page: &mut Page, trees: &Trees) {
+    trees.sides.iter().for_each(|it| heading(page, it));
+    match trees.sides[..] {
+        [a, b] => pair(page, a, b, trees.differing),
+        _ => single(page, trees.last()),
     }
 }
 
 fn heading(page: &mut Page, lookup: &Lookup) {
-    let framework = &lookup.framework_name;
-    let facts = [
-        Some(match &lookup.release {
-            Some(release) => format!("{framework} {release}"),
-            None => framework.to_owned(),
-        }),
-        Some(format!("run {}", lookup.run)),
-        lookup.rank.map(|rank| format!("rank {rank}")),
-        (lookup.outcome != Outcome::Unknown).then(|| lookup.outcome.to_string()),
-    ];
-    let facts: Vec<String> = facts.into_iter().flatten().collect();
+    let framework = lookup.framework_name.clone() + &led_by(" ", lookup.release.as_ref());
+    let rank = lookup.rank.map(|rank| format!("rank {rank}"));
+    let outcome = (lookup.outcome != Outcome::Unknown).then(|| lookup.outcome.to_string());
+    let mut facts = chain!([framework, format!("run {}", lookup.run)], rank, outcome);
     page.styled(BOLD, lookup.module.as_deref().unwrap_or("lookup"));
-    page.styled(DIM, &format!("  {}", facts.join(" · "))).end();
+    page.line(DIM, &format!("  {}", facts.join(" · ")));
 }
 
 fn single(page: &mut Page, lookup: &Lookup) {
-    let mut rows = vec![row(
-        DIM,
-        ["entry", "this entry", "so far", "source", "holds"],
-    )];
+    let heading = ["entry", "this entry", "so far", "source", "holds"];
+    let mut rows = vec![row(DIM, heading)];
     add_entries(&mut rows, &lookup.entries, 0);
     if lookup.shows_entries() {
-        page.table(&without_column(rows, 2, is_flat(lookup)));
+        page.table(&without_column(rows, 2, are_flat(&lookup.entries)));
     }
     key(page, "key", lookup);
-    if lookup.shows_entries() {
-        notes(page, &lookup.entries);
+    // A note that several entries share is printed once.
+    let noted = lookup.entries.iter().filter(|it| it.note.is_some());
+    for alike in grouped(noted.filter(|_| lookup.shows_entries()), |it| &it.note) {
+        let names = alike.iter().map(|it| &it.name).join(", ");
+        page.indent(2)
+            .wrapped(&(names + &led_by(": ", alike[0].note.as_ref())));
     }
     if !lookup.flags.is_empty() {
         page.gap();
@@ -66,69 +58,37 @@ fn single(page: &mut Page, lookup: &Lookup) {
     page.indent(2).wrapped(&counts);
 }
 
-/// Whether its key is one hash of all its entries, with no running digest.
-fn is_flat(lookup: &Lookup) -> bool {
-    lookup.entries.len() > MAX_LISTED && lookup.entries.iter().all(|it| it.cumulative.is_none())
+/// Whether they make one hash together, with no running digest.
+fn are_flat(entries: &[Entry]) -> bool {
+    entries.len() > MAX_LISTED && entries.iter().all(|it| it.cumulative.is_none())
 }
 
-fn without_column(mut rows: Rows, column: usize, is_unwanted: bool) -> Rows {
-    rows.iter_mut()
-        .filter(|_| is_unwanted)
-        .for_each(|it| drop(it.1.remove(column)));
+fn without_column(mut rows: Vec<Row>, column: usize, is_unwanted: bool) -> Vec<Row> {
+    for (_, cells) in rows.iter_mut().filter(|_| is_unwanted) {
+        cells.remove(column);
+    }
     rows
 }
 
-/// A note that several entries share is printed once.
-fn notes(page: &mut Page, entries: &[Entry]) {
-    let mut notes: Vec<(&str, Vec<&str>)> = Vec::new();
-    for (note, name) in entries
-        .iter()
-        .filter_map(|e| Some((e.note.as_deref()?, &e.name)))
-    {
-        match notes.iter_mut().find(|(known, _)| *known == note) {
-            Some((_, names)) => names.push(name),
-            None => notes.push((note, vec![name])),
-        }
-    }
-    for (note, names) in notes {
-        page.indent(2)
-            .wrapped(&format!("{}: {note}", names.join(", ")));
-    }
-}
-
-fn add_entries(rows: &mut Rows, entries: &[Entry], depth: usize) {
+fn add_entries(rows: &mut Vec<Row>, entries: &[Entry], depth: usize) {
     for entry in entries {
         let name = format!("{}o {}", "  ".repeat(depth), entry.name);
         let (digest, so_far) = (short(&entry.digest), short(&entry.cumulative));
+        let (source, children) = (entry.source.to_string(), &entry.children);
         let holds = entry.summary.as_deref().unwrap_or_default();
-        rows.push(row(
-            Style::new(),
-            [&name, digest, so_far, &entry.source.to_string(), holds],
-        ));
-        if entry.children.len() <= MAX_LISTED
-            || entry.children.iter().any(|it| it.cumulative.is_some())
-        {
-            add_entries(rows, &entry.children, depth + 1);
+        rows.push(row(Style::new(), [&name, digest, so_far, &source, holds]));
+        if !are_flat(children) {
+            add_entries(rows, children, depth + 1);
         }
     }
 }
 
 fn pair(page: &mut Page, a: &Lookup, b: &Lookup, differing: &[String]) {
-    let mut rows = vec![row(
-        DIM,
-        ["entry", "first", "second", "", "so far", "source"],
-    )];
-    let only_a = a
-        .entries
-        .iter()
-        .filter(|entry| b.entry(&entry.name).is_none());
-    let (mut has_parted, is_flat) = (false, is_flat(a) || is_flat(b));
-    let listed = b
-        .entries
-        .iter()
-        .chain(only_a)
-        .filter(|it| !is_flat || differing.contains(&it.name));
-    for Entry { name, .. } in listed {
+    let heading = ["entry", "first", "second", "", "so far", "source"];
+    let (mut rows, mut has_parted) = (vec![row(DIM, heading)], false);
+    let is_flat = are_flat(&a.entries) || are_flat(&b.entries);
+    let names = b.entry_names_with(a);
+    for name in names.filter(|it| !is_flat || differing.contains(it)) {
         let sides = [a.entry(name), b.entry(name)];
         if let ([Some(a), Some(b)], true) = (sides, is_flat) {
             let items = changed_items(a, b);
@@ -139,11 +99,8 @@ fn pair(page: &mut Page, a: &Lookup, b: &Lookup, differing: &[String]) {
         }
         let [first, second] = sides.map(|it| it.map_or("absent", |it| short(&it.digest)));
         let differs = differing.contains(name);
-        let equals = if first == second && first != "?" {
-            "="
-        } else {
-            ""
-        };
+        let is_equal = first == second && first != "?";
+        let equals = if is_equal { "=" } else { "" };
         let (style, rail, mark) = match (differs, has_parted) {
             (true, _) => (RED, '*', "DIFFERS"),
             (false, true) => (DIM, ':', equals),
@@ -156,23 +113,9 @@ fn pair(page: &mut Page, a: &Lookup, b: &Lookup, differing: &[String]) {
             _ => "?",
         };
         has_parted |= differs;
-        let source = sides
-            .iter()
-            .flatten()
-            .map(|it| it.source)
-            .max()
-            .unwrap_or_default();
-        rows.push(row(
-            style,
-            [
-                &format!("{rail} {name}"),
-                first,
-                second,
-                mark,
-                so_far,
-                &source.to_string(),
-            ],
-        ));
+        let source = sides.iter().flatten().map(|it| it.source).max();
+        let (name, source) = (format!("{rail} {name}"), led_by("", source));
+        rows.push(row(style, [&name, first, second, mark, so_far, &source]));
     }
     if (a.shows_entries() || b.shows_entries()) && rows.len() > 1 {
         page.table(&without_column(rows, 4, is_flat));
@@ -181,24 +124,14 @@ fn pair(page: &mut Page, a: &Lookup, b: &Lookup, differing: &[String]) {
     key(page, "second key", b);
 }
 
-fn changed_items(a: &Entry, b: &Entry) -> Rows {
+fn changed_items(a: &Entry, b: &Entry) -> Vec<Row> {
     let changed = b.children.iter().filter_map(|new| {
-        let old = a
-            .children
-            .iter()
-            .find(|it| it.name == new.name && it.digest != new.digest)?;
+        let mut earlier = a.children.iter();
+        let old = earlier.find(|it| it.name == new.name && it.digest != new.digest)?;
+        let name = format!("* {}", new.name);
+        let [first, second] = [old, new].map(|it| short(&it.digest));
         let source = old.source.max(new.source).to_string();
-        Some(row(
-            RED,
-            [
-                &format!("* {}", new.name),
-                short(&old.digest),
-                short(&new.digest),
-                "DIFFERS",
-                "",
-                &source,
-            ],
-        ))
+        Some(row(RED, [&name, first, second, "DIFFERS", "", &source]))
     });
     changed.collect()
 }
@@ -207,13 +140,8 @@ fn key(page: &mut Page, label: &str, lookup: &Lookup) {
     page.indent(2).styled(DIM, label).plain("  ");
     page.styled(BOLD, lookup.key.as_deref().unwrap_or("unknown"));
     if lookup.key_source != Source::Unknown {
-        let remark = lookup
-            .verification_label()
-            .map(|label| format!(", {label}"));
-        page.styled(
-            DIM,
-            &format!("  ({}{})", lookup.key_source, remark.unwrap_or_default()),
-        );
+        let remark = led_by(", ", lookup.verification_label());
+        page.styled(DIM, &format!("  ({}{remark})", lookup.key_source));
     }
     page.end();
 }
@@ -224,16 +152,11 @@ fn flag(page: &mut Page, flag: &Flag) {
         false => page.indent(2).styled(DIM, "out  "),
     };
     page.plain(&flag.flag)
-        .styled(DIM, &format!("  ({})", flag.origin))
-        .end();
+        .line(DIM, &format!("  ({})", flag.origin));
     page.indent(7).wrapped(&flag.reason);
     if let Some(warning) = &flag.warning {
         page.indent(7).styled(YELLOW, "Warning: ").wrapped(warning);
     }
-}
-
-fn row<const N: usize>(style: Style, cells: [&str; N]) -> (Style, Vec<String>) {
-    (style, cells.map(String::from).to_vec())
 }
 
 fn short(digest: &Option<String>) -> &str {

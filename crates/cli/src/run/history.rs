@@ -3,12 +3,13 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
+use itertools::Itertools;
 use walkdir::WalkDir;
 
 use super::SETUP;
 use super::rank::Rank;
+use crate::captures::{is_held, now};
 
 pub const FOLDER: &str = ".whymiss";
 const KEPT_LAUNCHES: usize = 16;
@@ -19,13 +20,13 @@ const COMPARED_BYTES: u64 = 16 << 20;
 /// A rank that starts this much later than the first, which has ended since, is of another launch.
 const JOINING_MILLISECONDS: u64 = 60_000;
 
-pub struct History {
+pub struct History<'a> {
     root: PathBuf,
     /// The first part of its launches' names.
     label: String,
     /// A digest of all that must be equal for two launches to be compared.
     command: String,
-    rank: Option<Rank>,
+    rank: &'a Rank,
 }
 
 /// A launch's folder, which is not pruned while this lives.
@@ -34,17 +35,17 @@ pub struct Launch {
     _lock: File,
 }
 
-impl History {
-    pub fn open(root: &Path, label: &str, command: &str, rank: Option<&Rank>) -> io::Result<Self> {
+impl<'a> History<'a> {
+    pub fn open(root: &Path, label: String, command: String, rank: &'a Rank) -> io::Result<Self> {
         fs::create_dir_all(root)?;
         #[cfg(unix)]
         fs::set_permissions(root, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
         fs::write(root.join(".gitignore"), "*\n")?;
         Ok(Self {
             root: root.to_owned(),
-            label: label.to_owned(),
-            command: command.to_owned(),
-            rank: rank.cloned(),
+            label,
+            command,
+            rank,
         })
     }
 
@@ -58,35 +59,25 @@ impl History {
             bytes += size_of(folder);
             *newer == 0 || (*newer < COMPARED_LAUNCHES && bytes < COMPARED_BYTES)
         };
-        let mut latest = Vec::from_iter(
-            own.enumerate()
-                .take_while(fits)
-                .flat_map(|it| Launch::hold(it.1)),
-        );
+        let fitting = own.enumerate().take_while(fits);
+        let mut latest = fitting.flat_map(|it| Launch::hold(it.1)).collect_vec();
         latest.reverse();
         latest
     }
 
     pub fn end_mark(&self, folder: &Path) -> PathBuf {
-        folder
-            .join(SETUP)
-            .join(format!("ended{}", Rank::mark(self.rank.as_ref())))
+        folder.join(format!("{SETUP}/ended{}", self.rank.mark()))
     }
 
     /// A new folder, or the one that the other ranks of this launch have begun.
     pub fn begin(&self) -> io::Result<Launch> {
         let _guard = self.guard()?;
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default()
-            .as_millis() as u64;
-        let launches = self.launches();
+        let (now, launches) = (now().as_millis() as u64, self.launches());
         let joined = launches.iter().rev().find(|(time, folder)| {
             let is_current = now.saturating_sub(*time) < JOINING_MILLISECONDS || is_in_use(folder);
-            let is_ours = |rank: &Rank| {
-                note(folder, "job") == rank.job && note(folder, "command") == self.command
-            };
-            self.rank.as_ref().is_some_and(is_ours) && is_current && self.claim(folder).is_ok()
+            let is_ours =
+                note(folder, "job") == self.rank.job && note(folder, "command") == self.command;
+            self.rank.number.is_some() && is_ours && is_current && self.claim(folder).is_ok()
         });
         let folder = match joined {
             Some((_, folder)) => folder.clone(),
@@ -109,8 +100,8 @@ impl History {
         let folder = self.root.join(&name);
         fs::create_dir_all(folder.join(SETUP))?;
         fs::write(folder.join(SETUP).join("command"), &self.command)?;
-        if let Some(rank) = &self.rank {
-            fs::write(folder.join(SETUP).join("job"), &rank.job)?;
+        if self.rank.number.is_some() {
+            fs::write(folder.join(SETUP).join("job"), &self.rank.job)?;
             self.claim(&folder)?;
         }
         // Made aside and moved, so that there is always a `last`.
@@ -123,7 +114,7 @@ impl History {
     }
 
     fn claim(&self, folder: &Path) -> io::Result<File> {
-        File::create_new(folder.join(SETUP).join(Rank::mark(self.rank.as_ref())))
+        File::create_new(folder.join(SETUP).join(self.rank.mark()))
     }
 
     fn prune_locked(&self) {
@@ -134,33 +125,20 @@ impl History {
                 fs::remove_dir_all(folder).ok();
             }
         }
-        let entries = fs::read_dir(&self.root)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|it| it.path());
-        entries
-            .filter(|it| it.is_symlink() && !it.exists())
-            .for_each(|it| _ = fs::remove_file(it));
+        let dangling = entries(&self.root).filter(|it| it.is_symlink() && !it.exists());
+        dangling.for_each(|it| _ = fs::remove_file(it));
     }
 
     /// Newest first, each with the time in its name.
     fn launches(&self) -> Vec<(u64, PathBuf)> {
-        let entries = fs::read_dir(&self.root).into_iter().flatten().flatten();
-        let folders = entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
+        let folders = entries(&self.root).filter(|it| it.is_dir() && !it.is_symlink());
         let timed = folders.filter_map(|it| {
-            let name = it.file_name().into_string().ok()?;
-            let digits = name
-                .rsplit_once('-')?
-                .1
-                .split('.')
-                .next()
-                .filter(|it| it.len() >= 8)?;
-            Some((u64::from_str_radix(digits, 16).ok()?, it.path()))
+            let (_, digits) = it.file_name()?.to_str()?.rsplit_once('-')?;
+            let digits = digits.split('.').next()?;
+            let time = u64::from_str_radix(digits, 16).ok()?;
+            (digits.len() >= 8).then_some((time, it))
         });
-        let mut launches: Vec<_> = timed.collect();
-        launches.sort_by(|a, b| b.cmp(a));
-        launches
+        timed.sorted().rev().collect()
     }
 
     /// Keeps other processes from pruning. Some file systems have no locks.
@@ -179,29 +157,24 @@ impl Launch {
     }
 }
 
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten();
+    entries.flatten().map(|it| it.path())
+}
+
 fn size_of(folder: &Path) -> u64 {
-    WalkDir::new(folder)
-        .into_iter()
-        .flatten()
-        .flat_map(|it| it.metadata())
-        .map(|it| it.len())
-        .sum()
+    let files = WalkDir::new(folder).into_iter().flatten();
+    files.flat_map(|it| it.metadata()).map(|it| it.len()).sum()
 }
 
 /// A later launch holds one that has ended, to be compared with it.
 pub fn is_running(folder: &Path) -> bool {
-    let Ok(entries) = fs::read_dir(folder.join(SETUP)) else {
-        return false;
-    };
-    let has_ended = entries
-        .flatten()
-        .any(|it| it.file_name().as_encoded_bytes().starts_with(b"ended"));
-    !has_ended && is_in_use(folder)
+    let is_end = |it: PathBuf| it.file_prefix().is_some_and(|it| it == "ended");
+    !entries(&folder.join(SETUP)).any(is_end) && is_in_use(folder)
 }
 
 fn is_in_use(folder: &Path) -> bool {
-    let lock = lock_file(&folder.join(SETUP));
-    lock.is_ok_and(|it| matches!(it.try_lock(), Err(fs::TryLockError::WouldBlock)))
+    lock_file(&folder.join(SETUP)).is_ok_and(|it| is_held(it.try_lock()))
 }
 
 fn lock_file(folder: &Path) -> io::Result<File> {

@@ -7,13 +7,14 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use whymiss_model::{CompileLimits, grouped, words};
+use itertools::Itertools;
+use whymiss_model::words::{self, led_by};
+use whymiss_model::{CompileLimits, grouped};
 use whymiss_report::{Change, Compile, CompileResult};
 
-use super::say;
-use crate::captures;
 use crate::load::Loader;
 use crate::print::short::current_folder;
+use crate::{captures, say};
 
 const PAUSE: Duration = Duration::from_millis(200);
 /// Reading takes no more than one part in this many of a core's time.
@@ -36,8 +37,7 @@ impl Live {
                 output,
                 started,
                 limits,
-                sizes: Vec::new(),
-                told: HashMap::new(),
+                ..Teller::default()
             };
             let (mut pause, mut is_last) = (PAUSE, false);
             while !is_last {
@@ -57,6 +57,7 @@ impl Live {
     }
 }
 
+#[derive(Default)]
 struct Teller {
     output: PathBuf,
     started: f64,
@@ -69,99 +70,63 @@ struct Teller {
 
 impl Teller {
     fn look(&mut self) {
-        let files = Vec::from_iter(captures::family_of(&self.output).into_iter().map(|it| it.0));
+        let files = captures::family_of(&self.output, |_| true);
         let sizes = Vec::from_iter(files.iter().flat_map(|it| it.metadata()).map(|it| it.len()));
         if sizes == self.sizes {
             return;
         }
-        let workspace = Loader::new(false, self.limits.clone())
-            .with(&files, &[])
-            .workspace;
+        let loader = Loader::new(false, self.limits.clone()).with(&[files]);
         // A file that was read in the middle of a write is read again.
-        if workspace.overview().problems.is_empty() {
+        if !loader.workspace.has_problems() {
             self.sizes = sizes;
         }
-        let all = workspace.compiles();
-        let recompiles = all
-            .iter()
-            .filter(|it| it.repeats.is_some() && it.result != CompileResult::Unfinished);
+        let mut recompiles = loader.workspace.compiles();
+        recompiles.retain(|it| it.repeats.is_some() && it.result != CompileResult::Unfinished);
         let mut lines = Vec::new();
-        for alike in grouped(recompiles, |it| &it.function) {
+        for alike in grouped(&recompiles, |it| &it.function) {
             // Ranks mostly do the same, so the one that is furthest stands for all.
-            let own = grouped(alike, |it| it.rank)
-                .into_iter()
-                .rev()
-                .max_by_key(Vec::len)
-                .unwrap_or_default();
+            let ranks = grouped(alike, |it| it.rank).into_iter();
+            let own = ranks.rev().max_by_key(Vec::len).unwrap_or_default();
             let told = self.told.entry(own[0].function.clone()).or_default();
             let is_due = |&count: &usize| {
                 count <= TOLD_EACH
                     || count > 4 && count.is_power_of_two()
                     || own[count - 1].result == CompileResult::GaveUp
             };
-            lines.extend(
-                (*told + 1..=own.len())
-                    .filter(is_due)
-                    .map(|count| (own[count - 1].start, line(&own[..count], self.started))),
-            );
+            for count in (*told + 1..=own.len()).filter(is_due) {
+                let time = own[count - 1].start.map_or(0.0, |it| it - self.started);
+                lines.push((time.max(0.0), line(&own[..count])));
+            }
             *told = own.len().max(*told);
         }
-        lines.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
-        lines
-            .iter()
-            .for_each(|it| say(&it.1.replace(&current_folder(), "")));
+        for (time, line) in lines.iter().sorted_by(|a, b| a.0.total_cmp(&b.0)) {
+            let (time, line) = (words::duration(*time), line.replace(&current_folder(), ""));
+            say(&format!("[{time}] {line}"));
+        }
     }
 }
 
 /// About the last of these recompiles of one function.
-fn line(recompiles: &[&Compile], started: f64) -> String {
+fn line(recompiles: &[&Compile]) -> String {
     let last = recompiles[recompiles.len() - 1];
     let seconds = |all: &[&Compile]| words::duration(all.iter().map(|it| it.phases.total()).sum());
+    let in_all = seconds(recompiles) + " in all";
     let (what, cost) = match recompiles.len() {
-        _ if last.result == CompileResult::GaveUp => (
-            "met the limit on recompiles".into(),
-            format!("{} in all", seconds(recompiles)),
-        ),
+        _ if last.result == CompileResult::GaveUp => ("met the limit on recompiles".into(), in_all),
         ..=TOLD_EACH => ("recompiled".into(), seconds(&[last])),
-        count => (
-            format!("has recompiled {}", words::times(count)),
-            format!("{} in all", seconds(recompiles)),
-        ),
+        count => (format!("has recompiled {}", words::times(count)), in_all),
     };
-    let changes = words::list(
-        whymiss_model::distinct(last.changes.iter().map(change)),
-        MAX_CHANGES,
-    );
-    let changes = if changes.is_empty() {
-        changes
-    } else {
-        format!(": {changes}")
-    };
-    let rank = last
-        .rank
-        .filter(|&it| it > 0)
-        .map(|it| format!(" on rank {it}"))
-        .unwrap_or_default();
-    let place = last
-        .called_at
-        .as_ref()
-        .map(|it| format!(", at {it}"))
-        .unwrap_or_default();
-    let time = words::duration(last.start.map_or(0.0, |it| it - started).max(0.0));
-    format!(
-        "[{time}] {} {what}{rank}{changes}{place} ({cost})",
-        last.function
-    )
+    let changes = words::list(last.changes.iter().map(change).unique(), MAX_CHANGES);
+    let changes = led_by(": ", (!changes.is_empty()).then_some(changes));
+    let rank = led_by(" on rank ", last.rank.filter(|&it| it > 0));
+    let place = led_by(", at ", last.called_at.as_ref());
+    format!("{} {what}{rank}{changes}{place} ({cost})", last.function)
 }
 
 fn change(it: &Change) -> String {
-    let [a, b] = [&it.a, &it.b].map(|it| it.as_deref().unwrap_or("absent"));
-    match a == b {
-        true => format!("{} changed", it.path),
-        false => format!(
-            "{} {}",
-            it.path,
-            words::around_difference([a, b], 40).join(" → ")
-        ),
-    }
+    let values = match it.values() {
+        [a, b] if a == b => "changed".into(),
+        values => words::around_difference(values, 40).join(" → "),
+    };
+    format!("{} {values}", it.path)
 }

@@ -14,6 +14,8 @@ mod witness;
 use std::io::{self, Write};
 use std::process::ExitStatus;
 
+use anyhow::Result;
+
 pub use self::history::is_running;
 use self::process::Supervisor;
 use self::rank::Rank;
@@ -21,9 +23,8 @@ use self::recorder::Recorder;
 #[cfg(unix)]
 pub use self::witness::serve_as_witness_if_asked;
 use crate::arguments::Job;
-use crate::captures;
 use crate::html::Page;
-use crate::print::inert_lines;
+use crate::{captures, say};
 
 /// The folder within a launch's that holds all but its captures.
 pub const SETUP: &str = ".setup";
@@ -31,67 +32,51 @@ pub const SETUP: &str = ".setup";
 const CANNOT_START: u8 = 126;
 const NOT_FOUND: u8 = 127;
 
-pub fn run(job: &Job) -> io::Result<u8> {
+pub fn run(job: &Job) -> Result<u8> {
     let rank = Rank::of_this_process();
     if let Some(output) = &job.output {
         captures::refuse_unless_capture(output)?;
-        captures::refuse_unless_capture(&captures::marked(output, &Rank::mark(rank.as_ref())))?;
+        captures::refuse_unless_capture(&rank.marked(output))?;
     }
-    let page = job.html.as_deref();
-    let page = page
-        .map(|it| Page::prepare(it, job.no_mask, &Vec::from_iter(&job.output)))
-        .transpose()?;
+    let page = Page::prepare(&job.html, job.no_mask, job.output.as_slice())?;
     let limits = crate::project::declared_limits()?;
     let words = python::resolve(&job.words);
     let supervisor = Supervisor::start(&python::command(&words))?;
 
     // Whatever goes wrong with the recording or the answer, the job runs and the status is its own.
-    let mut recorder = Recorder::start(job, rank.clone());
-    let launch = |recorder: &mut io::Result<Recorder>| -> io::Result<ExitStatus> {
+    let mut recorder = Recorder::start(job, &rank);
+    let launch = |recorder: &Result<Recorder>| -> io::Result<ExitStatus> {
         let mut command = python::command(&words);
         recorder.iter().for_each(|it| it.apply(&mut command));
-        let live = recorder
-            .iter()
-            .filter(|_| job.live)
-            .find_map(|it| it.tell_live(&limits).ok());
+        let live = recorder.iter().find_map(|it| it.tell_live(&limits));
         let status = supervisor.run(&mut command);
         live.into_iter().for_each(live::Live::finish);
         let status = status?;
         recorder.iter().for_each(|it| it.finish_launch(status));
         Ok(status)
     };
-    let mut status = launch(&mut recorder);
+    let mut status = launch(&recorder);
     let may_go_on =
         status.as_ref().is_ok_and(ExitStatus::success) && !supervisor.was_asked_to_stop();
     if job.twice && may_go_on && recorder.is_ok() {
         recorder = recorder.and_then(Recorder::launch_again);
         if recorder.is_ok() {
-            status = launch(&mut recorder);
+            status = launch(&recorder);
         }
     }
     let status = match status {
         Ok(status) => status,
         Err(error) => {
-            say(&format!(
-                "cannot start {}: {error}",
-                words[0].to_string_lossy()
-            ));
-            return Ok(if error.kind() == io::ErrorKind::NotFound {
-                NOT_FOUND
-            } else {
-                CANNOT_START
-            });
+            say(&format!("cannot start {}: {error}", words[0].display()));
+            let is_missing = error.kind() == io::ErrorKind::NotFound;
+            return Ok(if is_missing { NOT_FOUND } else { CANNOT_START });
         }
     };
     match recorder.and_then(|it| it.answer(page, limits)) {
         // The other ranks would only repeat what the first says.
-        _ if rank.is_some_and(|it| it.number > 0) => {}
+        _ if rank.number > Some(0) => {}
         Ok(text) => _ = anstream::stderr().write_all(text.as_bytes()),
-        Err(error) => say(&format!("there is no answer: {error}")),
+        Err(error) => say(&format!("there is no answer: {error:#}")),
     }
     Ok(supervisor.end_as(status))
-}
-
-fn say(text: &str) {
-    writeln!(io::stderr(), "whymiss: {}", inert_lines(text)).ok();
 }

@@ -30,10 +30,8 @@ impl Supervisor {
             was_asked_to_stop: Arc::default(),
             original_mask,
         };
-        let (witness, stop) = (
-            supervisor.witness.clone(),
-            supervisor.was_asked_to_stop.clone(),
-        );
+        let witness = supervisor.witness.clone();
+        let stop = supervisor.was_asked_to_stop.clone();
         std::thread::Builder::new().spawn(move || {
             while let Ok(signal) = witness::passed_on().wait() {
                 stop.fetch_or([SIGINT, SIGTERM, SIGQUIT].contains(&signal), SeqCst);

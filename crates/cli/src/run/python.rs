@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use itertools::Itertools;
+
 /// Set by `python -m whymiss`.
 const CHOSEN_PYTHON: &str = "WHYMISS_PYTHON";
 const NAMES: [&str; 2] = ["python", "python3"];
@@ -34,38 +36,21 @@ fn python() -> PathBuf {
         return chosen.into();
     }
     let invoked = PathBuf::from(env::args_os().next().unwrap_or_default());
-    let own_folder = env::current_exe()
-        .ok()
-        .and_then(|it| Some(it.parent()?.to_owned()));
+    let own_file = env::current_exe().unwrap_or_default();
     let on_path = || NAMES.into_iter().flat_map(which::which_all).flatten();
-    let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"].map(env::var_os);
-    let is_activated = |it: &PathBuf| {
-        environments
-            .iter()
-            .flatten()
-            .any(|home| it.starts_with(home))
-    };
-    let beside_us = invoked.parent().filter(|it| *it != "").and_then(|folder| {
-        NAMES
-            .into_iter()
-            .map(|name| folder.join(name))
-            .find(|it| it.is_file())
-    });
+    let homes = ["VIRTUAL_ENV", "CONDA_PREFIX"].map(env::var_os);
+    let is_activated = |it: &PathBuf| homes.iter().flatten().any(|home| it.starts_with(home));
+    let has_folder = invoked.parent().is_some_and(|it| it != "");
+    let beside_us = NAMES.map(|name| invoked.with_file_name(name));
     let candidates = [
         on_path().next().filter(is_activated),
-        beside_us,
+        beside_us.into_iter().find(|it| has_folder && it.is_file()),
         on_path().next(),
-        on_path().find(|it| it.parent() != own_folder.as_deref()),
+        on_path().find(|it| it.parent() != own_file.parent()),
     ];
-    let candidates: Vec<PathBuf> =
-        whymiss_model::distinct(candidates.into_iter().flatten()).collect();
-    let fitting = candidates
-        .iter()
-        .find(|it| candidates.len() > 1 && has_framework(it));
-    fitting
-        .or(candidates.first())
-        .cloned()
-        .unwrap_or(NAMES[0].into())
+    let all = candidates.into_iter().flatten().unique().collect_vec();
+    let fitting = all.iter().find(|it| all.len() > 1 && has_framework(it));
+    fitting.or(all.first()).cloned().unwrap_or(NAMES[0].into())
 }
 
 fn has_framework(python: &Path) -> bool {

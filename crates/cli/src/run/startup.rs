@@ -1,11 +1,10 @@
 //! Makes every Python that the job starts record itself, as the capture script does for its workers.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{SystemTime, UNIX_EPOCH};
 
+use anyhow::{Context, Result};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -33,17 +32,13 @@ pub struct Startup {
 }
 
 impl Startup {
-    pub fn prepare(launch_folder: &Path) -> io::Result<Self> {
+    pub fn prepare(launch_folder: &Path) -> Result<Self> {
         let launch_folder = std::path::absolute(launch_folder)?;
-        std::env::join_paths([&launch_folder]).map_err(io::Error::other)?;
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
+        std::env::join_paths([&launch_folder])?;
+        let now = crate::captures::now();
         let digest = |text: String| hex::encode(&Sha256::digest(text)[..8]);
         let id = digest(format!("{now:?} {}", std::process::id()));
-        let folder = launch_folder
-            .join(SETUP)
-            .join(format!("whymiss-capture-{id}-"));
+        let folder = launch_folder.join(format!("{SETUP}/whymiss-capture-{id}-"));
         fs::create_dir(&folder)?;
         let startup = Self {
             id,
@@ -53,32 +48,19 @@ impl Startup {
             folder,
             launch_folder,
         };
-        let stub = CAPTURE_SCRIPT
-            .split_once(SITECUSTOMIZE)
-            .and_then(|it| it.1.split_once(r#"""""#));
-        let (stub, _) = stub.ok_or_else(|| io::Error::other("this build has no capture script"))?;
+        let (_, rest) = CAPTURE_SCRIPT.split_once(SITECUSTOMIZE).unwrap_or_default();
+        let stub = rest.split_once(r#"""""#);
+        let (stub, _) = stub.context("this build has no capture script")?;
         fs::write(startup.folder.join("whymiss_capture.py"), CAPTURE_SCRIPT)?;
         fs::write(startup.folder.join("sitecustomize.py"), stub)?;
         Ok(startup)
     }
 
     /// `caches` stands in for the job's cache directories.
-    pub fn apply(
-        &self,
-        command: &mut Command,
-        job: &Job,
-        output: Option<&Path>,
-        caches: Option<&Path>,
-    ) {
-        let outputs = [
-            Some(self.launch_folder.join("run.zip")),
-            output.and_then(|it| std::path::absolute(it).ok()),
-        ];
-        let outputs: Vec<_> = outputs
-            .iter()
-            .flatten()
-            .map(|it| [it.to_string_lossy()])
-            .collect();
+    pub fn apply(&self, command: &mut Command, job: &Job, caches: Option<&Path>) {
+        let asked = job.output.iter().flat_map(std::path::absolute);
+        let outputs = itertools::chain([self.launch_folder.join("run.zip")], asked);
+        let outputs = Vec::from_iter(outputs.map(|it| [it.display().to_string()]));
         let launch = json!({
             "outputs": outputs,
             "ir": !job.no_ir,
