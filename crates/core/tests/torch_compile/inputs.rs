@@ -158,3 +158,12 @@ fn older_wordings_and_bare_errors_get_an_answer() {
         &["does not say which", "whymiss run"],
     );
 }
+
+#[test]
+fn a_reason_may_start_with_a_space_and_end_in_any_letter() {
+    let warning = "torch._dynamo hit config.recompile_limit (8)
+   function: 'step' (net.py:7)
+   last reason: [\" café
+";
+    support::assert_says(&inspect(warning), "guard-failed", &["café"]);
+}

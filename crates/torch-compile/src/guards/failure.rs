@@ -73,7 +73,7 @@ pub fn numbered(text: &str) -> (Option<u32>, &str) {
 
 impl Failure {
     pub fn parse(text: &str, against: u32) -> Self {
-        let text = text.lines().next().unwrap_or_default();
+        let text = text.lines().next().unwrap_or_default().trim_start();
         let test = guard::without_comment(text);
         let mut differences = of_form(test)
             .or_else(|| of_guard(test, text))
