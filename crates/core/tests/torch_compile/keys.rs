@@ -180,3 +180,12 @@ fn damaged_bytes_are_refused_with_the_place() {
         );
     }
 }
+
+#[test]
+fn an_object_that_its_own_container_makes_is_printed_in_part() {
+    let ops = b"\x8c\x01m\x8c\x12FxGraphHashDetails\x93)\x81}\x8c\x01a]\x94h\x00)Rasb.";
+    let bytes = [b"\x80\x04\x95", &(ops.len() as u64).to_le_bytes()[..], ops].concat();
+    let report = support::inspect(support::file("key.bin", bytes));
+    let item = &only_lookup(&report).entries[0].children[0];
+    assert!(item.summary.as_ref().unwrap().ends_with("[[…"));
+}

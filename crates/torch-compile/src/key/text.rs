@@ -29,11 +29,11 @@ impl Pickle {
     }
 
     /// The last part of the name of a class or a function, or of what makes an object.
-    pub fn name(&self, id: NodeId) -> String {
+    fn name(&self, id: NodeId) -> NodeId {
         match (self[id].kind, &self[id].items[..]) {
-            (Kind::Global, &[_, name]) => self.text(name),
+            (Kind::Global, &[_, name]) => name,
             (Kind::Object, &[maker, ..]) => self.name(maker),
-            _ => self.repr(id),
+            _ => id,
         }
     }
 }
@@ -97,15 +97,17 @@ impl Printer<'_> {
     fn object(&mut self, id: NodeId) -> fmt::Result {
         let (pickle, items) = (self.pickle, &self.pickle[id].items);
         let (name, arguments) = (pickle.name(id), &pickle[items[1]].items);
-        match (pickle.state(id), &arguments[..]) {
-            // torch wraps what stands in for a tensor or a size in this function.
-            (_, &[only]) if name == "_ident" => self.value(only),
-            (Some(state), []) => self.pairs(state, [&format!("{name}("), "=", ")"]),
-            _ => self.items(
-                &format!("{name}("),
-                arguments.iter().chain(&items[2..]),
-                ")",
-            ),
+        // torch wraps what stands in for a tensor or a size in this function.
+        if let (b"_ident", &[only]) = (pickle.content(name), &arguments[..]) {
+            return self.value(only);
+        }
+        match pickle[name].kind {
+            Kind::Str(_) => self.text += &pickle.text(name),
+            _ => self.value(name)?,
+        }
+        match pickle.state(id).filter(|_| arguments.is_empty()) {
+            Some(state) => self.pairs(state, ["(", "=", ")"]),
+            None => self.items("(", arguments.iter().chain(&items[2..]), ")"),
         }
     }
 
