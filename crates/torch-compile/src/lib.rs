@@ -5,16 +5,16 @@ mod assemble;
 mod causes;
 mod guards;
 mod key;
+mod prelude;
 mod python;
 mod read;
 mod view;
 
-use std::collections::HashSet;
-
 use whymiss_explain::Framework;
 use whymiss_ingest::Formats;
-use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_model::{About, Artefacts, Assembly, Budget, Chapter, Compile, Inspected, grouped};
+use whymiss_model::{About, Artefacts, Assembly, Budget, Chapter, Inspected};
+
+use crate::prelude::*;
 
 pub struct TorchCompile;
 
@@ -36,25 +36,15 @@ impl Framework for TorchCompile {
         &causes::CHAPTERS
     }
 
-    fn assemble(
-        &self,
-        artefacts: &Artefacts,
-        _: &HashSet<String>,
-        budget: &mut Budget,
-    ) -> Assembly {
-        assemble::assemble(artefacts, budget)
+    fn assemble(&self, found: &Artefacts, _: &HashSet<String>, budget: &mut Budget) -> Assembly {
+        assemble::assemble(found, budget)
     }
 
     fn operations_by_line(&self, compile: &Compile, _: Option<&Inspected>) -> Vec<(String, usize)> {
-        let graph = assemble::attempt_of(compile).and_then(|it| it.graph.as_ref());
-        let lines = graph
-            .iter()
-            .flat_map(|it| &it.operations)
-            .filter_map(|it| it.at.as_deref());
-        grouped(lines, |it| *it)
-            .iter()
-            .map(|it| (it[0].into(), it.len()))
-            .collect()
+        let graph = attempt_of(compile).and_then(|it| it.graph.as_ref());
+        let operations = graph.iter().flat_map(|it| &it.operations);
+        let lines = grouped(operations.filter_map(|it| it.at.as_deref()), |it| *it);
+        lines.iter().map(|it| (it[0].into(), it.len())).collect()
     }
 
     fn reasons(&self, recompiles: &Recompiles) -> Vec<Reason> {

@@ -20,7 +20,7 @@ pub fn split_once<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a st
     None
 }
 
-pub fn split<'a>(text: &'a str, separator: &str) -> impl Iterator<Item = &'a str> {
+fn split<'a>(text: &'a str, separator: &str) -> impl Iterator<Item = &'a str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest.take()?;
@@ -36,17 +36,25 @@ pub fn call<'a>(text: &'a str, name: &str) -> Option<(Vec<&'a str>, &'a str)> {
     Some((split(inside, ",").map(str::trim).collect(), after))
 }
 
+/// Of a list, a tuple, a set or a dict in these brackets.
+pub fn items(text: &str, open: char, close: char) -> Option<Vec<&str>> {
+    let parts = split(text.strip_prefix(open)?.strip_suffix(close)?, ",");
+    Some(parts.map(str::trim).filter(|it| !it.is_empty()).collect())
+}
+
 /// The value of `name=…` among arguments.
 pub fn keyword<'a>(arguments: &[&'a str], name: &str) -> Option<&'a str> {
-    arguments
-        .iter()
-        .find_map(|it| it.strip_prefix(name)?.strip_prefix('='))
+    let mut arguments = arguments.iter();
+    arguments.find_map(|it| it.strip_prefix(name)?.strip_prefix('='))
 }
 
 pub fn unquoted(text: &str) -> Option<&str> {
-    ['\'', '"']
-        .into_iter()
-        .find_map(|it| text.strip_prefix(it)?.strip_suffix(it))
+    let within = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
+    within('\'').or(within('"'))
+}
+
+pub fn is_in_name(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
 }
 
 pub fn is_number(text: &str) -> bool {

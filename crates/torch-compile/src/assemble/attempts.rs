@@ -1,15 +1,10 @@
 //! Gathers the events of each attempt to compile one frame.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
 use whymiss_model::Signature;
 
 use crate::guards::failure::Failure;
-use crate::key::Cache;
-use crate::read::graph::Graph;
-use crate::read::stack::Call;
-use crate::read::{Event, Id, Limit, Looked, Metrics, Process};
+use crate::prelude::*;
+use crate::read::{Call, Event, Graph, Id, Limit, Metrics, Process};
 
 #[derive(Default)]
 pub struct Attempt {
@@ -20,72 +15,54 @@ pub struct Attempt {
     pub graph: Option<Rc<Graph>>,
     pub has_backward: bool,
     pub backward_seconds: Option<f64>,
-    pub lookups: Vec<Rc<Looked>>,
+    pub lookups: Vec<Rc<Key>>,
     pub folder: Option<Rc<str>>,
     pub signature: Option<Rc<Signature>>,
     pub limit: Option<Limit>,
     pub metrics: Option<Rc<Metrics>>,
 }
 
-/// A log shows no first compile, and a warning only the last. Their numbers give the others.
-pub fn of(
-    process: &Process,
-    is_trace: bool,
-    mut has_room: impl FnMut() -> bool,
-) -> Vec<Rc<Attempt>> {
-    let mut attempts = Vec::<Attempt>::new();
-    let (mut places, mut frames) = (
-        HashMap::<Id, usize>::new(),
-        HashMap::<u64, (Rc<Call>, u32)>::new(),
-    );
-    for (id, event) in &process.events {
-        let begins = match event {
-            Event::Called(_) | Event::Failed(_) => {
-                places.get(id).is_none_or(|&at| match is_trace {
-                    true => attempts[at].metrics.is_some(),
-                    false => matches!(event, Event::Called(_)),
-                })
-            }
-            _ => false,
+/// What a compile was made from.
+pub fn attempt_of(compile: &Compile) -> Option<&Attempt> {
+    compile.notes()
+}
+
+pub fn of(process: &Process, mut has_room: impl FnMut() -> bool) -> Vec<Rc<Attempt>> {
+    let (mut attempts, mut places) = (Vec::<Attempt>::new(), HashMap::<Id, usize>::new());
+    // Of each frame, the last call and the next number.
+    let mut frames = HashMap::<u64, (Rc<Call>, u32)>::new();
+    for &(id, ref event) in &process.events {
+        let (call, next) = frames.entry(id.frame).or_default();
+        let new = |call: &Rc<Call>, number| Attempt {
+            id: Id { number, ..id },
+            call: call.clone(),
+            ..Attempt::default()
         };
-        if let Event::Called(call) = event {
-            let next = frames
-                .insert(id.frame, (call.clone(), id.number.saturating_add(1)))
-                .map_or(0, |it| it.1);
-            let unseen = (next..id.number)
-                .filter(|_| !is_trace)
-                .take_while(|_| has_room());
-            attempts.extend(unseen.map(|number| Attempt {
-                id: Id { number, ..*id },
-                call: call.clone(),
-                ..Attempt::default()
-            }));
+        // The attempt that meets the limit does not name its function.
+        if let Event::Called(own) = event {
+            // A log shows no first compile, and a warning only the last. Their numbers give the others.
+            let unseen = (*next..id.number).take_while(|_| !process.is_traced && has_room());
+            attempts.extend(unseen.map(|number| new(own, number)));
+            (*call, *next) = (own.clone(), id.number.saturating_add(1));
         }
-        if begins {
+        let is_over = |&at: &usize| match process.is_traced {
+            true => attempts[at].metrics.is_some(),
+            false => matches!(event, Event::Called(_)),
+        };
+        let may_begin = matches!(event, Event::Called(_) | Event::Failed(_));
+        if may_begin && places.get(&id).is_none_or(is_over) {
             if !has_room() {
                 break;
             }
-            // The attempt that meets the limit does not name its function.
-            let call = frames
-                .get(&id.frame)
-                .map(|it| it.0.clone())
-                .unwrap_or_default();
-            places.insert(*id, attempts.len());
-            attempts.push(Attempt {
-                id: *id,
-                call,
-                ..Attempt::default()
-            });
+            places.insert(id, attempts.len());
+            attempts.push(new(call, id.number));
         }
-        if let Some(&at) = places.get(id) {
+        if let Some(&at) = places.get(&id) {
             attempts[at].take(event.clone());
         }
     }
-    attempts
-        .into_iter()
-        .filter(|it| !it.call.name.is_empty())
-        .map(Rc::new)
-        .collect()
+    attempts.retain(|it| !it.call.name.is_empty());
+    attempts.into_iter().map(Rc::new).collect()
 }
 
 impl Attempt {
@@ -97,30 +74,31 @@ impl Attempt {
             Event::HasBackward => self.has_backward = true,
             Event::LookedUp(_) if self.call.is_remembered => {}
             Event::LookedUp(lookup) => self.lookups.push(lookup),
+            Event::Folder(folder) if folder.is_empty() => {}
             Event::Folder(folder) => self.folder = Some(folder),
             Event::Guarded(signature) => self.signature = Some(signature),
-            Event::MetLimit(limit) => {
-                self.limit = Some(Limit {
-                    most: limit.most.or(self.limit.and_then(|it| it.most)),
-                    ..limit
-                })
+            Event::MetLimit(Limit { most, is_fatal }) => {
+                let most = most.or(self.limit.and_then(|it| it.most));
+                self.limit = Some(Limit { most, is_fatal });
             }
             Event::Ended(_) if self.call.is_remembered => self.metrics = Some(Rc::default()),
             Event::Ended(metrics) => self.metrics = Some(metrics),
-            Event::CompiledBackward(seconds) => {
-                *self.backward_seconds.get_or_insert(0.0) += seconds
-            }
+            Event::CompiledBackward(time) => *self.backward_seconds.get_or_insert(0.0) += time,
         }
     }
 
-    pub fn lookups_in(&self, cache: Cache) -> impl Iterator<Item = &Rc<Looked>> {
+    /// What torch gave as its reasons.
+    pub fn stated(&self) -> impl Iterator<Item = &Difference> {
+        self.failures.iter().flat_map(|it| &it.differences)
+    }
+
+    pub fn lookups_in(&self, cache: Cache) -> impl Iterator<Item = &Rc<Key>> {
         self.lookups.iter().filter(move |it| it.cache == cache)
     }
 
     /// Whether that cache was asked, and had all that it was asked for.
     pub fn is_served_by(&self, cache: Cache) -> bool {
-        self.lookups_in(cache).next().is_some()
-            && self.lookups_in(cache).all(|it| it.state.is_hit())
+        self.lookups_in(cache).next().is_some() && self.lookups_in(cache).all(|it| it.is_hit())
     }
 
     /// From AOTAutograd's lookup to Inductor's. What comes before, such as hashing torch, a hit pays too.

@@ -1,67 +1,40 @@
 //! Finds the recompiles that torch makes by design: a size or a number turns dynamic, once.
 
-use std::collections::{HashMap, HashSet};
+use whymiss_model::Manner;
+use whymiss_report::CompileResult::{Failed, Unfinished};
 
-use whymiss_model::{Compile, Difference, Leaf, Manner, grouped};
-use whymiss_report::{ChangeKind, CompileResult};
-
-use super::attempt_of;
 use crate::guards::failure::MAX_REASONS;
-use crate::guards::traits;
+use crate::prelude::*;
+
+/// torch keeps such values static.
+const EXEMPT: [&str; 3] = [traits::PARAMETER, traits::OF_MODULE, traits::GLOBAL];
 
 /// Of one process.
 pub fn mark(compiles: &mut [Compile]) {
-    for places in grouped(0..compiles.len(), |&at| {
-        (compiles[at].function.clone(), compiles[at].era)
-    }) {
-        let all = Vec::from_iter(places.iter().map(|&at| &compiles[at]));
+    for mut all in grouped(compiles, |it| (it.function.clone(), it.era)) {
         let stuck = paths_that_stayed_static(&all);
-        let is_by_design = |(at, later): (usize, &&Compile)| {
-            let changes = Vec::from_iter(
-                all[..at]
-                    .iter()
-                    .rev()
-                    .take(MAX_REASONS)
-                    .map(|it| later.differences(it)),
-            );
-            let is_condition = |it: &Difference| {
-                it.sides
-                    .iter()
-                    .flatten()
-                    .any(|it| it.has(traits::CONDITION))
-            };
-            let mut earlier = changes.iter();
-            match (&later.signature, &later.stated) {
-                // An earlier compile was dynamic already, and still did not serve.
-                _ if changes
-                    .iter()
-                    .any(|it| !it.is_empty() && it.iter().all(is_condition)) =>
-                {
-                    false
-                }
-                // It was compared with nothing, or it never got as far as having guards.
-                (Some(_), None) => earlier.all(|it| !it.is_empty()),
-                (None, None) => {
-                    matches!(
-                        later.result,
-                        CompileResult::Failed | CompileResult::Unfinished
-                    ) || later.start.is_some()
-                }
-                (Some(_), _) => {
-                    earlier.any(|it| !it.is_empty() && it.iter().all(has_turned_dynamic))
-                }
-                (None, _) => earlier.any(|it| {
-                    !it.is_empty()
-                        && it
-                            .iter()
-                            .all(|it| may_turn_dynamic(it) && !stuck.contains(&*it.path))
-                }),
+        for at in 1..all.len() {
+            if is_by_design(all[at], &all[at.saturating_sub(MAX_REASONS)..at], &stuck) {
+                all[at].manner = Manner::ByDesign;
             }
-        };
-        let marks = Vec::from_iter(all.iter().enumerate().map(is_by_design));
-        for (at, _) in places.into_iter().zip(marks).skip(1).filter(|it| it.1) {
-            compiles[at].manner = Manner::ByDesign;
         }
+    }
+}
+
+fn is_by_design(later: &Compile, earlier: &[&mut Compile], stuck: &HashSet<Rc<str>>) -> bool {
+    let changes = Vec::from_iter(earlier.iter().map(|it| later.differences(it)));
+    let differs_only_in = |test: &dyn Fn(&Difference) -> bool| {
+        let mut changes = changes.iter();
+        changes.any(|it| !it.is_empty() && it.iter().all(test))
+    };
+    match (&later.signature, &later.stated) {
+        // An earlier compile was dynamic already, and still did not serve.
+        _ if differs_only_in(&|it| traits::on_either_side(it, traits::CONDITION)) => false,
+        // It was compared with nothing, or it never got as far as having guards.
+        (Some(_), None) => changes.iter().all(|it| !it.is_empty()),
+        (None, None) => matches!(later.result, Failed | Unfinished) || later.start.is_some(),
+        (Some(_), _) => differs_only_in(&has_turned_dynamic),
+        (None, _) => differs_only_in(&|it| may_turn_dynamic(it) && !stuck.contains(&it.path)),
     }
 }
 
@@ -84,33 +57,22 @@ pub fn may_turn_dynamic(difference: &Difference) -> bool {
     let [Some(a), Some(b)] = &difference.sides else {
         return false;
     };
-    let is_exempt = [traits::PARAMETER, traits::OF_MODULE, traits::GLOBAL]
-        .iter()
-        .any(|it| a.has(it));
+    let is_exempt = EXEMPT.iter().any(|it| a.has(it));
     !is_exempt && (a.has(traits::NUMBER) || a.has(traits::SIZE) && is_over_one(b))
 }
 
 fn is_over_one(size: &Leaf) -> bool {
-    size.plain()
-        .is_some_and(|it| it.shown.parse::<u64>().is_ok_and(|it| it > 1))
+    size.plain().and_then(|it| it.shown.parse::<u64>().ok()) > Some(1)
 }
 
 /// Those that two compiles each need at one value of their own.
-fn paths_that_stayed_static(compiles: &[&Compile]) -> HashSet<String> {
-    let (mut firsts, mut stuck) = (HashMap::new(), HashSet::new());
-    let failures = compiles
-        .iter()
-        .filter_map(|it| attempt_of(it))
-        .flat_map(|it| &it.failures);
-    for old in failures
-        .flat_map(|it| &it.differences)
-        .filter_map(|it| it.sides[0].as_ref())
-    {
-        if (!old.has(traits::SIZE) || is_over_one(old))
-            && *firsts.entry(&old.path).or_insert(old) != old
-        {
-            stuck.insert(old.path.to_string());
-        }
-    }
-    stuck
+fn paths_that_stayed_static(compiles: &[&mut Compile]) -> HashSet<Rc<str>> {
+    let mut firsts = HashMap::new();
+    let attempts = compiles.iter().filter_map(|it| attempt_of(it));
+    let values = attempts
+        .flat_map(Attempt::stated)
+        .flat_map(|it| &it.sides[0]);
+    let values = values.filter(|it| !it.has(traits::SIZE) || is_over_one(it));
+    let others = values.filter(|&it| *firsts.entry(&it.path).or_insert(it) != it);
+    others.map(|it| it.path.clone()).collect()
 }

@@ -1,41 +1,34 @@
 //! Decides which processes are one launch.
 
-use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::cmp::Reverse;
 
+use derive_more::{Deref, DerefMut};
 use whymiss_ingest::manifest::Captures;
 use whymiss_ingest::text::names;
-use whymiss_model::{Artefacts, agreed, distinct, grouped, paths};
+use whymiss_model::{Artefacts, Clock, RunKind, Start, agreed};
 
+use crate::prelude::*;
 use crate::read::{Process, Processes};
 
 /// The ranks of a job may first compile this many seconds apart.
 const RANKS_APART: f64 = 600.0;
 
-#[derive(Default)]
-pub struct Launch {
-    pub name: String,
-    pub origin: String,
-    pub is_captured: bool,
-    pub other_captures: Vec<String>,
-    pub times: Option<[f64; 2]>,
-    /// Each with whether a trace tells of it, and not only a log.
-    pub processes: Vec<(Process, bool)>,
-}
-
-struct Member {
+#[derive(Deref, DerefMut)]
+pub struct Member {
     /// Its file, or its capture.
     origin: Rc<str>,
-    /// The launch that its capture names.
-    run: Option<String>,
-    is_trace: bool,
-    process: Process,
+    /// The one that its capture names.
+    pub launch: Option<String>,
+    #[deref]
+    #[deref_mut]
+    pub process: Process,
 }
 
-pub fn among(artefacts: &Artefacts) -> Vec<Launch> {
-    let (captured, mut others): (Vec<_>, Vec<_>) = members(artefacts)
-        .into_iter()
-        .partition(|it| it.run.is_some());
+/// Each as a run that has no compiles yet, with its processes.
+pub fn among(artefacts: &Artefacts) -> Vec<(Run, Vec<Member>)> {
+    let mut others = members(artefacts);
+    let captured = Vec::from_iter(others.extract_if(.., |it| it.launch.is_some()));
+    let start = |it: &Member| it.times.map_or(0.0, |it| it[0]);
     others.sort_by(|a, b| start(a).total_cmp(&start(b)));
     let mut groups = Vec::<Vec<Member>>::new();
     for member in others {
@@ -44,141 +37,91 @@ pub fn among(artefacts: &Artefacts) -> Vec<Launch> {
             None => groups.push(vec![member]),
         }
     }
-    groups.extend(grouped(captured, |it| it.run.clone()));
-    let mut counts = HashMap::<String, u32>::new();
-    let named = |mut launch: Launch| {
-        let count = counts
-            .entry(launch.origin.clone())
-            .and_modify(|it| *it += 1)
-            .or_insert(1);
-        launch.name = if *count > 1 {
-            format!("{} (run {count})", launch.origin)
-        } else {
-            launch.origin.clone()
-        };
-        launch
-    };
-    groups.into_iter().map(launch).map(named).collect()
+    groups.extend(grouped(captured, |it| it.launch.clone()));
+    let mut launches = Vec::from_iter(groups.into_iter().map(launch));
+    for alike in grouped(&mut launches, |it| it.0.origin.clone()) {
+        for ((run, _), number) in alike.into_iter().skip(1).zip(2..) {
+            run.name += &format!(" (run {number})");
+        }
+    }
+    launches
 }
 
 /// Each process once, from the fullest of the files that tell of it.
 fn members(artefacts: &Artefacts) -> Vec<Member> {
-    let captures = Captures::among(artefacts);
-    let mut pieces = Vec::new();
+    let (captures, mut pieces) = (Captures::among(artefacts), Vec::new());
     for file in artefacts.of::<Processes>() {
-        let capture = captures.around(file.folder()).filter(|_| file.is_trace);
-        let named_rank = names::rank_within(file.file_name()).filter(|_| capture.is_none());
-        pieces.extend(file.all.iter().map(|it| Member {
-            origin: capture.map_or(file.path.clone(), |it| it.0.into()),
-            run: capture.map(|it| it.1.run.clone()),
-            is_trace: file.is_trace,
-            process: Process {
-                rank: it.rank.or(named_rank),
-                ..it.clone()
-            },
-        }));
+        let capture = captures.around(file.folder());
+        let rank = names::rank_within(file.file_name());
+        for mut process in file.0.iter().cloned() {
+            let capture = capture.filter(|_| process.is_traced);
+            process.rank = process.rank.or(rank.filter(|_| capture.is_none()));
+            pieces.push(Member {
+                origin: capture.map_or(file.path.clone(), |it| it.0.into()),
+                launch: capture.map(|it| it.1.run.clone()),
+                process,
+            });
+        }
     }
-    let whole = grouped(pieces, |it| {
-        (
-            it.origin.clone(),
-            it.process.pid,
-            it.process.rank.filter(|_| !it.is_trace),
-        )
-    });
-    let mut all = Vec::from_iter(
-        whole
-            .into_iter()
-            .filter_map(|it| it.into_iter().reduce(joined)),
-    );
-    all.sort_by_key(|it| {
-        std::cmp::Reverse((it.run.is_some(), it.is_trace, it.process.events.len()))
-    });
+    let identity = |it: &Member| (it.origin.clone(), it.pid, it.rank.filter(|_| !it.is_traced));
+    let whole = grouped(pieces, identity).into_iter();
+    let mut all = Vec::from_iter(whole.filter_map(|it| it.into_iter().reduce(joined)));
+    all.sort_by_key(|it| Reverse((it.launch.is_some(), it.is_traced, it.events.len())));
     let mut seen = HashMap::<_, Vec<[f64; 2]>>::new();
     all.retain(|it| {
-        let Some(times) = it.process.times.filter(|_| it.process.pid != 0) else {
-            return true;
-        };
-        let known = seen.entry((it.process.pid, it.process.rank)).or_default();
-        let is_new = !known.iter().any(|other| gap(*other, times) <= 0.0);
-        known.push(times);
-        is_new
+        let known = seen.entry((it.pid, it.rank)).or_default();
+        let times = it.times.filter(|_| it.pid != 0);
+        let is_new = times.is_none_or(|own| known.iter().all(|&other| gap(other, own) > 0.0));
+        known.extend(times);
+        is_new && !it.is_empty()
     });
-    all.retain(|it| !it.process.events.is_empty() || it.process.has_unnamed_limit);
     all.sort_by(|a, b| paths::compare(&a.origin, &b.origin));
     all
 }
 
-fn joined(mut first: Member, next: Member) -> Member {
-    let (all, next) = (&mut first.process, next.process);
+fn joined(mut all: Member, next: Member) -> Member {
+    let next = next.process;
     all.events.extend(next.events);
     (all.rank, all.release) = (next.rank.or(all.rank), all.release.take().or(next.release));
-    all.times = span([all.times, next.times]);
-    first
+    all.times = span([all.times, next.times].into_iter().flatten());
+    all
 }
 
 fn belongs(member: &Member, group: &[Member]) -> bool {
     // The members are in order of time, so the latest ones decide.
-    let last = &group[group.len() - 1];
-    let apart = member
-        .process
-        .times
-        .zip(span(group.iter().rev().take(64).map(|it| it.process.times)))
-        .map(|(a, b)| gap(a, b));
-    match member.process.rank.zip(last.process.rank) {
-        Some((rank, _))
-            if group
-                .iter()
-                .rev()
-                .take(1 << 14)
-                .all(|it| it.process.rank != Some(rank)) =>
-        {
-            apart.is_none_or(|it| it < RANKS_APART)
-        }
-        _ => {
-            paths::folder(&member.origin) == paths::folder(&last.origin)
-                && apart.is_some_and(|it| it < 0.0)
-        }
+    let (last, latest) = (&group[group.len() - 1], group.iter().rev());
+    let times = span(latest.clone().take(64).filter_map(|it| it.times));
+    let apart = member.times.zip(times).map(|(a, b)| gap(a, b));
+    let have_ranks = member.rank.is_some() && last.rank.is_some();
+    if have_ranks && latest.take(1 << 14).all(|it| it.rank != member.rank) {
+        return apart.is_none_or(|it| it < RANKS_APART);
     }
+    paths::folder(&member.origin) == paths::folder(&last.origin) && apart.is_some_and(|it| it < 0.0)
 }
 
-fn launch(mut members: Vec<Member>) -> Launch {
-    members.sort_by_key(|it| it.process.rank);
-    let origins = Vec::from_iter(distinct(members.iter().map(|it| it.origin.to_string())));
-    let is_captured = members[0].run.is_some();
-    let folder = agreed(origins.iter().map(|it| paths::folder(it)))
-        .filter(|it| origins.len() > 1 && !is_captured && !it.is_empty());
-    let has_ranks = HashSet::<_>::from_iter(members.iter().map(|it| it.process.rank)).len() > 1;
+fn launch(mut members: Vec<Member>) -> (Run, Vec<Member>) {
+    members.sort_by_key(|it| it.rank);
     // The workers of a launch may have no rank of their own.
-    members
-        .iter_mut()
-        .filter(|_| has_ranks)
-        .for_each(|it| it.process.rank = it.process.rank.or(Some(0)));
-    Launch {
-        origin: folder.unwrap_or(&origins[0]).into(),
-        other_captures: if is_captured {
-            origins[1..].to_vec()
-        } else {
-            Vec::new()
-        },
-        is_captured,
-        times: span(members.iter().map(|it| it.process.times)),
-        processes: members
-            .into_iter()
-            .map(|it| (it.process, it.is_trace))
-            .collect(),
-        ..Launch::default()
+    if members.iter().any(|it| it.rank.is_some()) {
+        members
+            .iter_mut()
+            .for_each(|it| it.rank = it.rank.or(Some(0)));
     }
+    let origins = Vec::from_iter(members.iter().map(|it| it.origin.to_string()).unique());
+    let is_captured = members[0].launch.is_some();
+    let folder = agreed(origins.iter().map(|it| paths::folder(it)));
+    let folder = folder.filter(|it| origins.len() > 1 && !is_captured && !it.is_empty());
+    let mut run = Run::new(folder.unwrap_or(&origins[0]), RunKind::Launch, Vec::new());
+    if is_captured {
+        run.extent.other_captures = origins[1..].to_vec();
+    }
+    let (clock, times) = (Clock::Yearless, members.iter().filter_map(|it| it.times));
+    run.extent.start = Start::earliest(times.map(|[seconds, _]| Start { clock, seconds }));
+    (run, members)
 }
 
-fn start(member: &Member) -> f64 {
-    member.process.times.map_or(0.0, |it| it[0])
-}
-
-fn span(times: impl IntoIterator<Item = Option<[f64; 2]>>) -> Option<[f64; 2]> {
-    times
-        .into_iter()
-        .flatten()
-        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+fn span(times: impl Iterator<Item = [f64; 2]>) -> Option<[f64; 2]> {
+    times.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
 /// Negative if they overlap.

@@ -1,41 +1,22 @@
 //! Makes the lookups of a compile, each with its tree from the hashed bytes or else from the trace.
 
-use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
-
 use whymiss_ingest::manifest::Captures;
-use whymiss_model::{
-    Artefacts, Budget, Compile, Inspected, LOOKUP_SIZE, Located, Program, Run, RunKind,
-};
-use whymiss_report::{Flag, Lookup, Outcome, Source, Verification};
+use whymiss_model::{Artefacts, Budget, Inspected, LOOKUP_SIZE, Located, Program, RunKind};
+use whymiss_report::{Flag, Lookup, Verification};
 
-use super::attempts::Attempt;
 use crate::about::TORCH_COMPILE;
-use crate::causes::caches;
-use crate::key::component::{
-    self, AUTOGRAD_CONFIG, COMMS_CONFIG, Component, Components, GRAPH, INDUCTOR_CONFIG, INPUTS,
-};
+use crate::causes::caches::{backward_never_run, stored_guard_failed};
+use crate::key::flags;
 use crate::key::hashed::{Hashed, Known};
 use crate::key::variables::Table;
-use crate::key::{Cache, flags};
-use crate::read::{Looked, Process};
+use crate::prelude::*;
+use crate::read::Process;
 
 /// About what a flag or a component takes in memory.
 const PART_SIZE: usize = 400;
 
-/// One key, as far as it is known.
-#[derive(Clone)]
-pub struct Key {
-    pub cache: Cache,
-    pub key: Option<String>,
-    pub components: Components,
-    pub hashed: Option<Rc<Hashed>>,
-    /// `None` for bytes alone.
-    pub looked: Option<Rc<Looked>>,
-}
-
 /// A lookup, with the other lookups of its compile.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct TorchLookup {
     pub keys: Rc<[Key]>,
     pub place: usize,
@@ -45,7 +26,9 @@ pub struct TorchLookup {
     pub rank: Option<u32>,
 }
 
+#[derive(Default)]
 pub struct Inspector {
+    /// Those outside captures.
     files: Vec<Located<Hashed>>,
     by_key: HashMap<String, Rc<Hashed>>,
     used: HashSet<String>,
@@ -56,35 +39,26 @@ pub struct Inspector {
 
 impl Inspector {
     pub fn new(artefacts: &Artefacts) -> Self {
-        let files = Vec::from_iter(artefacts.of::<Hashed>());
-        let by_key = files
-            .iter()
-            .map(|it| (it.key.clone(), it.artefact.clone()))
-            .collect();
-        let captures = Captures::among(artefacts);
-        let files = files
-            .into_iter()
-            .filter(|it| captures.around(it.folder()).is_none())
-            .collect();
-        Self {
-            files,
-            by_key,
-            used: HashSet::new(),
-            components: Known::new(),
-            flags: HashMap::new(),
+        let (mut new, captures) = (Self::default(), Captures::among(artefacts));
+        for file in artefacts.of::<Hashed>() {
+            new.by_key.insert(file.key.clone(), file.artefact.clone());
+            if captures.around(file.folder()).is_none() {
+                new.files.push(file);
+            }
         }
+        new
     }
 
+    /// With about how many more bytes they take.
     pub fn lookups(
         &mut self,
-        attempt: Rc<Attempt>,
+        attempt: &Rc<Attempt>,
         compile: &Compile,
         process: &Process,
-        mut admits: impl FnMut(usize) -> bool,
-    ) -> Vec<Inspected> {
+    ) -> (Vec<Inspected>, usize) {
         let before = self.size();
-        let made = attempt.lookups.iter().filter(|it| !it.state.is_bypass());
-        let keys: Rc<[Key]> = made.map(|it| self.key(it)).collect();
+        let made = attempt.lookups.iter().filter(|it| !it.is_bypass());
+        let keys: Rc<[Key]> = made.map(|it| self.with_bytes(Key::clone(it))).collect();
         let lookup = |place| TorchLookup {
             keys: keys.clone(),
             place,
@@ -93,94 +67,49 @@ impl Inspector {
             release: process.release.clone(),
             rank: process.rank,
         };
-        let mut lookups = Vec::from_iter((0..keys.len()).map(|it| self.inspect(lookup(it))));
+        let lookups = (0..keys.len()).map(|it| self.inspect(lookup(it))).collect();
         let entries: usize = keys.iter().map(|it| it.components.len()).sum();
-        if !admits(self.size() - before + entries * PART_SIZE) {
-            lookups.clear();
-        }
-        lookups
+        (lookups, self.size() - before + entries * PART_SIZE)
     }
 
     /// Bytes that no trace speaks of are a lookup each.
     pub fn runs_of_unused_bytes(mut self, budget: &mut Budget) -> Vec<Run> {
-        let mut runs = Vec::new();
-        for file in std::mem::take(&mut self.files) {
-            if self.used.contains(&file.key) {
-                continue;
-            }
-            let (before, components) = (self.size(), file.components(&mut self.components));
-            let key = Key {
-                cache: file.cache,
-                key: Some(file.key.clone()),
-                components,
-                hashed: Some(file.artefact.clone()),
-                looked: None,
-            };
+        let mut files = std::mem::take(&mut self.files);
+        files.retain(|it| !self.used.contains(&it.key));
+        let runs = files.into_iter().map_while(|file| {
+            let before = self.size();
+            let key = Key::default().with_bytes(file.artefact, &mut self.components);
             let lookup = self.inspect(TorchLookup {
                 keys: [key].into(),
-                place: 0,
-                attempt: Rc::default(),
                 function: "the graph".into(),
-                release: None,
-                rank: None,
+                ..TorchLookup::default()
             });
-            if !budget.admits(LOOKUP_SIZE + self.size() - before, &file.path) {
-                break;
-            }
-            runs.push(Run::new(&file.path, RunKind::Launch, vec![lookup]));
-        }
-        runs
+            let is_admitted = budget.admits(LOOKUP_SIZE + self.size() - before, &file.path);
+            is_admitted.then(|| Run::new(&file.path, RunKind::Launch, vec![lookup]))
+        });
+        runs.collect()
     }
 
     fn size(&self) -> usize {
         (self.components.len() + self.flags.len() * 700) * PART_SIZE
     }
 
-    fn key(&mut self, looked: &Rc<Looked>) -> Key {
-        let key = looked.state.key.clone();
-        let hashed = key.as_ref().and_then(|it| self.by_key.get(it)).cloned();
-        self.used.extend(key.clone().filter(|_| hashed.is_some()));
-        let components = hashed.as_ref().map_or_else(
-            || looked.components.clone(),
-            |it| it.components(&mut self.components),
-        );
-        Key {
-            cache: looked.cache,
-            key,
-            components,
-            hashed,
-            looked: Some(looked.clone()),
-        }
+    fn with_bytes(&mut self, logged: Key) -> Key {
+        let Some(hashed) = logged.key.as_ref().and_then(|it| self.by_key.get(it)) else {
+            return logged;
+        };
+        self.used.insert(hashed.key.clone());
+        logged.with_bytes(hashed.clone(), &mut self.components)
     }
 
     fn inspect(&mut self, lookup: TorchLookup) -> Inspected {
-        let configs = [INDUCTOR_CONFIG, COMMS_CONFIG, AUTOGRAD_CONFIG]
-            .map(|it| lookup.own().find(it).map(Rc::as_ptr));
-        let flags = self
-            .flags
-            .entry(configs)
-            .or_insert_with(|| lookup.flags())
-            .clone();
-        let findings = caches::of_lookup(&lookup);
-        Inspected {
-            findings,
-            ..lookup.inspected(flags)
-        }
-    }
-}
-
-impl Key {
-    pub fn find(&self, name: &str) -> Option<&Rc<Component>> {
-        component::find(&self.components, name)
-    }
-
-    pub fn is_backward(&self) -> bool {
-        self.find("fx_kwargs[is_backward]")
-            .is_some_and(|it| it.text == "True")
-    }
-
-    pub fn is_miss(&self) -> bool {
-        self.looked.as_ref().is_some_and(|it| !it.state.is_hit())
+        let configs = flags::CONFIGS.map(|it| lookup.own().find(it).map(Rc::as_ptr));
+        let flags = self.flags.entry(configs).or_insert_with(|| lookup.flags());
+        let mut findings = Vec::from_iter(backward_never_run::detect(&lookup));
+        findings.extend(stored_guard_failed::detect(&lookup));
+        let mut inspected = lookup.inspected(flags.clone());
+        inspected.findings = findings;
+        inspected
     }
 }
 
@@ -194,17 +123,14 @@ impl TorchLookup {
     }
 
     pub fn flags(&self) -> Rc<Vec<Flag>> {
-        Rc::new(flags::explain(&self.own().components, self.table()))
+        Rc::new(flags::explain(self.own(), self.table()))
     }
 
     /// AOTAutograd stores its entry only once the backward graph is compiled.
     pub fn awaits_backward(&self) -> bool {
-        let has_compiled =
-            self.attempt.backward_seconds.is_some() || self.keys.iter().any(Key::is_backward);
-        self.own().cache == Cache::Autograd
-            && self.own().is_miss()
-            && self.attempt.has_backward
-            && !has_compiled
+        let (own, attempt) = (self.own(), &self.attempt);
+        let has_run = attempt.backward_seconds.is_some() || self.keys.iter().any(Key::is_backward);
+        own.cache == Cache::Autograd && own.is_miss() && attempt.has_backward && !has_run
     }
 
     pub fn inspected(self, flags: Rc<Vec<Flag>>) -> Inspected {
@@ -214,49 +140,41 @@ impl TorchLookup {
             Cache::FxGraph if own.is_backward() => "Inductor, backward",
             Cache::FxGraph => "Inductor",
         };
-        let (key_source, verification) = match (&own.hashed, &own.looked) {
-            (Some(_), looked) => (
-                Source::Captured,
-                looked.as_ref().map(|_| Verification::Verified),
-            ),
-            (None, _) if own.key.is_some() => (Source::Logged, None),
-            _ => (Source::Unknown, None),
-        };
+        let is_verified = own.hashed.is_some() && (own.is_hit() || own.is_miss());
         let lookup = Lookup {
             release: self.release.as_deref().map(Into::into),
             rank: self.rank,
             module: Some(format!("{} ({layer})", self.function)),
             key: own.key.clone(),
-            key_source,
-            verification,
-            outcome: match &own.looked {
-                None => Outcome::Unknown,
-                Some(_) if self.awaits_backward() => Outcome::NotWritten,
-                Some(_) if own.is_miss() => Outcome::Miss,
-                Some(_) => Outcome::Hit,
+            key_source: match (&own.hashed, &own.key) {
+                (Some(_), _) => Source::Captured,
+                (None, Some(_)) => Source::Logged,
+                (None, None) => Source::Unknown,
+            },
+            verification: is_verified.then_some(Verification::Verified),
+            outcome: match own.is_miss() {
+                true if self.awaits_backward() => Outcome::NotWritten,
+                true => Outcome::Miss,
+                false if own.is_hit() => Outcome::Hit,
+                false => Outcome::Unknown,
             },
             entries: own.components.iter().map(|it| it.to_entry()).collect(),
             flags,
             ..Lookup::default()
         };
         // An AOTAutograd key with no components is known by the forward graph that it led to.
-        let described = [own]
-            .into_iter()
-            .chain(&*self.keys)
-            .find(|it| !it.components.is_empty());
-        let inputs = described.and_then(|it| it.find(INPUTS));
+        let mut keys = std::iter::once(own).chain(&*self.keys);
+        let described = keys.find(|it| !it.components.is_empty()).unwrap_or(own);
+        let (graph, inputs) = (described.find(GRAPH), described.find(INPUTS));
+        let inputs = inputs.map(|it| it.children.iter().map(|it| &it.digest));
         let program = Program {
             cache: layer,
-            outline: described
-                .and_then(|it| it.find(GRAPH))
-                .map(|it| Program::outline_of([&it.digest])),
-            signature: inputs
-                .map(|it| Program::outline_of(it.children.iter().map(|it| &it.digest))),
+            outline: graph.map(|it| Program::outline_of([&it.digest])),
+            signature: inputs.map(Program::outline_of),
             ..Program::default()
         };
-        Inspected {
-            program,
-            ..Inspected::new(&TORCH_COMPILE, lookup, self)
-        }
+        let mut inspected = Inspected::new(&TORCH_COMPILE, lookup, self);
+        inspected.program = program;
+        inspected
     }
 }

@@ -1,14 +1,14 @@
 //! The reason that torch gives for one earlier compile: the first of its guards that failed.
 
-use std::rc::Rc;
 use std::sync::LazyLock;
 
 use whymiss_ingest::text::grammar::{Grammar, Phrase};
-use whymiss_model::{Difference, Leaf, Value};
-use whymiss_report::ChangeKind::{self, *};
+use whymiss_model::{Plain, Value};
+use whymiss_report::ChangeKind::*;
 
-use super::guard::{self, plain};
-use super::{source, traits, tree};
+use super::guard::{self, marked, plain};
+use super::{source, tree};
+use crate::prelude::*;
 
 /// Reasons come newest first, and only the latest compiles are compared.
 pub const MAX_REASONS: usize = 16;
@@ -57,220 +57,140 @@ pub struct Failure {
 
 /// Splits `3/7: REASON` into the earlier compile's number and the rest.
 pub fn numbered(text: &str) -> (Option<u32>, &str) {
-    let number = |id: &str| {
-        id.trim()
-            .rsplit_once('/')
-            .filter(|it| !it.0.contains(' '))?
-            .1
-            .parse()
-            .ok()
-    };
-    let found = text
-        .split_once(':')
-        .and_then(|(id, rest)| Some((Some(number(id)?), rest.trim())));
-    found.unwrap_or((None, text.trim()))
+    if let Some((id, rest)) = text.split_once(':')
+        && let Some((frame, number)) = id.trim().rsplit_once('/')
+        && let (false, Ok(number)) = (frame.contains(' '), number.parse())
+    {
+        return (Some(number), rest.trim());
+    }
+    (None, text.trim())
 }
 
 impl Failure {
     pub fn parse(text: &str, against: u32) -> Self {
         let text = text.lines().next().unwrap_or_default().trim_start();
         let test = guard::without_comment(text);
-        let mut differences = of_form(test)
-            .or_else(|| of_guard(test, text))
-            .unwrap_or_else(|| vec![as_given(test)]);
-        differences
-            .iter_mut()
-            .for_each(|it| it.against = Some(against));
-        let place = text[test.len().min(text.len())..]
-            .rsplit("# ")
-            .next()
-            .and_then(|it| it.split_once(" in "));
-        let place = place
-            .map(|it| it.0)
-            .filter(|it| it.contains(':') && !it.contains(['(', ' ']) && !it.contains("_dynamo/"));
+        let known = of_form(test).or_else(|| Some(vec![of_guard(test, text)?]));
+        let mut differences = known.unwrap_or_else(|| vec![as_given(test)]);
+        for it in &mut differences {
+            it.against = Some(against);
+        }
         Self {
             differences,
-            used_at: place
-                .and_then(|it| it.rsplit(['/', '\\']).next())
-                .map(Into::into),
+            used_at: place_in(&text[test.len()..]).map(Into::into),
         }
     }
 }
 
-fn change(path: &str, kind: ChangeKind, values: [Option<&str>; 2], traits: &[&str]) -> Difference {
-    Difference::stated(
-        path,
-        kind,
-        values.map(|it| Some(Value::Plain(plain(kind, it?.trim(), traits)))),
-    )
+fn place_in(comment: &str) -> Option<&str> {
+    let place = comment.rsplit("# ").next()?.split_once(" in ")?.0;
+    let is_place = place.contains(':') && !place.contains(['(', ' ']);
+    let is_users = is_place && !place.contains("_dynamo/");
+    place.rsplit(['/', '\\']).next().filter(|_| is_users)
+}
+
+fn change(path: &str, kind: ChangeKind, values: [&str; 2], traits: &[&str]) -> Difference {
+    let values = values.map(|it| Some(Value::Plain(plain(kind, it.trim(), traits))));
+    Difference::stated(path, kind, values)
 }
 
 fn of_form(text: &str) -> Option<Vec<Difference>> {
-    let (form, [source, a, b, c]) = FORMS.read(text)?;
-    let source = source.trim();
-    let path = source::path(
-        source
-            .strip_prefix('\'')
-            .and_then(|it| it.split_once("' ").map(|it| it.0).or(it.strip_suffix('\'')))
-            .unwrap_or(source)
-            .trim_end_matches('\''),
-    );
-    let both = |path: &str, kind, [old, new]: [&str; 2], traits: &[&str]| {
-        change(path, kind, [Some(old), Some(new)], traits)
+    let (form, blanks) = FORMS.read(text)?;
+    let [source, a, b, c] = blanks.each_ref().map(|it| it.trim());
+    let quoted = source.strip_prefix('\'');
+    let quoted = quoted.and_then(|it| it.split_once("' ").map(|it| it.0).or(it.strip_suffix('\'')));
+    let path = source::path(quoted.unwrap_or(source).trim_end_matches('\''));
+    let of = |part: &str, kind, values: [&str; 2], traits: &[&str]| {
+        change(&format!("{path}{part}"), kind, values, traits)
     };
     Some(vec![match form {
         Form::Size => {
             let all = [traits::SIZE, traits::PARAMETER];
-            let new = c.split('.').next()?;
-            both(
-                &format!("{path}.shape[{}]", a.trim()),
-                Shape,
-                [&b, new],
-                &all[..=usize::from(c.contains("on a parameter"))],
-            )
+            let traits = &all[..=usize::from(c.contains("on a parameter"))];
+            let sizes = [b, c.split('.').next()?];
+            of(&format!(".shape[{a}]"), Shape, sizes, traits)
         }
-        Form::Rank => both(&format!("{path}.ndim"), Shape, [&a, &b], &[traits::RANK]),
-        Form::Type => both(&path, Dtype, [dtype(&a), dtype(&b)], &[]),
-        Form::Stride => both(
-            &format!("{path}.stride()[{}]", a.trim()),
-            Placement,
-            [&b, &c],
-            &[],
-        ),
-        Form::Device => both(&format!("{path}.device"), Placement, [&a, &b], &[]),
+        Form::Rank => of(".ndim", Shape, [a, b], &[traits::RANK]),
+        Form::Type => of("", Dtype, [a, b].map(dtype), &[]),
+        Form::Stride => of(&format!(".stride()[{a}]"), Placement, [b, c], &[]),
+        Form::Device => of(".device", Placement, [a, b], &[]),
         Form::RequiresGrad => {
-            let values = if a.trim().starts_with('0') {
-                ["False", "True"]
-            } else {
-                ["True", "False"]
-            };
-            both(
-                &format!("{path}.requires_grad"),
-                Static,
-                values,
-                &[traits::REQUIRES_GRAD],
-            )
+            let mut values = ["True", "False"];
+            values.rotate_left(a.starts_with('0').into());
+            of(".requires_grad", Static, values, &[traits::REQUIRES_GRAD])
         }
-        Form::Keys => match [&a, &b].map(|it| it.split(',').next().unwrap_or_default()) {
+        Form::Keys => match [a, b].map(|it| it.split(',').next().unwrap_or_default()) {
+            [old, new] if old != new => of(".device", Placement, [old, new], &[]),
             // The other keys tell inference mode and autocast.
-            [old, new] if old == new => {
-                both(&format!("the dispatch keys of {path}"), Mode, [&a, &b], &[])
-            }
-            devices => both(&format!("{path}.device"), Placement, devices, &[]),
+            _ => change(&format!("the dispatch keys of {path}"), Mode, [a, b], &[]),
         },
-        Form::NoTensor => both(
-            &path,
-            Structure,
-            ["Tensor", a.split('\'').nth_back(1).unwrap_or(&a)],
-            &[],
-        ),
-        Form::ZeroOrOne if text.starts_with('2') && !source.contains(' ') => both(
-            &path.replace(".size()", ".shape"),
-            Shape,
-            ["2 or more", "0 or 1"],
-            &[traits::SIZE],
-        ),
-        Form::ZeroOrOne => return None,
-        Form::State => {
-            let names = source.split_whitespace().map(|it| {
-                if it.starts_with("autocast") {
-                    "autocast"
-                } else {
-                    it
-                }
-            });
-            return Some(
-                names
-                    .map(|it| Difference::stated(it, tree::kind_of_state(it), [None, None]))
-                    .collect(),
-            );
+        Form::NoTensor => {
+            let class = a.split('\'').nth_back(1).unwrap_or(a);
+            of("", Structure, ["Tensor", class], &[])
         }
-        Form::Missing => both(&path, Structure, ["present", "missing"], &[traits::KEYS]),
-        Form::Deallocated => both(&path, Object, ["deallocated"; 2], &[traits::DEALLOCATED]),
+        Form::ZeroOrOne if !text.starts_with('2') || source.contains(' ') => return None,
+        Form::ZeroOrOne => {
+            let path = path.replace(".size()", ".shape");
+            change(&path, Shape, ["2 or more", "0 or 1"], &[traits::SIZE])
+        }
+        Form::State => return Some(source.split_whitespace().map(of_state).collect()),
+        Form::Missing => of("", Structure, ["present", "missing"], &[traits::KEYS]),
+        Form::Deallocated => of("", Object, ["deallocated"; 2], &[traits::DEALLOCATED]),
         Form::Backend => Difference::stated("the backend", Function, [None, None]),
     }])
 }
 
-fn of_guard(test: &str, whole: &str) -> Option<Vec<Difference>> {
-    let (source, guard) = guard::parse(test).filter(|it| {
-        ![".size()", ".stride()", "hasattr("]
-            .iter()
-            .any(|part| it.0.contains(part))
-    })?;
-    let Leaf {
-        path,
-        value: Value::Plain(mut old),
-        ..
-    } = guard.leaf(source)
-    else {
-        return None;
+fn of_state(name: &str) -> Difference {
+    let is_autocast = name.starts_with("autocast");
+    let name = if is_autocast { "autocast" } else { name };
+    Difference::stated(name, tree::kind_of_state(name), [None, None])
+}
+
+fn of_guard(test: &str, whole: &str) -> Option<Difference> {
+    let is_value = |source: &str| !source::has_sizes(source) && !source.contains("hasattr(");
+    let (source, guard) = guard::parse(test).filter(|it| is_value(it.0))?;
+    let is_of_module = whole.contains("integer attributes of the nn.Module");
+    let old = marked(guard.value(source), traits::OF_MODULE, is_of_module);
+    let opposite = match &*old.shown {
+        "True" => Some("False"),
+        "False" => Some("True"),
+        "present" => Some("missing"),
+        "missing" => Some("present"),
+        _ => None,
     };
-    if whole.contains("integer attributes of the nn.Module") {
-        old.traits = old
-            .traits
-            .iter()
-            .cloned()
-            .chain([traits::OF_MODULE.into()])
-            .collect();
-    }
-    let opposite = [["True", "False"], ["present", "missing"]]
-        .into_iter()
-        .find_map(|it| Some(it[1 - it.iter().position(|it| **it == *old.shown)?]));
-    let new = opposite.map(|it| {
-        Value::Plain(whymiss_model::Plain {
-            shown: it.into(),
-            ..old.clone()
-        })
-    });
-    Some(vec![Difference::stated(
-        &path,
-        old.kind,
-        [Some(Value::Plain(old)), new],
-    )])
+    let (kind, rest) = (old.kind, old.clone());
+    let new = opposite.map(Rc::from).map(|shown| Plain { shown, ..rest });
+    let values = [Some(old), new].map(|it| it.map(Value::Plain));
+    Some(Difference::stated(&guard.path(source), kind, values))
 }
 
 /// A test of sizes is known by its words. Anything else is shown as torch gave it.
 fn as_given(test: &str) -> Difference {
-    let test = source::path(test);
+    let test = &*source::path(test);
+    let condition = &[traits::CONDITION];
     match test.split_once(".stride()") {
-        Some((tensor, _)) => {
-            Difference::stated(&format!("{tensor}.stride()"), Placement, [None, None])
+        Some((it, _)) => Difference::stated(&format!("{it}.stride()"), Placement, [None, None]),
+        None if test.contains(".size()") => {
+            change("a condition on sizes", Shape, [test; 2], condition)
         }
-        None if test.contains(".size()") => change(
-            "a condition on sizes",
-            Shape,
-            [Some(&test); 2],
-            &[traits::CONDITION],
-        ),
-        None => change(
-            "a guard",
-            Other,
-            [Some(
-                Some(&*test)
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or("(torch gave no reason)"),
-            ); 2],
-            &[],
-        ),
+        None if test.is_empty() => change("a guard", Other, ["(torch gave no reason)"; 2], &[]),
+        None => change("a guard", Other, [test; 2], &[]),
     }
 }
 
 /// C++ has names of its own for the common ones.
 fn dtype(name: &str) -> &str {
-    let names = [
-        ("Float", "float32"),
-        ("Double", "float64"),
-        ("Half", "float16"),
-        ("BFloat16", "bfloat16"),
-        ("Long", "int64"),
-        ("Int", "int32"),
-        ("Short", "int16"),
-        ("Char", "int8"),
-        ("Byte", "uint8"),
-        ("Bool", "bool"),
-    ];
-    names
-        .into_iter()
-        .find(|it| it.0 == name.trim())
-        .map_or(name, |it| it.1)
+    match name {
+        "Float" => "float32",
+        "Double" => "float64",
+        "Half" => "float16",
+        "BFloat16" => "bfloat16",
+        "Long" => "int64",
+        "Int" => "int32",
+        "Short" => "int16",
+        "Char" => "int8",
+        "Byte" => "uint8",
+        "Bool" => "bool",
+        _ => name,
+    }
 }

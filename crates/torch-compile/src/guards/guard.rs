@@ -1,28 +1,14 @@
 //! What one guard requires of one value.
 
-use std::rc::Rc;
+use whymiss_model::{Plain, Value};
+use whymiss_report::ChangeKind::*;
 
-use whymiss_model::{Leaf, Plain, Value, words};
-use whymiss_report::ChangeKind::{self, *};
-
-use super::{source, traits};
-use crate::python;
+use super::source;
+use crate::prelude::*;
 
 const MAX_SHOWN: usize = 200;
-const MODES: [&str; 7] = [
-    "train",
-    "training",
-    "eval",
-    "evaluation",
-    "test",
-    "valid",
-    "validation",
-];
-const PLAIN_TYPES: [&str; 3] = [
-    "torch.Tensor",
-    "torch.nn.parameter.Parameter",
-    "numpy.ndarray",
-];
+const MODES: &str = "train training eval evaluation test valid validation";
+const PLAIN_TYPES: &str = "torch.Tensor torch.nn.parameter.Parameter numpy.ndarray";
 
 pub enum Guard<'a> {
     Equals(&'a str),
@@ -43,157 +29,116 @@ pub fn without_comment(text: &str) -> &str {
 
 /// Gives the source that it is about, too.
 pub fn parse(text: &str) -> Option<(&str, Guard<'_>)> {
-    let (test, is_negated) = text
-        .strip_prefix("not ")
-        .map_or((text, false), |it| (it, true));
-    if let Some((arguments, _)) = python::call(test, "___dict_contains") {
-        return Some((
-            arguments.get(1)?,
-            Guard::Contains(arguments[0], !is_negated),
-        ));
+    let negated = text.strip_prefix("not ");
+    let test = negated.unwrap_or(text);
+    if let Some((it, _)) = python::call(test, "___dict_contains") {
+        return Some((it.get(1)?, Guard::Contains(it[0], negated.is_none())));
     }
-    for name in ["___check_type_id", "___check_obj_id"] {
-        if let Some((arguments, after)) = python::call(text, name) {
-            let (id, class) = (*arguments.get(1)?, after.split('\'').nth(1));
-            return Some((
-                arguments[0],
-                if name.contains("type") {
-                    Guard::Type(id, class)
-                } else {
-                    Guard::Identity(id, class)
-                },
-            ));
-        }
+    if let Some((it, after)) = python::call(text, "___check_type_id") {
+        return Some((it[0], Guard::Type(it.get(1)?, after.split('\'').nth(1))));
+    }
+    if let Some((it, after)) = python::call(text, "___check_obj_id") {
+        return Some((it[0], Guard::Identity(it.get(1)?, after.split('\'').nth(1))));
     }
     let Some((subject, rest)) = python::split_once(test, " ") else {
-        return is_negated.then_some((test, Guard::Length("0")));
+        return Some((negated?, Guard::Length("0")));
     };
-    let value = rest
-        .strip_prefix("== ")
-        .or(rest.strip_prefix("is ").filter(|it| *it == "None"))?;
-    let is_literal =
-        !value.contains("L['") && !value.contains(".size()") && !value.contains(".stride()");
-    if is_negated || !is_literal || subject.starts_with('(') {
-        return None;
+    let none = (rest == "is None").then_some("None");
+    let value = rest.strip_prefix("== ").or(none)?;
+    let is_literal = !value.contains("L['") && !source::has_sizes(value);
+    if negated.is_some() || !is_literal || subject.starts_with('(') {
+        None
+    } else if let Some((arguments, "")) = python::call(subject, "len") {
+        Some((arguments[0], Guard::Length(value)))
+    } else if let Some((keys, place)) = python::call(subject, "list")
+        && let Some((dict, _)) = python::call(keys[0], "dict.keys")
+    {
+        Some((dict[0], Guard::Key(place, value)))
+    } else {
+        Some((subject, Guard::Equals(value)))
     }
-    if let Some((arguments, "")) = python::call(subject, "len") {
-        return Some((arguments[0], Guard::Length(value)));
-    }
-    let keys = python::call(subject, "list")
-        .and_then(|(it, place)| Some((python::call(it[0], "dict.keys")?.0[0], place)));
-    Some(
-        keys.map_or((subject, Guard::Equals(value)), |(dict, place)| {
-            (dict, Guard::Key(place, value))
-        }),
-    )
 }
 
 impl Guard<'_> {
-    pub fn leaf(&self, source: &str) -> Leaf {
+    /// The user's name for what it tests.
+    pub fn path(&self, source: &str) -> String {
         let path = source::path(source);
-        let (path, plain) = match *self {
-            Self::Equals(value) => (path, literal(value, source::is_global(source))),
-            Self::Length(length) => (
-                format!("len({path})"),
-                plain(Structure, length, &[traits::LENGTH]),
-            ),
-            Self::Key(place, key) => (
-                format!("list({path}){place}"),
-                plain(Structure, key, &[traits::KEYS]),
-            ),
-            Self::Contains(key, is_there) => (
-                format!("{path}[{key}]"),
-                plain(
-                    Structure,
-                    if is_there { "present" } else { "missing" },
-                    &[traits::KEYS],
-                ),
-            ),
-            Self::Type(id, class) => {
+        match self {
+            Self::Equals(_) | Self::Identity(..) => path,
+            Self::Length(_) => format!("len({path})"),
+            Self::Key(place, _) => format!("list({path}){place}"),
+            Self::Contains(key, _) => format!("{path}[{key}]"),
+            Self::Type(..) => format!("{path}.__class__"),
+        }
+    }
+
+    pub fn value(&self, source: &str) -> Plain {
+        let mut value = match *self {
+            Self::Equals("None") => plain(Structure, "None", &[]),
+            Self::Equals(it) if is_mode(it) => plain(Mode, it, &[]),
+            Self::Equals(it) if python::is_number(it) => {
+                let number = plain(Static, it, &[traits::NUMBER]);
+                marked(number, traits::GLOBAL, source.starts_with("G["))
+            }
+            Self::Equals(it) => plain(Static, it, &[]),
+            Self::Length(length) => plain(Structure, length, &[traits::LENGTH]),
+            Self::Key(_, key) => plain(Structure, key, &[traits::KEYS]),
+            Self::Contains(_, true) => plain(Structure, "present", &[traits::KEYS]),
+            Self::Contains(_, false) => plain(Structure, "missing", &[traits::KEYS]),
+            Self::Type(_, class) => {
                 let is_local = class.is_some_and(|it| it.contains("<locals>"));
-                let all = [traits::CLASS, traits::LOCAL];
-                (
-                    format!("{path}.__class__"),
-                    identified(
-                        plain(
-                            Object,
-                            short(class, "one class"),
-                            &all[..=usize::from(is_local)],
-                        ),
-                        id,
-                    ),
-                )
+                let class = plain(Object, class.map_or("one class", short), &[traits::CLASS]);
+                marked(class, traits::LOCAL, is_local)
             }
-            Self::Identity(id, class)
-                if path.ends_with(".__code__") || class == Some("function") =>
-            {
-                (
-                    path,
-                    identified(plain(Object, "a function", &[traits::FUNCTION]), id),
-                )
+            Self::Identity(_, it) if source.ends_with(".__code__") || it == Some("function") => {
+                plain(Object, "a function", &[traits::FUNCTION])
             }
-            Self::Identity(id, class) => (
-                path,
-                identified(plain(Object, short(class, "one object"), &[]), id),
-            ),
+            Self::Identity(_, class) => plain(Object, class.map_or("one object", short), &[]),
         };
-        Leaf::new(path, Value::Plain(plain))
+        if let Self::Type(address, _) | Self::Identity(address, _) = *self {
+            value.digest = Some(address.into());
+        }
+        value
     }
 }
 
-/// The leaf of a value of which only the class is known. A program has few classes, so one that is
-/// used in place of another is like a mode.
-pub fn of_class(source: &str, class: &str) -> Leaf {
-    let is_number = ["int", "float"].contains(&class);
-    let value = match class {
-        _ if is_number => plain(Static, &format!("any {class}"), &[traits::NUMBER]),
-        _ if !class.contains('.') || PLAIN_TYPES.contains(&class) => {
-            plain(Structure, short(Some(class), ""), &[])
-        }
-        _ => plain(Mode, short(Some(class), ""), &[]),
-    };
-    Leaf {
-        dynamic: is_number.into(),
-        ..Leaf::new(source::path(source), Value::Plain(value))
+/// A value of which only the class is known. A program has few classes, so one that is used in
+/// place of another is like a mode.
+pub fn of_class(class: &str) -> Plain {
+    if ["int", "float"].contains(&class) {
+        return plain(Static, &format!("any {class}"), &[traits::NUMBER]);
     }
+    let is_plain = !class.contains('.') || PLAIN_TYPES.split(' ').contains(&class);
+    plain(if is_plain { Structure } else { Mode }, short(class), &[])
+}
+
+pub fn leaf(path: &str, value: Plain) -> Leaf {
+    Leaf::new(path, Value::Plain(value))
 }
 
 pub fn plain(kind: ChangeKind, shown: &str, traits: &[&str]) -> Plain {
-    // What is cut off may be what differs.
-    let digest = (shown.len() > MAX_SHOWN).then(|| crate::key::digest(shown.as_bytes()).into());
     Plain {
         kind,
         shown: words::shorten(shown, MAX_SHOWN).into(),
-        digest,
+        // What is cut off may be what differs.
+        digest: (shown.len() > MAX_SHOWN).then(|| crate::key::digest(shown.as_bytes()).into()),
         traits: traits.iter().map(|&it| it.into()).collect(),
     }
 }
 
-fn literal(value: &str, is_global: bool) -> Plain {
-    match value {
-        "None" => plain(Structure, value, &[]),
-        "True" | "False" => plain(Mode, value, &[]),
-        _ if python::unquoted(value).is_some_and(|it| MODES.contains(&it)) => {
-            plain(Mode, value, &[])
-        }
-        _ if python::is_number(value) => plain(
-            Static,
-            value,
-            &[traits::NUMBER, traits::GLOBAL][..=usize::from(is_global)],
-        ),
-        _ => plain(Static, value, &[]),
+/// With one more trait, if that holds.
+pub fn marked(mut value: Plain, name: &str, holds: bool) -> Plain {
+    if holds {
+        value.traits = value.traits.iter().cloned().chain([name.into()]).collect();
     }
+    value
 }
 
-fn identified(plain: Plain, id: &str) -> Plain {
-    Plain {
-        digest: Some(Rc::from(id)),
-        ..plain
-    }
+fn is_mode(value: &str) -> bool {
+    let is_named = python::unquoted(value).is_some_and(|it| MODES.split(' ').contains(&it));
+    is_named || ["True", "False"].contains(&value)
 }
 
-fn short<'a>(class: Option<&'a str>, otherwise: &'a str) -> &'a str {
-    class
-        .and_then(|it| it.rsplit('.').next())
-        .unwrap_or(otherwise)
+fn short(class: &str) -> &str {
+    class.rsplit('.').next().unwrap_or(class)
 }

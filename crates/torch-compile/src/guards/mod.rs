@@ -26,4 +26,8 @@ pub mod traits {
     pub const RANK: &str = "rank";
     /// Of a test of sizes that the code made.
     pub const CONDITION: &str = "condition";
+
+    pub fn on_either_side(difference: &whymiss_model::Difference, wanted: &str) -> bool {
+        difference.sides.iter().flatten().any(|it| it.has(wanted))
+    }
 }

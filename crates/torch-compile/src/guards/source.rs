@@ -2,39 +2,36 @@
 
 use crate::python;
 
-pub fn is_global(source: &str) -> bool {
-    source.starts_with("G[")
-}
+/// A module keeps its attributes in these.
+const TABLES: [&str; 3] = ["._modules", "._parameters", "._buffers"];
+const SCOPES: [&str; 3] = ["L", "G", "kwargs"];
 
 pub fn path(source: &str) -> String {
     let (mut path, mut rest) = (String::with_capacity(source.len()), source.trim());
-    while let Some((before, after)) = rest.split_once("['") {
-        let Some((key, after)) = after.split_once("']") else {
-            break;
-        };
+    while let Some((before, after)) = rest.split_once("['")
+        && let Some((key, after)) = after.split_once("']")
+    {
         path += before;
         rest = after;
-        let owner = path
-            .rsplit(|c: char| !c.is_alphanumeric() && !"_.".contains(c))
-            .next()
-            .unwrap_or_default();
-        let is_name = key.chars().all(|c| c.is_alphanumeric() || c == '_');
-        let table = ["._modules", "._parameters", "._buffers"]
-            .into_iter()
-            .find(|it| path.ends_with(it));
-        let (dropped, added) = match table {
-            Some(table) if python::is_number(key) => (table.len(), format!("[{key}]")),
-            Some(table) if is_name => (table.len(), format!(".{key}")),
-            _ if is_name && ["L", "G", "kwargs"].contains(&owner) => (
-                owner.len(),
-                key.replace("__import_", "").replace("_dot_", "."),
-            ),
-            _ => (0, format!("['{key}']")),
+        let start_of = |ends: [&str; 3]| ends.iter().find_map(|it| path.strip_suffix(it));
+        let is_owner = |it: &str| it.ends_with(|c| python::is_in_name(c) || c == '.');
+        let is_name = key.chars().all(python::is_in_name);
+        let (kept, added) = match (start_of(TABLES), start_of(SCOPES)) {
+            (Some(module), _) if python::is_number(key) => (module, format!("[{key}]")),
+            (Some(module), _) if is_name => (module, format!(".{key}")),
+            (_, Some(start)) if is_name && !is_owner(start) => {
+                (start, key.replace("__import_", "").replace("_dot_", "."))
+            }
+            _ => (&*path, format!("['{key}']")),
         };
-        path.truncate(path.len() - dropped);
-        path += &added;
+        path.replace_range(kept.len().., &added);
     }
     path + rest
+}
+
+/// Whether it reads a tensor's sizes or strides.
+pub fn has_sizes(text: &str) -> bool {
+    text.contains(".size()") || text.contains(".stride()")
 }
 
 #[cfg(test)]

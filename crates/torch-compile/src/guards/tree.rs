@@ -1,23 +1,18 @@
 //! All the guards of one compile, as its signature.
 
-use std::collections::HashSet;
-use std::rc::Rc;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use whymiss_model::{Signature, interned};
 
-use rustc_hash::FxHashMap;
-use whymiss_model::{Leaf, Signature, Value, interned};
-use whymiss_report::ChangeKind;
-
-use super::guard::{self, Guard, plain};
+use super::guard::{self, Guard, leaf, plain};
+use super::source;
 use super::tensor::{self, Described};
-use super::traits;
-use crate::python;
+use crate::prelude::*;
 
 /// What the call's tensors and dynamic numbers were, by source.
 #[derive(Default)]
 pub struct Inputs {
-    pub tensors: FxHashMap<String, Described>,
-    /// The user's names of the tensors, in order.
-    pub names: Vec<String>,
+    pub tensors: IndexMap<String, Described, FxBuildHasher>,
     pub numbers: FxHashMap<String, String>,
 }
 
@@ -25,23 +20,20 @@ pub struct Inputs {
 pub fn signature(tree: &str, inputs: &Inputs, known: &mut HashSet<Rc<Leaf>>) -> Signature {
     let mut leaves = Leaves::default();
     for line in tree.lines() {
-        let line = line.trim_start_matches(['|', ' ', '+', '-']);
         // The other lines only lead to guards, whose sources are written out in full.
-        let is_label = |it: &str| {
-            it.bytes().all(|c| c.is_ascii_uppercase() || c == b'_')
-                && !it.starts_with("DIMENSION")
-                && it != "NO_HASATTR"
-        };
-        if let Some((_, text)) = line.split_once(": ").filter(|it| is_label(it.0)) {
+        if let Some((label, text)) = line
+            .trim_start_matches(['|', ' ', '+', '-'])
+            .split_once(": ")
+            && label.bytes().all(|c| c.is_ascii_uppercase() || c == b'_')
+            && !label.starts_with("DIMENSION")
+            && label != "NO_HASATTR"
+        {
             leaves.add_guard(guard::without_comment(text), inputs);
         }
     }
+    let leaves = leaves.all.into_values();
     Signature {
-        leaves: leaves
-            .all
-            .into_iter()
-            .map(|it| interned(known, Rc::new(it)))
-            .collect(),
+        leaves: leaves.map(|it| interned(known, Rc::new(it))).collect(),
         is_partial: false,
         is_open: true,
     }
@@ -49,8 +41,7 @@ pub fn signature(tree: &str, inputs: &Inputs, known: &mut HashSet<Rc<Leaf>>) -> 
 
 #[derive(Default)]
 struct Leaves {
-    all: Vec<Leaf>,
-    places: FxHashMap<Rc<str>, usize>,
+    all: IndexMap<Rc<str>, Leaf, FxBuildHasher>,
     /// The paths of the values around the last one.
     ancestors: Vec<Rc<str>>,
 }
@@ -59,69 +50,59 @@ impl Leaves {
     fn add_guard(&mut self, text: &str, inputs: &Inputs) {
         if let Some((arguments, _)) = python::call(text, "check_tensor") {
             let leaves = tensor::leaves(&arguments, inputs.tensors.get(arguments[0]));
-            return leaves.into_iter().flatten().for_each(|it| self.add(it));
-        }
-        if let Some(state) = text.strip_prefix("___check_global_state() against ") {
-            return global_state(state).for_each(|it| self.add(it));
-        }
-        let is_value = |source: &str| {
-            (source.contains("L['") || source.contains("G['"))
-                && !source.contains(".size()")
-                && !source.contains(".stride()")
-        };
-        let Some((source, guard)) = guard::parse(text).filter(|it| is_value(it.0)) else {
-            return;
-        };
-        let mut leaf = guard.leaf(source);
-        match (guard, &mut leaf.value) {
+            leaves.into_iter().flatten().for_each(|it| self.add(it));
+        } else if let Some(state) = text.strip_prefix("___check_global_state() against ") {
+            global_state(state).for_each(|it| self.add(it));
+        } else if let Some((source, guard)) = guard::parse(text)
+            && (source.contains("L['") || source.contains("G['"))
+            && !source::has_sizes(source)
             // That nothing shadows a method is true of every compile.
-            (Guard::Contains(..), _) if source.contains("__dict__") => return,
-            (Guard::Type(_, Some(class)), _) => {
-                let mut own = guard::of_class(source, class);
-                if let (Some(number), Value::Plain(plain)) =
-                    (inputs.numbers.get(source), &mut own.value)
-                {
-                    plain.shown = (**number).into();
-                }
-                let has_no_identity = own.plain().is_some_and(|it| it.kind != ChangeKind::Mode);
-                if !self.places.contains_key(&own.path) {
-                    self.add(own);
-                }
-                if has_no_identity {
-                    return;
-                }
-            }
-            // A program has few functions too. If two give one graph, that shows.
-            (_, Value::Plain(plain)) if plain.traits.iter().any(|it| &**it == traits::FUNCTION) => {
-                plain.kind = ChangeKind::Mode
-            }
-            _ => {}
+            && !(matches!(guard, Guard::Contains(..)) && source.contains("__dict__"))
+        {
+            self.add_value(source, guard, inputs);
         }
-        self.add(leaf);
+    }
+
+    fn add_value(&mut self, source: &str, guard: Guard, inputs: &Inputs) {
+        if let Guard::Type(_, Some(class)) = guard {
+            let mut value = guard::of_class(class);
+            if let Some(number) = inputs.numbers.get(source) {
+                value.shown = number.as_str().into();
+            }
+            let has_identity = value.kind == ChangeKind::Mode;
+            let mut own = leaf(&source::path(source), value);
+            own.dynamic = own.has(traits::NUMBER).into();
+            if !self.all.contains_key(&own.path) {
+                self.add(own);
+            }
+            if !has_identity {
+                return;
+            }
+        }
+        let mut value = guard.value(source);
+        // A program has few functions too. If two give one graph, that shows.
+        if value.traits.iter().any(|it| &**it == traits::FUNCTION) {
+            value.kind = ChangeKind::Mode;
+        }
+        self.add(leaf(&guard.path(source), value));
     }
 
     /// A later guard of one value says more: its class is checked before the value itself.
     fn add(&mut self, mut leaf: Leaf) {
-        if let Some(&at) = self.places.get(&leaf.path) {
-            leaf.depth = self.all[at].depth;
-            self.all[at] = leaf;
-            return;
+        if let Some(earlier) = self.all.get(&leaf.path) {
+            leaf.depth = earlier.depth;
+        } else {
+            let path = &*leaf.path;
+            let inner = path.strip_prefix("len(").or(path.strip_prefix("list("));
+            let holds = |ancestor: &&Rc<str>| {
+                let rest = inner.unwrap_or(path).strip_prefix(&***ancestor);
+                rest.is_some_and(|it| it.starts_with(['.', '[', ')']))
+            };
+            let depth = self.ancestors.iter().take_while(holds).count();
+            self.ancestors.splice(depth.., [leaf.path.clone()]);
+            leaf.depth = depth.try_into().unwrap_or(u8::MAX);
         }
-        let subject = ["len(", "list("]
-            .iter()
-            .find_map(|it| leaf.path.strip_prefix(it))
-            .unwrap_or(&leaf.path);
-        let holds = |path: &Rc<str>| {
-            subject
-                .strip_prefix(&**path)
-                .is_some_and(|it| it.starts_with(['.', '[', ')']))
-        };
-        self.ancestors
-            .truncate(self.ancestors.iter().take_while(|it| holds(it)).count());
-        leaf.depth = self.ancestors.len().min(u8::MAX.into()) as u8;
-        self.ancestors.push(leaf.path.clone());
-        self.places.insert(leaf.path.clone(), self.all.len());
-        self.all.push(leaf);
+        self.all.insert(leaf.path.clone(), leaf);
     }
 }
 
@@ -134,14 +115,13 @@ fn global_state(json: &str) -> impl Iterator<Item = Leaf> {
             None => (&*name, value.to_string()),
         };
         let shown = shown.replace("true", "on").replace("false", "off");
-        Leaf::new(name, Value::Plain(plain(kind_of_state(name), &shown, &[])))
+        leaf(name, plain(kind_of_state(name), &shown, &[]))
     })
 }
 
 pub fn kind_of_state(name: &str) -> ChangeKind {
-    if ["grad_mode", "autocast"].contains(&name) {
-        ChangeKind::Mode
-    } else {
-        ChangeKind::Context
+    match name {
+        "grad_mode" | "autocast" => ChangeKind::Mode,
+        _ => ChangeKind::Context,
     }
 }

@@ -1,18 +1,16 @@
 //! A key's components, as torch lists them: a list or a dict has one for each item.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whymiss_model::words;
-use whymiss_report::{Entry, Source};
+use whymiss_report::Entry;
 
 use super::{digest, frames, literal};
+use crate::prelude::*;
 
 pub const GRAPH: &str = "gm";
 pub const INPUTS: &str = "example_inputs";
 pub const INDUCTOR_CONFIG: &str = "inductor_config";
-pub const COMMS_CONFIG: &str = "inductor_config_comms";
 pub const AUTOGRAD_CONFIG: &str = "autograd_config";
 
 const SUMMARY_LENGTH: usize = 80;
@@ -42,57 +40,58 @@ pub struct Component {
 impl Component {
     /// `epilogue_fusion` for `inductor_config[epilogue_fusion]`.
     pub fn own_name(&self) -> &str {
-        self.name
-            .split_once('[')
-            .map_or(&self.name, |it| it.1.trim_end_matches(']'))
+        let item = self.name.split_once('[');
+        item.map_or(&self.name, |it| it.1.trim_end_matches(']'))
+    }
+
+    /// The name of the list or the dict that it is an item of.
+    pub fn parent(&self) -> Option<&str> {
+        Some(self.name.split_once('[')?.0).filter(|it| !it.is_empty())
+    }
+
+    /// The names and texts of its items and its parts.
+    pub fn values(&self) -> impl Iterator<Item = (&str, &str)> {
+        let items = self.children.iter().map(|it| (it.own_name(), &*it.text));
+        items.chain(self.parts.iter().map(|(name, text)| (&**name, &**text)))
+    }
+
+    /// The lines of a graph's code, without what only frees memory. Any other component has none.
+    pub fn statements(&self) -> impl Iterator<Item = &str> {
+        let code = if self.name == GRAPH { &*self.text } else { "" };
+        let lines = code.lines().map(str::trim);
+        let lines = lines.skip_while(|it| !it.starts_with("def "));
+        let lines = lines.filter(|it| !it.is_empty() && !it.starts_with('#'));
+        lines.filter_map(|it| it.split(";  ").next())
+    }
+
+    pub fn with_children(&self, change: impl Fn(&Rc<Self>) -> Rc<Self>) -> Self {
+        Self {
+            children: self.children.iter().map(change).collect(),
+            entries: OnceCell::new(),
+            ..self.clone()
+        }
     }
 
     pub fn to_entry(&self) -> Entry {
         let children = || Rc::new(self.children.iter().map(|it| it.to_entry()).collect());
         let summary = match self.children.len() {
-            _ if self.name == GRAPH => words::count(statements(&self.text).count(), "line"),
+            _ if self.name == GRAPH => words::count(self.statements().count(), "line"),
             _ if self.name == AUTOGRAD_CONFIG => "functorch's flags".into(),
             0 => words::shorten(&self.text.replace(char::is_control, " "), SUMMARY_LENGTH),
             count => words::count(count, "item"),
         };
+        let note = "The pickle has a memo, so torch may print another digest.";
         Entry {
             name: self.name.clone(),
             digest: self.digest.clone(),
             source: self.source,
             summary: Some(summary),
-            note: (self.source == Source::Assumed)
-                .then(|| "The pickle has a memo, so torch may print another digest.".into()),
+            note: (self.source == Source::Assumed).then(|| note.into()),
             hashed_size: self.bytes.as_ref().map(|it| it.len() as u64),
-            children: if self.children.is_empty() {
-                Rc::default()
-            } else {
-                self.entries.get_or_init(children).clone()
-            },
+            children: self.entries.get_or_init(children).clone(),
             ..Entry::default()
         }
     }
-}
-
-/// At either level.
-pub fn find<'a>(components: &'a [Rc<Component>], name: &str) -> Option<&'a Rc<Component>> {
-    let parent = components
-        .iter()
-        .find(|it| Some(&*it.name) == name.split('[').next())?;
-    [parent]
-        .into_iter()
-        .chain(&parent.children)
-        .find(|it| it.name == name)
-}
-
-/// The lines of a graph's code, without what only frees memory.
-pub fn statements(code: &str) -> impl Iterator<Item = &str> {
-    let lines = code
-        .lines()
-        .map(str::trim)
-        .skip_while(|it| !it.starts_with("def "));
-    lines
-        .filter(|it| !it.is_empty() && !it.starts_with('#'))
-        .map(|it| it.split(";  ").next().unwrap_or(it))
 }
 
 /// Reads the lines that a trace has for a key, each distinct one once.
@@ -108,29 +107,24 @@ impl LoggedComponents {
     /// Each line is `[DIGEST] NAME: TEXT`.
     pub fn read(&mut self, lines: &[impl AsRef<str>]) -> Components {
         let flat = Vec::from_iter(lines.iter().filter_map(|it| self.line(it.as_ref())));
-        let parent = |it: &Component| it.name.find('[').unwrap_or(0);
-        let groups =
-            flat.chunk_by(|a, b| parent(a) > 0 && a.name[..parent(a)] == b.name[..parent(b)]);
-        let component = |group: &[Rc<Component>]| match parent(&group[0]) {
-            0 => group[0].clone(),
-            length => {
-                let new = || {
-                    self.size += group.len() * size_of::<Entry>();
-                    let (name, children) = (group[0].name[..length].into(), group.to_vec());
-                    Rc::new(Component {
-                        name,
-                        source: Source::Logged,
-                        children,
-                        ..Component::default()
-                    })
-                };
-                self.groups
-                    .entry(group.iter().map(Rc::as_ptr).collect())
-                    .or_insert_with(new)
-                    .clone()
-            }
+        let groups = flat.chunk_by(|a, b| a.parent().is_some() && a.parent() == b.parent());
+        groups.map(|it| self.group(it)).collect()
+    }
+
+    fn group(&mut self, items: &[Rc<Component>]) -> Rc<Component> {
+        let Some(name) = items[0].parent() else {
+            return items[0].clone();
         };
-        groups.map(component).collect()
+        let known = self.groups.entry(items.iter().map(Rc::as_ptr).collect());
+        Rc::clone(known.or_insert_with(|| {
+            self.size += items.len() * size_of::<Entry>();
+            Rc::new(Component {
+                name: name.into(),
+                source: Source::Logged,
+                children: items.to_vec(),
+                ..Component::default()
+            })
+        }))
     }
 
     fn line(&mut self, line: &str) -> Option<Rc<Component>> {
@@ -141,22 +135,16 @@ impl LoggedComponents {
         let (name, text) = rest.split_once(": ")?;
         // `1` and `"1"` print alike, so each reading is tried.
         let readings = [literal::opcodes(text), Some(literal::string(text))];
-        let mut pickles = readings
-            .iter()
-            .flatten()
-            .flat_map(|ops| PROTOCOLS.map(|it| frames::whole(it, ops).ok()))
-            .flatten();
-        let bytes = pickles.find(|it| digest(it) == logged);
+        let ways = readings.iter().flatten().cartesian_product(PROTOCOLS);
+        let mut pickles = ways.flat_map(|(ops, protocol)| frames::whole(protocol, ops));
+        let bytes = pickles.find(|it| digest(it) == logged).map(Rc::new);
+        let source = bytes.as_ref().map(|_| Source::Recomputed);
         let component = Rc::new(Component {
             name: name.into(),
             digest: Some(logged.into()),
-            source: if bytes.is_some() {
-                Source::Recomputed
-            } else {
-                Source::Logged
-            },
+            source: source.unwrap_or(Source::Logged),
             text: text.into(),
-            bytes: bytes.map(Rc::new),
+            bytes,
             ..Component::default()
         });
         self.size += 3 * line.len() + size_of::<Component>();

@@ -29,24 +29,17 @@ impl Pickle {
                 bytes.extend(&self.ops[value.start..open]);
             }
         }
-        frame(
-            &mut bytes,
-            &[&self.ops[open..span.end], &[op::STOP]].concat(),
-        );
+        let rest = [&self.ops[open..span.end], &[op::STOP]].concat();
+        frame(&mut bytes, &rest);
         bytes
     }
 
     /// In the order in which they start.
     fn list_values(&self, id: NodeId, values: &mut Vec<(Range<usize>, bool)>) {
-        let is_large = matches!(
-            self[id].kind,
-            Kind::Str(FULL_FRAME..) | Kind::Bytes(FULL_FRAME..)
-        );
+        let (kind, items) = (self[id].kind, &self[id].items);
+        let is_large = matches!(kind, Kind::Str(FULL_FRAME..) | Kind::Bytes(FULL_FRAME..));
         values.push((self[id].span.clone(), is_large));
-        self[id]
-            .items
-            .iter()
-            .for_each(|&it| self.list_values(it, values));
+        items.iter().for_each(|&it| self.list_values(it, values));
     }
 
     /// The same pickle with other opcodes for some values, none of which holds another.

@@ -1,15 +1,13 @@
 //! The bytes that torch hashed for one key, and the components that they hold.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
 use whymiss_ingest::BinaryFormat;
 use whymiss_model::Artefact;
-use whymiss_report::Source;
 
-use super::component::{AUTOGRAD_CONFIG, Component, Components, GRAPH, Values};
-use super::pickle::{Kind, NodeId, Pickle, op};
-use super::{Cache, digest};
+use super::component::{Components, Values};
+use super::digest;
+use super::pickle::Kind::{Dict, List};
+use super::pickle::{Node, NodeId, Pickle, op};
+use crate::prelude::*;
 
 pub const FORMAT: BinaryFormat = BinaryFormat {
     name: "hashed bytes of a torch.compile key",
@@ -39,11 +37,9 @@ impl Hashed {
         if pickle.alone(pickle.root) != *bytes {
             return Err(damaged("their frames are not as Python writes them"));
         }
-        Ok(Self {
-            cache,
-            key: cache.key(&bytes),
-            bytes,
-        })
+        let letter = if cache == Cache::Autograd { 'a' } else { 'f' };
+        let key = format!("{letter}{}", digest(&bytes));
+        Ok(Self { cache, key, bytes })
     }
 
     /// The pickle, and the dict of its components.
@@ -56,49 +52,34 @@ impl Hashed {
     /// An empty list or dict is left out, as torch leaves it out.
     pub fn components(&self, known: &mut Known) -> Components {
         let (pickle, state) = self.open();
-        let listed = pickle
-            .pairs(state)
-            .filter(|it| items(&pickle, it.1).is_none_or(|it| !it.is_empty()));
-        listed
-            .map(|(name, value)| component(&pickle, pickle.text(name), value, known))
-            .collect()
+        let is_empty = |it: &Node| it.items.is_empty() && matches!(it.kind, List | Dict);
+        let listed = pickle.pairs(state).filter(|it| !is_empty(&pickle[it.1]));
+        Vec::from_iter(listed.map(|(name, id)| component(&pickle, pickle.text(name), id, known)))
     }
 }
 
 impl Artefact for Hashed {
     fn description(&self) -> String {
-        format!("hashed bytes of an {} key", self.cache.name())
+        match self.cache {
+            Cache::Autograd => "hashed bytes of an AOTAutograd key".into(),
+            Cache::FxGraph => "hashed bytes of an FxGraphCache key".into(),
+        }
     }
 }
 
 fn cache_of(bytes: &[u8]) -> Option<Cache> {
     let head = bytes.strip_prefix(&[op::PROTO])?;
-    let has = |class: &str| {
-        memchr::memmem::find(&head[..head.len().min(HEAD_LENGTH)], class.as_bytes()).is_some()
-    };
-    let classes = [
-        ("FxGraphHashDetails", Cache::FxGraph),
-        ("AOTAutogradCacheDetails", Cache::Autograd),
-    ];
-    classes.into_iter().find(|it| has(it.0)).map(|it| it.1)
+    let find = |class| memchr::memmem::find(&head[..head.len().min(HEAD_LENGTH)], class);
+    let inductor = find(b"FxGraphHashDetails").map(|_| Cache::FxGraph);
+    inductor.or(find(b"AOTAutogradCacheDetails").map(|_| Cache::Autograd))
 }
 
 /// Of a list or a dict.
-fn items(pickle: &Pickle, id: NodeId) -> Option<Vec<(String, NodeId)>> {
+fn items(pickle: &Pickle, id: NodeId) -> Vec<(String, NodeId)> {
+    let numbered = pickle[id].items.iter().enumerate();
     match pickle[id].kind {
-        Kind::List => Some(
-            (0..)
-                .map(|it: usize| it.to_string())
-                .zip(pickle[id].items.iter().copied())
-                .collect(),
-        ),
-        Kind::Dict => Some(
-            pickle
-                .pairs(id)
-                .map(|(key, value)| (pickle.text(key), value))
-                .collect(),
-        ),
-        _ => None,
+        List => numbered.map(|(at, &it)| (at.to_string(), it)).collect(),
+        _ => Vec::from_iter(pickle.pairs(id).map(|(key, it)| (pickle.text(key), it))),
     }
 }
 
@@ -108,32 +89,23 @@ fn component(pickle: &Pickle, name: String, id: NodeId, known: &mut Known) -> Rc
     if let Some(known) = known.get(&identity) {
         return known.clone();
     }
-    let name = &identity.0;
-    let (text, parts) = match &**name {
+    let (name, digest) = identity.clone();
+    let decoded = match &*name {
         GRAPH => graph(pickle, id),
-        AUTOGRAD_CONFIG => Pickle::parse(pickle.content(id))
-            .ok()
-            .map(|it| (String::new(), values(&it, it.root))),
+        AUTOGRAD_CONFIG => flags(pickle.content(id)).map(|it| (String::new(), it)),
         _ => None,
-    }
-    .unwrap_or_else(|| (pickle.text(id), Vec::new()));
-    let children = items(pickle, id)
-        .filter(|_| !name.contains('['))
-        .unwrap_or_default();
+    };
+    let (text, parts) = decoded.unwrap_or_else(|| (pickle.text(id), Vec::new()));
+    let items = (!name.contains('[')).then(|| items(pickle, id));
+    let child = |(key, id)| component(pickle, format!("{name}[{key}]"), id, known);
+    let source = pickle.has_memo.then_some(Source::Assumed);
     let component = Rc::new(Component {
-        name: name.clone(),
-        digest: Some(identity.1.clone()),
-        source: if pickle.has_memo {
-            Source::Assumed
-        } else {
-            Source::Captured
-        },
+        children: items.into_iter().flatten().map(child).collect(),
+        name,
+        digest: Some(digest),
+        source: source.unwrap_or(Source::Captured),
         text,
         parts,
-        children: children
-            .into_iter()
-            .map(|(key, id)| component(pickle, format!("{name}[{key}]"), id, known))
-            .collect(),
         bytes: Some(Rc::new(bytes)),
         ..Component::default()
     });
@@ -143,27 +115,21 @@ fn component(pickle: &Pickle, name: String, id: NodeId, known: &mut Known) -> Rc
 
 /// Its code, and its constant tensors.
 fn graph(pickle: &Pickle, id: NodeId) -> Option<(String, Values)> {
-    let attributes = *pickle[*pickle[id].items.get(1)?].items.first()?;
-    let constants = pickle
-        .get(attributes, "_buffers")
-        .into_iter()
-        .flat_map(|it| pickle.pairs(it));
-    let constant = |(name, tensor): (NodeId, NodeId)| {
-        let stand_in = *pickle[*pickle[tensor].items.get(1)?].items.first()?;
-        Some((
-            pickle.text(name),
-            pickle.repr(pickle.get(pickle.state(stand_in)?, "values")?),
-        ))
+    let argument = |of: NodeId| pickle[*pickle[of].items.get(1)?].items.first().copied();
+    let attributes = argument(id)?;
+    let constant = |(name, tensor)| {
+        let values = pickle.get(pickle.state(argument(tensor)?)?, "values")?;
+        Some((pickle.text(name), pickle.repr(values)))
     };
-    Some((
-        pickle.text(pickle.get(attributes, "_code")?),
-        constants.filter_map(constant).collect(),
-    ))
+    let buffers = pickle.get(attributes, "_buffers").into_iter();
+    let constants = buffers.flat_map(|it| pickle.pairs(it)).filter_map(constant);
+    let code = pickle.text(pickle.get(attributes, "_code")?);
+    Some((code, constants.collect()))
 }
 
-fn values(pickle: &Pickle, dict: NodeId) -> Values {
-    pickle
-        .pairs(dict)
-        .map(|(name, value)| (pickle.text(name), pickle.text(value)))
-        .collect()
+/// functorch's are a pickle within the pickle.
+fn flags(bytes: &[u8]) -> Option<Values> {
+    let pickle = Pickle::parse(bytes).ok()?;
+    let flag = |(name, value)| (pickle.text(name), pickle.text(value));
+    Some(pickle.pairs(pickle.root).map(flag).collect())
 }

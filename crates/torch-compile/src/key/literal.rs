@@ -29,40 +29,24 @@ fn counted(content: &[u8], [short, long]: [u8; 2]) -> Vec<u8> {
 
 fn value(text: &str, depth: usize) -> Option<Vec<u8>> {
     let depth = depth.checked_sub(1)?;
-    let inside = |open, close| {
-        let parts = python::split(text.strip_prefix(open)?.strip_suffix(close)?, ",");
-        Some(Vec::from_iter(
-            parts.map(str::trim).filter(|it| !it.is_empty()),
-        ))
-        .filter(|it| it.len() <= MAX_ITEMS)
-    };
+    let inside = |open, close| python::items(text, open, close).filter(|it| it.len() <= MAX_ITEMS);
     let all = |parts: &[&str]| {
-        Some(Option::<Vec<_>>::from_iter(parts.iter().map(|it| value(it.trim(), depth)))?.concat())
+        let values = parts.iter().map(|it| value(it.trim(), depth));
+        Some(values.collect::<Option<Vec<_>>>()?.concat())
     };
-    let filled = |empty, items: Vec<u8>, count, [one, many]: [u8; 2]| match count {
+    let filled = |empty, count, items: Vec<u8>, [one, many]: [u8; 2]| match count {
         0 => vec![empty],
         1 => [&[empty], &items[..], &[one]].concat(),
         _ => [&[empty, op::MARK], &items[..], &[many]].concat(),
     };
     if let Some(parts) = inside('[', ']') {
-        Some(filled(
-            op::EMPTY_LIST,
-            all(&parts)?,
-            parts.len(),
-            [op::APPEND, op::APPENDS],
-        ))
+        let adders = [op::APPEND, op::APPENDS];
+        Some(filled(op::EMPTY_LIST, parts.len(), all(&parts)?, adders))
     } else if let Some(parts) = inside('{', '}') {
-        let pairs = Option::<Vec<_>>::from_iter(
-            parts
-                .iter()
-                .map(|it| python::split_once(it, ":").map(<[_; 2]>::from)),
-        )?;
-        Some(filled(
-            op::EMPTY_DICT,
-            all(&pairs.concat())?,
-            parts.len(),
-            [op::SETITEM, op::SETITEMS],
-        ))
+        let pair = |text| all(&<[_; 2]>::from(python::split_once(text, ":")?));
+        let pairs: Vec<_> = parts.into_iter().map(pair).collect::<Option<_>>()?;
+        let adders = [op::SETITEM, op::SETITEMS];
+        Some(filled(op::EMPTY_DICT, pairs.len(), pairs.concat(), adders))
     } else if let Some(parts) = inside('(', ')') {
         Some(match parts.len() {
             0 => vec![op::EMPTY_TUPLE],
@@ -75,33 +59,21 @@ fn value(text: &str, depth: usize) -> Option<Vec<u8>> {
 }
 
 fn scalar(text: &str) -> Option<Vec<u8>> {
-    let is_name = |it: &str| {
-        it.starts_with(char::is_alphabetic)
-            && it.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
-    };
-    match text {
-        "None" => Some(vec![op::NONE]),
-        "True" => Some(vec![op::TRUE]),
-        "False" => Some(vec![op::FALSE]),
-        "set()" => Some(vec![op::EMPTY_SET]),
-        _ if is_name(text) && text != "inf" => text
-            .rsplit_once('.')
-            .map(|(module, name)| [string(module), string(name), vec![op::STACK_GLOBAL]].concat()),
-        _ => {
-            let float =
-                || Some([&[op::FLOAT][..], &text.parse::<f64>().ok()?.to_be_bytes()].concat());
-            let quoted = || {
-                python::unquoted(text)
-                    .filter(|it| !it.contains('\\'))
-                    .map(string)
-            };
-            text.parse()
-                .ok()
-                .map(integer)
-                .or_else(float)
-                .or_else(quoted)
+    let is_name = text.starts_with(char::is_alphabetic)
+        && text.chars().all(|c| python::is_in_name(c) || c == '.');
+    Some(match text {
+        "None" => vec![op::NONE],
+        "True" => vec![op::TRUE],
+        "False" => vec![op::FALSE],
+        "set()" => vec![op::EMPTY_SET],
+        _ if is_name && text != "inf" => {
+            let (module, name) = text.rsplit_once('.')?;
+            [string(module), string(name), vec![op::STACK_GLOBAL]].concat()
         }
-    }
+        _ if let Ok(number) = text.parse() => integer(number),
+        _ if let Ok(it) = text.parse::<f64>() => [&[op::FLOAT][..], &it.to_be_bytes()].concat(),
+        _ => string(python::unquoted(text).filter(|it| !it.contains('\\'))?),
+    })
 }
 
 fn integer(number: i128) -> Vec<u8> {

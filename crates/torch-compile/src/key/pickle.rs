@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use whymiss_limits::{PICKLE_DEPTH, PICKLE_VALUES};
+use itertools::Itertools;
+use whymiss_limits::{Limit, PICKLE_DEPTH, PICKLE_VALUES};
 
 pub mod op {
     pub const PROTO: u8 = 0x80;
@@ -52,14 +53,15 @@ pub mod op {
     pub const GET4: u8 = b'j';
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct NodeId(usize);
 
+#[derive(Default)]
 pub struct Pickle {
     pub protocol: u8,
     /// Without the protocol, the frames and the final STOP.
     pub ops: Vec<u8>,
-    pub nodes: Vec<Node>,
+    nodes: Vec<Node>,
     pub root: NodeId,
     /// With a memo, a value's opcodes are not those that it would have alone.
     pub has_memo: bool,
@@ -74,7 +76,7 @@ pub struct Node {
     depth: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     None,
     Bool(bool),
@@ -101,69 +103,47 @@ impl Pickle {
         let &[op::PROTO, protocol @ 2..=5, ..] = bytes else {
             return Err("it does not start as a pickle of protocol 2 to 5".into());
         };
-        let pickle = Self {
-            protocol,
-            ops: Vec::new(),
-            nodes: Vec::new(),
-            root: NodeId(0),
-            has_memo: false,
-        };
-        let mut reader = Reader {
-            rest: &bytes[2..],
-            pickle,
-            stack: Vec::new(),
-            marks: Vec::new(),
-            memo: HashMap::new(),
-        };
+        let mut reader = Reader::default();
+        (reader.rest, reader.pickle.protocol) = (&bytes[2..], protocol);
         loop {
             let offset = bytes.len() - reader.rest.len();
-            match reader.step() {
-                Ok(true) => {}
-                Ok(false) => return Ok(reader.pickle),
-                Err(fault) => return Err(format!("at byte {offset}, {fault}")),
+            let placed = |fault| format!("at byte {offset}, {fault}");
+            if let [op::STOP, ..] = reader.rest {
+                return reader.finish().map_err(placed);
             }
+            reader.step().map_err(placed)?;
         }
     }
 
     pub fn content(&self, id: NodeId) -> &[u8] {
-        let node = &self[id];
-        match node.kind {
-            Kind::LongInt(length)
-            | Kind::Str(length)
-            | Kind::Bytes(length)
-            | Kind::OldGlobal(length) => &self.ops[node.span.end - length..node.span.end],
-            _ => &[],
-        }
+        let length = match self[id].kind {
+            Kind::LongInt(it) | Kind::Str(it) | Kind::Bytes(it) | Kind::OldGlobal(it) => it,
+            _ => 0,
+        };
+        &self.ops[self[id].span.end - length..][..length]
     }
 
     /// Of a dict.
     pub fn pairs(&self, id: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
-        let items = if self[id].kind == Kind::Dict {
-            &self[id].items[..]
-        } else {
-            &[]
-        };
-        items.chunks_exact(2).map(|it| (it[0], it[1]))
+        let items = (self[id].kind == Kind::Dict).then_some(&self[id].items);
+        items.into_iter().flatten().copied().tuples()
     }
 
     pub fn get(&self, dict: NodeId, key: &str) -> Option<NodeId> {
-        self.pairs(dict)
-            .find(|it| self.content(it.0) == key.as_bytes())
-            .map(|it| it.1)
+        let mut pairs = self.pairs(dict);
+        Some(pairs.find(|it| self.content(it.0) == key.as_bytes())?.1)
     }
 
     /// The dict of an object's attributes.
     pub fn state(&self, id: NodeId) -> Option<NodeId> {
-        let &[_, _, state] = &self[id].items[..] else {
+        let (Kind::Object, &[_, _, mut state]) = (self[id].kind, &self[id].items[..]) else {
             return None;
         };
         // A class with slots has a pair, of which they are the second.
-        let state = if self[state].kind == Kind::Tuple {
-            *self[state].items.last()?
-        } else {
-            state
-        };
-        (self[id].kind == Kind::Object && self[state].kind == Kind::Dict).then_some(state)
+        if self[state].kind == Kind::Tuple {
+            state = *self[state].items.last()?;
+        }
+        (self[state].kind == Kind::Dict).then_some(state)
     }
 }
 
@@ -175,6 +155,7 @@ impl std::ops::Index<NodeId> for Pickle {
     }
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     rest: &'a [u8],
     pickle: Pickle,
@@ -188,23 +169,19 @@ const CUT: &str = "the file ends before the pickle does";
 const NO_OPERAND: &str = "an opcode lacks its operands";
 
 impl Reader<'_> {
-    /// False at the end.
-    fn step(&mut self) -> Result<bool, String> {
+    fn finish(mut self) -> Result<Pickle, String> {
+        let (root, start) = self.pop(1)?;
+        if self.rest != [op::STOP] || !self.stack.is_empty() || start > 0 {
+            return Err("the pickle stops, and something is left over".into());
+        }
+        self.pickle.root = root[0];
+        Ok(self.pickle)
+    }
+
+    fn step(&mut self) -> Result<(), String> {
         let start = self.pickle.ops.len();
         let code = self.number(1)? as u8;
         let kind = match code {
-            op::STOP => {
-                self.pickle.ops.truncate(start);
-                self.pickle.root = self.pop(1)?[0];
-                let is_all = self.rest.is_empty()
-                    && self.stack.is_empty()
-                    && self.pickle[self.pickle.root].span.start == 0;
-                return if is_all {
-                    Ok(false)
-                } else {
-                    Err("the pickle stops, and something is left over".into())
-                };
-            }
             op::NONE => Kind::None,
             op::TRUE | op::FALSE => Kind::Bool(code == op::TRUE),
             op::INT1 => Kind::Int(self.number(1)? as i64),
@@ -232,68 +209,48 @@ impl Reader<'_> {
                 let index = self.number(if code == op::GET1 { 1 } else { 4 })?;
                 Kind::Again(*self.memo.get(&index).ok_or("a value is not in the memo")?)
             }
-            _ => return self.combine(code, start).map(|()| true),
+            _ => return self.combine(code, start),
         };
-        self.push(kind, Vec::new(), start).map(|()| true)
+        self.push(kind, start)
     }
 
     /// For the opcodes that are no value by themselves.
     fn combine(&mut self, code: u8, start: usize) -> Result<(), String> {
-        let (kind, count) = match code {
+        let (kind, (items, start)) = match code {
             op::FRAME => return self.number(8).map(|_| self.pickle.ops.truncate(start)),
             op::MARK => {
                 self.marks.push((self.stack.len(), start));
-                return PICKLE_DEPTH
-                    .check(self.marks.len())
-                    .map_err(|it| format!("the nesting is {it}"));
+                return check(&PICKLE_DEPTH, "nesting", self.marks.len());
             }
             op::MEMOIZE => return self.remember(self.memo.len() as u64),
             op::PUT1 => return self.number(1).and_then(|it| self.remember(it)),
             op::PUT4 => return self.number(4).and_then(|it| self.remember(it)),
-            op::APPEND | op::BUILD => return self.pop(1).and_then(|it| self.extend(it)),
-            op::SETITEM => return self.pop(2).and_then(|it| self.extend(it)),
-            op::APPENDS | op::SETITEMS | op::ADDITEMS => {
-                return self.since_mark().and_then(|it| self.extend(it.0));
-            }
-            op::TUPLE | op::FROZENSET => {
-                let (items, start) = self.since_mark()?;
-                return self.push(
-                    if code == op::TUPLE {
-                        Kind::Tuple
-                    } else {
-                        Kind::Set
-                    },
-                    items,
-                    start,
-                );
-            }
-            op::TUPLE1..=op::TUPLE3 => (Kind::Tuple, usize::from(code - op::TUPLE1) + 1),
-            op::STACK_GLOBAL => (Kind::Global, 2),
-            op::REDUCE | op::NEWOBJ => (Kind::Object, 2),
-            op::NEWOBJ_EX => (Kind::Object, 3),
+            // These add to the value below their operands.
+            op::APPEND | op::BUILD => (None, self.pop(1)?),
+            op::SETITEM => (None, self.pop(2)?),
+            op::APPENDS | op::SETITEMS | op::ADDITEMS => (None, self.since_mark()?),
+            op::TUPLE => (Some(Kind::Tuple), self.since_mark()?),
+            op::FROZENSET => (Some(Kind::Set), self.since_mark()?),
+            op::TUPLE1..=op::TUPLE3 => (Some(Kind::Tuple), self.pop(code - op::TUPLE1 + 1)?),
+            op::STACK_GLOBAL => (Some(Kind::Global), self.pop(2)?),
+            op::REDUCE | op::NEWOBJ => (Some(Kind::Object), self.pop(2)?),
+            op::NEWOBJ_EX => (Some(Kind::Object), self.pop(3)?),
             _ => return Err(format!("there is the opcode {code:#04x}, which no key has")),
         };
-        let items = self.pop(count)?;
-        let start = self.pickle[items[0]].span.start;
-        self.push(kind, items, start)
+        kind.map_or(Ok(()), |it| self.push(it, start))?;
+        self.extend(items)
     }
 
     fn take(&mut self, length: u64) -> Result<&[u8], String> {
-        let (taken, rest) = self
-            .rest
-            .split_at_checked(length.try_into().map_err(|_| CUT)?)
-            .ok_or(CUT)?;
+        let length = usize::try_from(length).map_err(|_| CUT)?;
+        let taken = self.rest.split_off(..length).ok_or(CUT)?;
         self.pickle.ops.extend(taken);
-        self.rest = rest;
         Ok(taken)
     }
 
     fn number(&mut self, width: u64) -> Result<u64, String> {
-        Ok(self
-            .take(width)?
-            .iter()
-            .rev()
-            .fold(0, |all, &it| all << 8 | u64::from(it)))
+        let bytes = self.take(width)?.iter();
+        Ok(bytes.rfold(0, |all, &it| all << 8 | u64::from(it)))
     }
 
     fn counted(&mut self, width: u64) -> Result<usize, String> {
@@ -301,14 +258,13 @@ impl Reader<'_> {
         Ok(self.take(length)?.len())
     }
 
-    fn pop(&mut self, count: usize) -> Result<Vec<NodeId>, String> {
+    /// These two give values from the stack, and the place of their first opcode.
+    fn pop(&mut self, count: u8) -> Result<(Vec<NodeId>, usize), String> {
         let floor = self.marks.last().map_or(0, |it| it.0);
-        let height = self
-            .stack
-            .len()
-            .checked_sub(count)
-            .filter(|&it| it >= floor);
-        Ok(self.stack.split_off(height.ok_or(NO_OPERAND)?))
+        let height = self.stack.len().checked_sub(count.into());
+        let height = height.filter(|&it| it >= floor).ok_or(NO_OPERAND)?;
+        let start = self.pickle[self.stack[height]].span.start;
+        Ok((self.stack.split_off(height), start))
     }
 
     fn since_mark(&mut self) -> Result<(Vec<NodeId>, usize), String> {
@@ -317,19 +273,14 @@ impl Reader<'_> {
     }
 
     fn remember(&mut self, index: u64) -> Result<(), String> {
+        let top = *self.stack.last().ok_or(NO_OPERAND)?;
         self.pickle.has_memo = true;
-        self.memo
-            .insert(index, *self.stack.last().ok_or(NO_OPERAND)?);
-        PICKLE_VALUES
-            .check(self.memo.len())
-            .map_err(|it| format!("the memo is {it}"))
+        self.memo.insert(index, top);
+        check(&PICKLE_VALUES, "memo", self.memo.len())
     }
 
-    fn push(&mut self, kind: Kind, items: Vec<NodeId>, start: usize) -> Result<(), String> {
+    fn push(&mut self, kind: Kind, start: usize) -> Result<(), String> {
         let nodes = &mut self.pickle.nodes;
-        PICKLE_VALUES
-            .check(nodes.len() + 1)
-            .map_err(|it| format!("the pickle is {it}"))?;
         self.stack.push(NodeId(nodes.len()));
         nodes.push(Node {
             span: start..self.pickle.ops.len(),
@@ -337,28 +288,24 @@ impl Reader<'_> {
             items: Vec::new(),
             depth: 0,
         });
-        if items.is_empty() {
-            Ok(())
-        } else {
-            self.extend(items)
-        }
+        check(&PICKLE_VALUES, "pickle", nodes.len())
     }
 
     fn extend(&mut self, items: Vec<NodeId>) -> Result<(), String> {
+        use Kind::{Dict, Global, List, Object, Set, Tuple};
         let below = items.iter().map(|&it| self.pickle[it].depth + 1).max();
-        let top = self.stack.last().ok_or(NO_OPERAND)?;
-        let node = &mut self.pickle.nodes[top.0];
-        if !matches!(
-            node.kind,
-            Kind::Global | Kind::Tuple | Kind::List | Kind::Set | Kind::Dict | Kind::Object
-        ) {
+        let node = &mut self.pickle.nodes[self.stack.last().ok_or(NO_OPERAND)?.0];
+        if !matches!(node.kind, Global | Tuple | List | Set | Dict | Object) {
             return Err("something is put into a value that holds nothing".into());
         }
         node.items.extend(items);
         node.span.end = self.pickle.ops.len();
         node.depth = node.depth.max(below.unwrap_or(0));
-        PICKLE_DEPTH
-            .check(node.depth)
-            .map_err(|it| format!("the nesting is {it}"))
+        check(&PICKLE_DEPTH, "nesting", node.depth as usize)
     }
+}
+
+fn check(limit: &'static Limit, what: &str, amount: usize) -> Result<(), String> {
+    let checked = limit.check(amount);
+    checked.map_err(|exceeded| format!("the {what} is {exceeded}"))
 }

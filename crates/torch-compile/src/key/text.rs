@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use itertools::Itertools;
+
 use super::pickle::{Kind, NodeId, Pickle};
 
 const MAX_LENGTH: usize = 4096;
@@ -17,15 +19,11 @@ impl Pickle {
     }
 
     pub fn repr(&self, id: NodeId) -> String {
-        let mut printer = Printer {
-            pickle: self,
-            text: String::new(),
-            depth: 0,
-        };
-        if printer.value(id).is_err() {
-            printer.text.push('…');
+        let (pickle, mut text) = (self, String::new());
+        if (Printer { pickle, depth: 0 }).value(id, &mut text).is_err() {
+            text.push('…');
         }
-        printer.text
+        text
     }
 
     /// The last part of the name of a class or a function, or of what makes an object.
@@ -39,103 +37,88 @@ impl Pickle {
 }
 
 /// It fails once it has printed enough.
+#[derive(Clone, Copy)]
 struct Printer<'a> {
     pickle: &'a Pickle,
-    text: String,
     depth: usize,
 }
 
 impl Printer<'_> {
-    fn value(&mut self, id: NodeId) -> fmt::Result {
-        if self.text.len() > MAX_LENGTH || self.depth > MAX_DEPTH {
+    fn value(mut self, id: NodeId, out: &mut String) -> fmt::Result {
+        if out.len() > MAX_LENGTH || self.depth > MAX_DEPTH {
             return Err(fmt::Error);
         }
         self.depth += 1;
-        let (node, content) = (&self.pickle[id], self.pickle.content(id));
+        let (items, content) = (&self.pickle[id].items, self.pickle.content(id));
         let content = &content[..content.len().min(MAX_LENGTH)];
-        match node.kind {
-            Kind::None => self.text += "None",
-            Kind::Bool(it) => self.text += if it { "True" } else { "False" },
-            Kind::Int(it) => write!(self.text, "{it}")?,
-            Kind::Float(it) => write!(self.text, "{it:?}")?,
+        let lossy = String::from_utf8_lossy;
+        match self.pickle[id].kind {
+            Kind::None => out.write_str("None"),
+            Kind::Bool(it) => out.write_str(if it { "True" } else { "False" }),
+            Kind::Int(it) => write!(out, "{it}"),
+            Kind::Float(it) => write!(out, "{it:?}"),
             Kind::LongInt(..=16) => {
-                let sign = -i128::from(content.last().is_some_and(|&it| it >= 0x80));
-                write!(
-                    self.text,
-                    "{}",
-                    content
-                        .iter()
-                        .rev()
-                        .fold(sign, |all, &it| all << 8 | i128::from(it))
-                )?;
+                let sign = -i128::from(content.last() >= Some(&0x80));
+                let shifted = |all, &it| all << 8 | i128::from(it);
+                write!(out, "{}", content.iter().rfold(sign, shifted))
             }
-            Kind::LongInt(_) | Kind::Bytes(_) => self.text += &hex::encode(content),
-            Kind::Str(_) => write!(self.text, "'{}'", String::from_utf8_lossy(content))?,
-            Kind::OldGlobal(_) => {
-                self.text += &String::from_utf8_lossy(content).trim().replace('\n', ".")
-            }
+            Kind::LongInt(_) | Kind::Bytes(_) => out.write_str(&hex::encode(content)),
+            Kind::Str(_) => write!(out, "'{}'", lossy(content)),
+            Kind::OldGlobal(_) => out.write_str(&lossy(content).trim().replace('\n', ".")),
             Kind::Global => {
-                let parts = node
-                    .items
-                    .iter()
-                    .map(|&it| self.pickle.content(it))
-                    .filter(|it| it.len() < MAX_LENGTH);
-                self.text += &Vec::from_iter(parts.take(2).map(String::from_utf8_lossy)).join(".");
+                let parts = items.iter().map(|&it| self.pickle.content(it));
+                let parts = parts.filter(|it| it.len() < MAX_LENGTH);
+                out.write_str(&parts.take(2).map(lossy).join("."))
             }
-            Kind::Tuple if node.items.len() == 1 => self.items("(", &node.items, ",)")?,
-            Kind::Tuple => self.items("(", &node.items, ")")?,
-            Kind::List => self.items("[", &node.items, "]")?,
-            Kind::Set => self.items("{", &node.items, "}")?,
-            Kind::Dict => self.pairs(id, ["{", ": ", "}"])?,
-            Kind::Object => self.object(id)?,
-            Kind::Again(it) => self.value(it)?,
+            Kind::Tuple if items.len() == 1 => self.items(items, ["(", ",)"], out),
+            Kind::Tuple => self.items(items, ["(", ")"], out),
+            Kind::List => self.items(items, ["[", "]"], out),
+            Kind::Set => self.items(items, ["{", "}"], out),
+            Kind::Dict => self.pairs(id, ["{", ": ", "}"], out),
+            Kind::Object => self.object(id, out),
+            Kind::Again(it) => self.value(it, out),
         }
-        self.depth -= 1;
-        Ok(())
     }
 
-    fn object(&mut self, id: NodeId) -> fmt::Result {
+    fn object(self, id: NodeId, out: &mut String) -> fmt::Result {
         let (pickle, items) = (self.pickle, &self.pickle[id].items);
-        let (name, arguments) = (pickle.name(id), &pickle[items[1]].items);
-        // torch wraps what stands in for a tensor or a size in this function.
-        if let (b"_ident", &[only]) = (pickle.content(name), &arguments[..]) {
-            return self.value(only);
-        }
-        match pickle[name].kind {
-            Kind::Str(_) => self.text += &pickle.text(name),
-            _ => self.value(name)?,
+        let (name, arguments) = (pickle.name(id), &pickle[items[1]].items[..]);
+        match (pickle[name].kind, arguments) {
+            // torch wraps what stands in for a tensor or a size in this function.
+            (_, &[only]) if pickle.content(name) == b"_ident" => return self.value(only, out),
+            (Kind::Str(_), _) => *out += &pickle.text(name),
+            _ => self.value(name, out)?,
         }
         match pickle.state(id).filter(|_| arguments.is_empty()) {
-            Some(state) => self.pairs(state, ["(", "=", ")"]),
-            None => self.items("(", arguments.iter().chain(&items[2..]), ")"),
-        }
-    }
-
-    fn items<'a>(
-        &mut self,
-        open: &str,
-        items: impl IntoIterator<Item = &'a NodeId>,
-        close: &str,
-    ) -> fmt::Result {
-        self.text += open;
-        for (at, &item) in items.into_iter().enumerate() {
-            self.text += if at > 0 { ", " } else { "" };
-            self.value(item)?;
-        }
-        self.text.write_str(close)
-    }
-
-    fn pairs(&mut self, dict: NodeId, [open, between, close]: [&str; 3]) -> fmt::Result {
-        self.text += open;
-        for (at, (key, value)) in self.pickle.pairs(dict).enumerate() {
-            self.text += if at > 0 { ", " } else { "" };
-            match between {
-                "=" => self.text += &String::from_utf8_lossy(self.pickle.content(key)),
-                _ => self.value(key)?,
+            Some(state) => self.pairs(state, ["(", "=", ")"], out),
+            None => {
+                // No more of them can be printed.
+                let all = arguments.iter().chain(&items[2..]).take(MAX_LENGTH);
+                self.items(&all.copied().collect_vec(), ["(", ")"], out)
             }
-            self.text += between;
-            self.value(value)?;
         }
-        self.text.write_str(close)
+    }
+
+    fn items(self, items: &[NodeId], [open, close]: [&str; 2], out: &mut String) -> fmt::Result {
+        *out += open;
+        for (at, &item) in items.iter().enumerate() {
+            *out += if at > 0 { ", " } else { "" };
+            self.value(item, out)?;
+        }
+        out.write_str(close)
+    }
+
+    fn pairs(self, id: NodeId, [open, between, close]: [&str; 3], out: &mut String) -> fmt::Result {
+        *out += open;
+        for (at, (key, value)) in self.pickle.pairs(id).enumerate() {
+            *out += if at > 0 { ", " } else { "" };
+            match between {
+                "=" => *out += &String::from_utf8_lossy(self.pickle.content(key)),
+                _ => self.value(key, out)?,
+            }
+            *out += between;
+            self.value(value, out)?;
+        }
+        out.write_str(close)
     }
 }

@@ -1,10 +1,7 @@
 //! The graph that Dynamo traced, with the user's line for each operation.
 
-use std::rc::Rc;
+use crate::prelude::*;
 
-use crate::python;
-
-#[derive(Default)]
 pub struct Graph {
     /// Such as `x` and `self.fc.weight`.
     pub inputs: Vec<String>,
@@ -22,25 +19,22 @@ pub struct Operation {
 impl Graph {
     /// From the text of `print_readable()`.
     pub fn parse(text: &str, inputs: Vec<String>) -> Self {
-        let (mut operations, mut at, mut typed) = (Vec::new(), None::<Rc<str>>, Vec::new());
+        let (mut operations, mut at, mut typed) = (Vec::new(), None, Vec::new());
         for line in text.lines().map(str::trim) {
-            if let Some(comment) = line.strip_prefix('#') {
-                let place = comment
-                    .strip_prefix(" File: ")
-                    .and_then(|it| it.split(" in ").next());
-                at = place
-                    .map(Into::into)
-                    .or(at.filter(|_| !comment.contains("No stacktrace")));
-                continue;
+            if let Some(place) = line.strip_prefix("# File: ") {
+                at = place.split(" in ").next().map(Rc::from);
+            } else if line.starts_with('#') {
+                at.take_if(|_| line.contains("No stacktrace"));
+            } else if let Some(statement) = line.split(";  ").next() {
+                typed.push(statement);
+                if let Some((name, value)) = python::split_once(statement, " = ")
+                    && value.contains(['(', ' ', '[', '.'])
+                {
+                    let text = format!("{} = {value}", name.split(':').next().unwrap_or(name));
+                    let at = at.clone();
+                    operations.push(Operation { at, text });
+                }
             }
-            let statement = line.split(";  ").next().unwrap_or(line);
-            typed.push(statement);
-            let assignment = python::split_once(statement, " = ")
-                .filter(|it| it.1.contains(['(', ' ', '[', '.']));
-            operations.extend(assignment.map(|(name, value)| Operation {
-                at: at.clone(),
-                text: format!("{} = {value}", name.split(':').next().unwrap_or(name)),
-            }));
         }
         Self {
             inputs,

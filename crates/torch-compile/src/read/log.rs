@@ -1,15 +1,14 @@
 //! Reads `TORCH_LOGS=recompiles`, the warning at the limit, and the errors that forbid a recompile.
 
-use std::collections::HashMap;
-use std::rc::Rc;
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use whymiss_ingest::text::grammar::{Grammar, Phrase};
 use whymiss_ingest::text::{Line, LineReader, Next, Reading, clock};
 
-use super::stack::Call;
-use super::{Event, Id, Limit, Process, Processes, pid_in};
+use super::{Call, Event, Id, Limit, Process, Processes, pid_in};
 use crate::guards::failure::{self, Failure};
+use crate::prelude::*;
 
 /// A record is taken to have ended after so many lines of something else.
 const MAX_GAP: u64 = 64;
@@ -48,10 +47,9 @@ static FORMS: LazyLock<Grammar<Phrase<Form>>> = LazyLock::new(|| Grammar::new(&[
 
 #[derive(Default)]
 pub struct LogReader {
-    writers: Vec<Writer>,
     /// By rank and pid.
-    places: HashMap<(Option<u32>, u32), usize>,
-    last_of_rank: HashMap<Option<u32>, usize>,
+    writers: IndexMap<(Option<u32>, u32), Writer>,
+    last_pids: HashMap<Option<u32>, u32>,
     /// The last line of any record that may go on.
     last: Option<u64>,
     kept: usize,
@@ -70,6 +68,7 @@ struct Writer {
 }
 
 /// One record of several lines.
+#[derive(Default)]
 struct Block {
     id: Option<Id>,
     time: Option<f64>,
@@ -89,41 +88,32 @@ impl LineReader for LogReader {
         let may_matter = self.last.is_some()
             || line.text.contains("__recompiles")
             || FORMS.triggers.iter().any(|it| line.text.contains(it));
-        if may_matter && self.take(line).is_some() {
-            self.kept += 1;
-        }
-        if self.last.is_some() {
-            Next::Line
-        } else {
-            Next::Trigger
-        }
+        self.kept += usize::from(may_matter && self.take(line).is_some());
+        self.last.map_or(Next::Trigger, |_| Next::Line)
     }
 
     fn kept(&self) -> usize {
         self.kept
     }
 
-    fn finish(mut self: Box<Self>) -> Reading {
-        self.writers.iter_mut().for_each(Writer::close);
-        // The first record of an excerpt is often cut, and the whole ones say the same.
-        let is_unnamed = |event: Option<&(Id, Event)>| matches!(event, Some((_, Event::Called(call))) if &*call.name == UNNAMED);
-        let all = self.writers.into_iter().map(|Writer { mut process, .. }| {
-            if is_unnamed(process.events.first()) && process.events.len() > 2 {
+    fn finish(self: Box<Self>) -> Reading {
+        let (mut all, mut reading) = (Vec::new(), Reading::default());
+        for (identity, mut writer) in self.writers {
+            writer.close();
+            let mut process = writer.process;
+            (process.rank, process.pid) = identity;
+            // The first record of an excerpt is often cut, and the whole ones say the same.
+            if let [(_, Event::Called(first)), _, _, ..] = &process.events[..]
+                && &*first.name == UNNAMED
+            {
                 process.events.drain(..2);
             }
-            process
-        });
-        let all = Vec::from_iter(all.filter(|it| !it.events.is_empty() || it.has_unnamed_limit));
-        let artefact = (!all.is_empty()).then(|| {
-            Rc::new(Processes {
-                all,
-                is_trace: false,
-            }) as _
-        });
-        Reading {
-            artefacts: Vec::from_iter(artefact),
-            ..Reading::default()
+            all.extend((!process.is_empty()).then_some(process));
         }
+        if !all.is_empty() {
+            reading.artefacts.push(Rc::new(Processes(all)));
+        }
+        reading
     }
 }
 
@@ -132,99 +122,50 @@ impl LogReader {
     fn take(&mut self, line: &Line) -> Option<()> {
         // Further on, a dash may be an item of the reporter's own list.
         let is_logged = line.text.contains("__recompiles") || line.text.contains("convert_frame");
-        let reason = listed_reason(line.text)
-            .filter(|_| is_logged || self.last == Some(line.number.saturating_sub(1)));
-        let (form, [a, b, c]) = match reason {
-            Some(reason) => (Form::Reason, [reason.into(), String::new(), String::new()]),
+        let is_next = self.last == Some(line.number.saturating_sub(1));
+        let (form, [a, b, c]) = match listed_reason(line.text).filter(|_| is_logged || is_next) {
+            Some(reason) => (Form::Reason, [reason, "", ""].map(String::from)),
             None => FORMS.read(line.text)?,
         };
-        let at = self.writer_of(line, matches!(form, Form::Recompiling | Form::Warning));
-        let (writer, time) = (&mut self.writers[at], clock::within(line.text));
-        let begin = |writer: &mut Writer, call, limit| {
-            writer.close();
-            writer.process.saw_time(line.time.unwrap_or(line.text));
-            writer.open = Some(Block {
-                id: id_in(line.text),
-                time,
-                call,
-                limit,
-                reasons: Vec::new(),
-                reason_count: 0,
-            });
-        };
+        // A line with no prefix goes on from the last one of its rank.
+        let pid = self.last_pids.entry(line.rank).or_default();
+        let begins_record = matches!(form, Form::Recompiling | Form::Warning);
+        *pid = pid_in(line.text).unwrap_or(if begins_record { 0 } else { *pid });
+        let writer = self.writers.entry((line.rank, *pid)).or_default();
         match form {
             Form::Recompiling => {
                 let (name, place) = a.split_once(" in ")?;
-                begin(
-                    writer,
-                    Some(Call::at(bare(name), bare(place.split("', ").next()?))),
-                    None,
-                );
+                let block = writer.begin(line);
+                block.call = Some(call_at(name, place.split("', ").next()?));
                 if let Some((_, reason)) = place.split_once("guard failure: ") {
-                    writer
-                        .open
-                        .as_mut()?
-                        .add_reason(reason.trim_end().trim_end_matches("\")"));
+                    block.add_reason(reason.trim_end().trim_end_matches("\")"));
                 }
             }
-            Form::Forbidden => begin(
-                writer,
-                Some(Call::at(bare(&b), &format!("{}:{}", bare(&a), bare(&c)))),
-                None,
-            ),
-            Form::Warning => begin(
-                writer,
-                None,
-                Some(Limit {
-                    most: bare(&b).parse().ok(),
-                    is_fatal: false,
-                }),
-            ),
+            Form::Forbidden => {
+                let place = format!("{}:{}", bare(&a), bare(&c));
+                writer.begin(line).call = Some(call_at(&b, &place));
+            }
+            Form::Warning => {
+                let (most, is_fatal) = (bare(&b).parse().ok(), false);
+                writer.begin(line).limit = Some(Limit { most, is_fatal });
+            }
             Form::Function => {
-                writer.open.as_mut().filter(|it| it.call.is_none())?.call =
-                    Some(Call::at(bare(&a), bare(&b)))
+                writer.open.as_mut().filter(|it| it.call.is_none())?.call = Some(call_at(&a, &b));
             }
             Form::Heading => {}
             Form::Reason | Form::LastReason => {
                 if writer.open.is_none() && is_logged {
-                    begin(writer, Some(Call::at(UNNAMED, "")), None);
+                    writer.begin(line).call = Some(call_at(UNNAMED, ""));
                 }
-                let block = writer.open.as_mut().filter(|it| {
-                    it.limit.is_none() && matches!(form, Form::Reason) || it.reasons.is_empty()
-                })?;
-                self.last = Some(line.number);
+                let block = writer.open.as_mut()?;
+                let is_listed = block.limit.is_none() && matches!(form, Form::Reason);
+                self.last = Some((is_listed || block.reasons.is_empty()).then_some(line.number)?);
                 return block.add_reason(&a);
             }
             Form::Error => writer.raise(),
         }
         self.last = Some(line.number);
         Some(())
-    }
-
-    /// A line with no prefix goes on from the last one of its rank.
-    fn writer_of(&mut self, line: &Line, begins_record: bool) -> usize {
-        let pid = pid_in(line.text);
-        let at = self
-            .last_of_rank
-            .get(&line.rank)
-            .copied()
-            .filter(|_| pid.is_none() && !begins_record);
-        let (rank, pid) = (line.rank, pid.unwrap_or(0));
-        let at = at.unwrap_or_else(|| {
-            *self.places.entry((rank, pid)).or_insert_with(|| {
-                self.writers.push(Writer {
-                    process: Process {
-                        rank,
-                        pid,
-                        ..Process::default()
-                    },
-                    ..Writer::default()
-                });
-                self.writers.len() - 1
-            })
-        });
-        self.last_of_rank.insert(rank, at);
-        at
     }
 }
 
@@ -236,101 +177,93 @@ impl Block {
             return None;
         }
         self.reason_count += 1;
-        (self.reasons.len() < failure::MAX_REASONS).then(|| {
-            self.reasons
-                .push((against, text.trim_start_matches(['[', '"']).into()))
-        })
+        let text = text.trim_start_matches(['[', '"']);
+        let has_room = self.reasons.len() < failure::MAX_REASONS;
+        has_room.then(|| self.reasons.push((against, text.into())))
+    }
+
+    /// Older releases number neither the compile nor the reasons. `last` is of the same code.
+    fn number(&self, last: Option<u32>) -> u32 {
+        let named = self.reasons.iter().filter_map(|it| it.0?.checked_add(1));
+        let counted = match self.limit {
+            Some(limit) => limit.most.max(last),
+            None => Some(self.reason_count).max(last.map(|it| it.saturating_add(1))),
+        };
+        named.max().or(counted).unwrap_or(0).max(1)
     }
 }
 
 impl Writer {
+    fn begin(&mut self, line: &Line) -> &mut Block {
+        self.close();
+        self.process.saw_time(line.time.unwrap_or(line.text));
+        let block = self.open.insert(Block::default());
+        (block.id, block.time) = (id_in(line.text), clock::within(line.text));
+        block
+    }
+
     fn close(&mut self) {
-        let Some(block) = self.open.take() else {
+        let Some(mut block) = self.open.take() else {
             return;
         };
-        let Some(call) = block.call else {
+        let Some(call) = block.call.take() else {
             self.process.has_unnamed_limit = true;
             return;
         };
-        let (frames, code) = (
-            self.latest.len() as u64,
-            (call.name.clone(), call.file.clone(), call.line),
-        );
+        let code = (call.name.clone(), call.file.clone(), call.line);
         let latest = self.latest.get(&code).copied();
-        // Older releases number neither the compile nor the reasons.
-        let id = block.id.unwrap_or_else(|| {
-            let named = block
-                .reasons
-                .iter()
-                .filter_map(|it| it.0?.checked_add(1))
-                .max();
-            let counted = match block.limit {
-                Some(limit) => limit.most.max(latest.map(|it| it.0.number)),
-                None => {
-                    Some(block.reason_count).max(latest.map(|it| it.0.number.saturating_add(1)))
-                }
-            };
-            Id {
-                frame: latest.map_or(frames, |it| it.0.frame),
-                number: named.or(counted).unwrap_or(0).max(1),
-            }
-        });
-        let is_told =
-            latest.is_some_and(|it| it.0 == id && (block.limit.is_some() || it.1 == block.time));
+        let frame = latest.map_or(self.latest.len() as u64, |it| it.0.frame);
+        let number = block.number(latest.map(|it| it.0.number));
+        let id = block.id.unwrap_or(Id { frame, number });
         self.latest.insert(code, (id, block.time));
-        let against = |at: usize| id.number.saturating_sub(at as u32 + 1);
-        let failures = block
-            .reasons
-            .iter()
-            .enumerate()
-            .map(|(at, (named, text))| Failure::parse(text, named.unwrap_or(against(at))));
-        let events = [
-            Event::Called(Rc::new(call)),
-            Event::Failed(failures.collect()),
-        ]
-        .into_iter()
-        .filter(|_| !is_told);
-        self.process.events.extend(
-            events
-                .chain(block.limit.map(Event::MetLimit))
-                .map(|it| (id, it)),
-        );
-        self.last_limit = block.limit.map(|_| id).or(self.last_limit);
+        let mut add = |event| self.process.events.push((id, event));
+        if latest.is_none_or(|it| it.0 != id || block.limit.is_none() && it.1 != block.time) {
+            let failures = block.reasons.iter().zip(1..).map(|((named, text), back)| {
+                Failure::parse(text, named.unwrap_or(id.number.saturating_sub(back)))
+            });
+            add(Event::Called(Rc::new(call)));
+            add(Event::Failed(failures.collect()));
+        }
+        if let Some(limit) = block.limit {
+            add(Event::MetLimit(limit));
+            self.last_limit = Some(id);
+        }
     }
 
     fn raise(&mut self) {
         self.close();
+        let (most, is_fatal) = (None, true);
+        let event = Event::MetLimit(Limit { most, is_fatal });
         match self.last_limit {
-            Some(id) => self.process.events.push((
-                id,
-                Event::MetLimit(Limit {
-                    most: None,
-                    is_fatal: true,
-                }),
-            )),
+            Some(id) => self.process.events.push((id, event)),
             None => self.process.has_unnamed_limit = true,
         }
     }
+}
+
+/// From a place such as `train.py:3`.
+fn call_at(name: &str, place: &str) -> Call {
+    let parts = bare(place).rsplit_once(':');
+    let parts = parts.and_then(|(file, line)| Some((file, line.parse().ok()?)));
+    let (file, line) = parts.unwrap_or((bare(place), 0));
+    Call::new(bare(name), file, line)
 }
 
 /// What follows the dash of an item in a list of reasons, whatever the logger put before it.
 fn listed_reason(text: &str) -> Option<&str> {
     let (before, reason) = text.split_once("- ")?;
     let before = before.trim_end();
-    (before.is_empty() || before.ends_with(']') && before.contains("__recompiles"))
-        .then_some(reason)
+    let is_prefix = before.ends_with(']') && before.contains("__recompiles");
+    (before.is_empty() || is_prefix).then_some(reason)
 }
 
 /// Such as `[0/8]`, or `[0/1_1]` for a second attempt.
 fn id_in(text: &str) -> Option<Id> {
-    let id = |tag: &str| {
+    text.split('[').skip(1).take(4).find_map(|tag| {
         let (frame, number) = tag.split_once(']')?.0.split('_').next()?.rsplit_once('/')?;
-        Some(Id {
-            frame: frame.parse().ok()?,
-            number: number.parse().ok()?,
-        })
-    };
-    text.split('[').skip(1).take(4).find_map(id)
+        let (frame, number) = (frame.parse().ok()?, number.parse().ok()?);
+        Some(Id { frame, number })
+    })
 }
 
 fn bare(text: &str) -> &str {

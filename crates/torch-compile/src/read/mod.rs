@@ -6,29 +6,24 @@ mod records;
 pub mod stack;
 pub mod trace;
 
-use std::rc::Rc;
-
 use whymiss_ingest::text::clock;
-use whymiss_model::{Artefact, Signature, words};
+use whymiss_model::{Artefact, Signature};
 
-use self::graph::Graph;
-pub use self::records::{Metrics, State};
-use self::stack::Call;
+pub use self::graph::Graph;
+pub use self::records::Metrics;
+pub use self::stack::Call;
 use crate::guards::failure::Failure;
-use crate::key::Cache;
-use crate::key::component::Components;
+use crate::prelude::*;
 
-/// Of one file. A capture has several for each process.
-#[derive(Default)]
-pub struct Processes {
-    pub all: Vec<Process>,
-    pub is_trace: bool,
-}
+/// Of one file. A capture has several files for each process.
+pub struct Processes(pub Vec<Process>);
 
 #[derive(Clone, Default)]
 pub struct Process {
     pub pid: u32,
     pub rank: Option<u32>,
+    /// False if only a log tells of it.
+    pub is_traced: bool,
     /// Of its first and last line, in seconds of a year.
     pub times: Option<[f64; 2]>,
     pub release: Option<Rc<str>>,
@@ -38,7 +33,7 @@ pub struct Process {
 }
 
 /// Torch writes it `FRAME/NUMBER`. A frame is one piece of code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Id {
     pub frame: u64,
     pub number: u32,
@@ -50,7 +45,7 @@ pub enum Event {
     Failed(Vec<Failure>),
     Traced(Rc<Graph>),
     HasBackward,
-    LookedUp(Rc<Looked>),
+    LookedUp(Rc<Key>),
     /// The folder that holds the caches.
     Folder(Rc<str>),
     Guarded(Rc<Signature>),
@@ -60,24 +55,18 @@ pub enum Event {
     CompiledBackward(f64),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Limit {
     pub most: Option<u32>,
     /// Whether torch raised an error, where otherwise it runs the function uncompiled.
     pub is_fatal: bool,
 }
 
-/// One lookup, or a graph for which there could be none.
-pub struct Looked {
-    pub cache: Cache,
-    pub state: State,
-    /// Of its record. Inductor writes that when it has compiled.
-    pub time: Option<f64>,
-    /// Empty unless the trace lists them.
-    pub components: Components,
-}
-
 impl Process {
+    pub fn is_empty(&self) -> bool {
+        self.events.is_empty() && !self.has_unnamed_limit
+    }
+
     fn saw_time(&mut self, prefix: &str) {
         if let Some(time) = clock::within(prefix) {
             self.times.get_or_insert([time; 2])[1] = time;
@@ -87,20 +76,13 @@ impl Process {
 
 impl Artefact for Processes {
     fn description(&self) -> String {
-        let is_counted = |it: &&(Id, Event)| matches!(it.1, Event::Called(_));
-        let count = self
-            .all
-            .iter()
-            .flat_map(|it| &it.events)
-            .filter(is_counted)
-            .count();
-        match self.is_trace {
-            true => "torch.compile trace".into(),
-            false => format!(
-                "torch.compile log with {}",
-                words::count(count, "recompile")
-            ),
+        if self.0.iter().all(|it| it.is_traced) {
+            return "torch.compile trace".into();
         }
+        let events = self.0.iter().flat_map(|it| &it.events);
+        let calls = events.filter(|it| matches!(it.1, Event::Called(_)));
+        let recompiles = words::count(calls.count(), "recompile");
+        format!("torch.compile log with {recompiles}")
     }
 
     fn is_log(&self) -> bool {
@@ -110,9 +92,7 @@ impl Artefact for Processes {
 
 /// The number after the time, in a prefix such as `V1231 05:34:31.807000 24636 guards.py:7323]`.
 fn pid_in(text: &str) -> Option<u32> {
-    let mut words = text
-        .split_whitespace()
-        .take(6)
-        .skip_while(|it| !clock::fits(it.as_bytes(), "00:00:00.0"));
-    words.nth(1)?.parse::<u64>().ok().map(|it| it as u32)
+    let mut words = text.split_whitespace().take(6);
+    words.find(|it| clock::fits(it.as_bytes(), "00:00:00.0"))?;
+    words.next()?.parse::<u64>().ok().map(|it| it as u32)
 }

@@ -1,14 +1,14 @@
 //! Which function was compiled, and which line of the user's called it.
 
-use std::rc::Rc;
-
 use serde::Deserialize;
-use whymiss_model::{LibraryCall, paths};
+
+use crate::prelude::*;
 
 pub const PYTHON: &str = "Python";
 const RESUMED: &str = "torch_dynamo_resume_in_";
+const TORCHS_FOLDERS: [&str; 3] = ["torch/_dynamo/", "torch/nn/", "torch/optim/"];
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Call {
     pub name: Rc<str>,
@@ -18,70 +18,58 @@ pub struct Call {
     /// The package that has the function, if it is not the user's.
     pub library: Option<Rc<str>>,
     pub called_at: Option<Rc<str>>,
-    /// These two are as in a [`Compile`](whymiss_model::Compile).
+    /// These two are as in a [`Compile`].
     pub era: u32,
     pub is_remembered: bool,
     /// The package and the function that the user called to get here.
-    through: Option<[Rc<str>; 2]>,
+    pub through: Option<[Rc<str>; 2]>,
 }
 
-pub struct Frame<'a> {
-    pub name: &'a str,
-    pub file: &'a str,
-    pub line: u32,
-    pub code: &'a str,
+#[derive(Deserialize)]
+pub struct Frame {
+    name: String,
+    /// The number that the trace gave it.
+    filename: u32,
+    line: Option<u32>,
+    /// The text of that line.
+    loc: Option<String>,
 }
 
 impl Call {
-    /// From a place such as `train.py:3`.
-    pub fn at(name: &str, place: &str) -> Self {
-        let (file, line) = place
-            .rsplit_once(':')
-            .and_then(|(file, line)| Some((file, line.parse().ok()?)))
-            .unwrap_or((place, 0));
-        Self::of(&[Frame {
-            name,
-            file,
+    pub fn new(name: &str, file: &str, line: u32) -> Self {
+        Self {
+            name: name.into(),
+            file: file.into(),
             line,
-            code: "",
-        }])
+            library: package_of(file).map(Into::into),
+            ..Self::default()
+        }
     }
 
     /// The last frame is the compiled function's.
-    pub fn of(stack: &[Frame]) -> Self {
-        let Some((own, callers)) = stack.split_last() else {
-            return Self::default();
-        };
-        let library = package_of(own.file);
-        let is_in_module = callers
-            .last()
-            .is_some_and(|it| it.file.ends_with("nn/modules/module.py"));
+    pub fn of(stack: &[Frame], files: &HashMap<u32, String>) -> Option<Self> {
+        let file = |it: &Frame| files.get(&it.filename).map_or("", |it| it);
+        let (own, callers) = stack.split_last()?;
+        let mut call = Self::new(&own.name, file(own), own.line.unwrap_or(0));
         // A module's forward is often compiled within a wrapper: torch's own, or a library's decorator.
-        let is_wrapper = library.is_some_and(|it| it != PYTHON)
-            && is_in_module
-            && !own.name.starts_with(RESUMED);
-        let user = callers
-            .iter()
-            .rposition(|it| package_of(it.file).is_none() && !it.file.starts_with('<'));
-        // torch may leave out the innermost caller, so the last line counts only if it names the function.
-        let user = user.filter(|&at| at + 1 < callers.len() || callers[at].code.contains(own.name));
-        let entered = user.and_then(|at| {
-            callers[at + 1..].iter().find_map(|it| {
-                Some([
-                    package_of(it.file).filter(|it| *it != "torch")?.into(),
-                    it.name.into(),
-                ])
-            })
-        });
-        Self {
-            name: if is_wrapper { "forward" } else { own.name }.into(),
-            file: own.file.into(),
-            line: own.line,
-            library: library.map(Into::into),
-            called_at: user.map(|at| format!("{}:{}", callers[at].file, callers[at].line).into()),
-            through: entered,
-            ..Self::default()
+        let is_module = |it| file(it).ends_with("nn/modules/module.py");
+        let is_of_library = call.library.as_deref().is_some_and(|it| it != PYTHON);
+        if is_of_library && callers.last().is_some_and(is_module) && call.resumed().is_none() {
+            call.name = "forward".into();
         }
+        let is_users = |it| package_of(file(it)).is_none() && !file(it).starts_with('<');
+        if let Some(at) = callers.iter().rposition(is_users)
+            && let [user, entered @ ..] = &callers[at..]
+            // torch may leave out the innermost caller, so the last line counts only if it names the function.
+            && (!entered.is_empty() || user.loc.as_ref().is_some_and(|it| it.contains(&own.name)))
+        {
+            call.called_at = Some(format!("{}:{}", file(user), user.line.unwrap_or(0)).into());
+            call.through = entered.iter().find_map(|it| {
+                let package = package_of(file(it)).filter(|it| *it != "torch")?;
+                Some([package, &it.name].map(Into::into))
+            });
+        }
+        Some(call)
     }
 
     /// The function that goes on in this frame after a graph break.
@@ -96,24 +84,14 @@ impl Call {
             (file, line) => Some(format!("{file}:{line}").into()),
         }
     }
-
-    pub fn through(&self) -> Option<Rc<LibraryCall>> {
-        self.through
-            .clone()
-            .map(|[package, call]| Rc::new(LibraryCall { package, call }))
-    }
 }
 
 /// `None` for the user's own code.
-pub fn package_of(file: &str) -> Option<&str> {
-    let installed = file
-        .rsplit_once("-packages")
-        .and_then(|it| it.1.split(['/', '\\']).nth(1));
+fn package_of(file: &str) -> Option<&str> {
+    let installed = file.rsplit_once("-packages");
+    let package = installed.and_then(|it| it.1.split(['/', '\\']).nth(1));
+    let is_torchs = TORCHS_FOLDERS.iter().any(|it| file.contains(it));
     let is_pythons = paths::file_name(paths::folder(file)).starts_with("python3");
-    let is_torchs = ["torch/_dynamo/", "torch/nn/", "torch/optim/"]
-        .iter()
-        .any(|it| file.contains(it));
-    installed
-        .or(is_torchs.then_some("torch"))
-        .or(is_pythons.then_some(PYTHON))
+    let package = package.or(is_torchs.then_some("torch"));
+    package.or(is_pythons.then_some(PYTHON))
 }

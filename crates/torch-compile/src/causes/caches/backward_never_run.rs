@@ -1,7 +1,4 @@
-use whymiss_model::prelude::*;
-
-use crate::assemble::lookups::TorchLookup;
-use crate::key::Cache;
+use crate::prelude::*;
 
 cause! {
     id: "backward-never-run",
@@ -15,10 +12,8 @@ cause! {
 /// Inductor's hit shows that an earlier launch could have stored it.
 pub fn detect(lookup: &TorchLookup) -> Option<Finding> {
     let is_lost = lookup.awaits_backward() && lookup.attempt.is_served_by(Cache::FxGraph);
-    is_lost.then(|| {
-        CAUSE.finding(format!(
-            "AOTAutograd traces {} at each launch: it needs a gradient, and backward() never runs.",
-            lookup.function
-        ))
-    })
+    let function = is_lost.then_some(&lookup.function)?;
+    Some(CAUSE.finding(format!(
+        "AOTAutograd traces {function} at each launch: it needs a gradient, and backward() never runs."
+    )))
 }

@@ -1,8 +1,4 @@
-use whymiss_model::prelude::*;
-use whymiss_model::{Compile, Run};
-
-use crate::assemble::attempt_of;
-use crate::key::Cache;
+use crate::prelude::*;
 
 cause! {
     id: "cache-bypassed",
@@ -26,35 +22,24 @@ pub fn detect(run: &Run) -> Vec<Finding> {
 
 fn finding(compile: &Compile) -> Option<Finding> {
     let attempt = attempt_of(compile)?;
-    let bypass = |cache| attempt.lookups_in(cache).find(|it| it.state.is_bypass());
-    let looked = bypass(Cache::FxGraph).or(bypass(Cache::Autograd))?;
-    let reason = looked
-        .state
-        .cache_bypass_reason
-        .as_deref()
-        .and_then(|it| it.lines().next())
-        .unwrap_or_default()
-        .trim();
+    let bypass = |cache| attempt.lookups_in(cache).find(|it| it.is_bypass());
+    let key = bypass(Cache::FxGraph).or(bypass(Cache::Autograd))?;
+    let reason = key.cache_bypass_reason.as_deref().unwrap_or_default();
+    let reason = reason.lines().next().unwrap_or_default().trim();
     let known = REASONS.iter().find(|it| reason.contains(it[0]));
-    let caches = if looked.cache == Cache::FxGraph {
-        "torch's caches"
-    } else {
-        "AOTAutograd's cache"
+    let caches = match key.cache {
+        Cache::FxGraph => "torch's caches",
+        Cache::Autograd => "AOTAutograd's cache",
     };
     let why = known.map(|it| format!(": {}", it[1])).unwrap_or_default();
-    let finding = CAUSE.finding(format!("{} bypasses {caches}{why}.", compile.function.name));
-    let finding = finding
+    let mut finding = CAUSE
+        .finding(format!("{} bypasses {caches}{why}.", compile.function.name))
         .message("torch's reason", reason)
-        .advice(known.map_or(CAUSE.fix, |it| it[2]))
-        .of_compiles([compile]);
+        .advice(known.map_or(CAUSE.fix, |it| it[2]));
     // Inductor's miss is no cost of this.
-    let is_cold = looked.cache == Cache::Autograd && !compile.is_served();
-    Some(if is_cold {
-        Finding {
-            next_launch_seconds: attempt.autograd_seconds(),
-            ..finding.severity(Severity::Note)
-        }
-    } else {
-        finding
-    })
+    if key.cache == Cache::Autograd && !compile.is_served() {
+        finding.severity = Severity::Note;
+        finding.next_launch_seconds = attempt.autograd_seconds();
+    }
+    Some(finding.of_compiles([compile]))
 }

@@ -1,9 +1,7 @@
-use whymiss_model::prelude::*;
-use whymiss_model::{CacheUse, Run, of_slowest_rank};
+use whymiss_model::{CacheUse, of_slowest_rank};
 use whymiss_report::Phases;
 
-use crate::assemble::attempt_of;
-use crate::key::Cache;
+use crate::prelude::*;
 
 cause! {
     id: "every-graph-hit",
@@ -16,19 +14,12 @@ cause! {
 }
 
 pub fn detect(run: &Run) -> Option<Finding> {
-    let mut graphs = run
-        .compiles
-        .iter()
-        .filter(|it| it.cache != CacheUse::Declined)
-        .peekable();
-    graphs.peek()?;
-    graphs
-        .all(|it| attempt_of(it).is_some_and(|it| it.is_served_by(Cache::Autograd)))
-        .then_some(())?;
-    let phases: Phases = of_slowest_rank(&run.compiles)
-        .iter()
-        .map(|it| it.phases)
-        .sum();
+    let has_hit = |it| attempt_of(it).is_some_and(|it| it.is_served_by(Cache::Autograd));
+    let is_graph = |it: &&Compile| it.cache != CacheUse::Declined;
+    whymiss_model::agreed(run.compiles.iter().filter(is_graph).map(has_hit))
+        .filter(|&have_hit| have_hit)?;
+    let slowest = of_slowest_rank(&run.compiles);
+    let phases: Phases = slowest.iter().map(|it| it.phases).sum();
     let [tracing, reading] = [phases.trace_seconds?, phases.read_seconds?].map(words::duration);
     let summary = format!(
         "Every graph hit the cache. No cache saves the rest: {tracing} of Dynamo's tracing, and {reading} to make keys and load."

@@ -1,7 +1,4 @@
-use whymiss_model::Run;
-use whymiss_model::prelude::*;
-
-use crate::assemble::attempt_of;
+use crate::prelude::*;
 
 cause! {
     id: "inductor-caches-off",
@@ -13,19 +10,10 @@ cause! {
 }
 
 pub fn detect(run: &Run) -> Option<Finding> {
-    let is_compiled = |it: &&whymiss_model::Compile| {
-        it.phases.compile_seconds.is_some() && it.result == whymiss_report::CompileResult::Compiled
-    };
-    let compiles = Vec::from_iter(
-        run.compiles
-            .iter()
-            .filter(is_compiled)
-            .filter(|it| attempt_of(it).is_some_and(|it| it.lookups.is_empty())),
-    );
-    compiles.first()?;
-    Some(
-        CAUSE
-            .finding("Inductor's caches are off, so every launch compiles anew.")
-            .of_compiles(compiles),
-    )
+    let compiles = run.compiles.iter().filter(|it| {
+        let was_unasked = attempt_of(it).is_some_and(|it| it.lookups.is_empty());
+        was_unasked && it.phases.compile_seconds.is_some() && it.result == CompileResult::Compiled
+    });
+    let finding = CAUSE.finding("Inductor's caches are off, so every launch compiles anew.");
+    Some(finding.of_compiles(compiles)).filter(|it| !it.compiles.is_empty())
 }

@@ -1,8 +1,7 @@
 use whymiss_explain::causes::same_key_not_found;
-use whymiss_model::prelude::*;
 
-use crate::assemble::lookups::TorchLookup;
 use crate::guards::source;
+use crate::prelude::*;
 
 cause! {
     id: "stored-guard-failed",
@@ -15,28 +14,16 @@ cause! {
 }
 
 pub fn detect(lookup: &TorchLookup) -> Option<Finding> {
-    let state = &lookup.own().looked.as_ref()?.state;
+    let (key, attempt, function) = (lookup.own(), &lookup.attempt, &lookup.function);
     // Within a launch, this is the recompile that has a finding of its own.
-    let is_first = lookup.attempt.failures.is_empty();
-    state
-        .cache_status_detailed
-        .as_deref()
-        .filter(|it| *it == "guard_miss" && is_first)?;
-    let finding = CAUSE.finding(format!(
-        "The cache has {} under this key, but for other sizes.",
-        lookup.function
-    ));
-    let finding = finding.program(
-        "the entry needs",
-        state.cache_status_guard_expr.as_deref().map(source::path),
-    );
-    let tensors = lookup
-        .attempt
-        .signature
-        .iter()
-        .flat_map(|it| &it.leaves)
-        .filter(|it| it.dynamic != 0);
-    Some(tensors.take(3).fold(finding, |all, it| {
-        all.program(&it.path, &*it.shown(whymiss_report::ChangeKind::Shape))
-    }))
+    if !key.is_guard_miss() || !attempt.failures.is_empty() {
+        return None;
+    }
+    let summary = format!("The cache has {function} under this key, but for other sizes.");
+    let guard = key.cache_status_guard_expr.as_deref().map(source::path);
+    let finding = CAUSE.finding(summary).program("the entry needs", guard);
+    let leaves = attempt.signature.iter().flat_map(|it| &it.leaves);
+    let dynamic = leaves.filter(|it| it.dynamic != 0).take(3);
+    let shown = dynamic.map(|it| (&it.path, it.shown(ChangeKind::Shape)));
+    Some(shown.fold(finding, |all, (path, shape)| all.program(path, &*shape)))
 }

@@ -1,7 +1,5 @@
-use whymiss_model::prelude::*;
-
-use super::case::Case;
-use crate::key::Cache;
+use super::Case;
+use crate::prelude::*;
 
 cause! {
     id: "argument-renamed",
@@ -12,21 +10,12 @@ cause! {
 }
 
 pub fn detect(case: &mut Case) -> Option<Finding> {
-    let is_open =
-        !case.is_same_key && !case.has_cause && case.lookups[1].own().cache == Cache::Autograd;
-    let [a, b] = case
-        .lookups
-        .map(|it| it.attempt.graph.as_ref().filter(|_| is_open));
-    let (a, b) = (&a?.inputs, &b?.inputs);
-    let (old, new) = a
-        .iter()
-        .zip(b)
-        .find(|(a, b)| a != b)
-        .filter(|_| a.len() == b.len())?;
+    let [a, b] = case.lookups.map(|it| it.attempt.graph.as_ref());
+    let (a, b, function) = (&a?.inputs, &b?.inputs, case.function);
+    let is_open = case.is_autograd_unexplained() && a.len() == b.len();
+    let (old, new) = a.iter().zip(b).find(|(a, b)| is_open && a != b)?;
     case.has_cause = true;
-    let summary = format!(
-        "An input of {} has another name, so AOTAutograd's cache missed.",
-        case.function()
-    );
+    let summary =
+        format!("An input of {function} has another name, so AOTAutograd's cache missed.");
     Some(CAUSE.finding(summary).program("name", [old, new]))
 }

@@ -1,8 +1,7 @@
 use whymiss_explain::causes::same_key_not_found;
-use whymiss_model::prelude::*;
 
-use super::case::Case;
-use crate::key::Cache;
+use super::Case;
+use crate::prelude::*;
 
 cause! {
     id: "autograd-entry-not-stored",
@@ -15,23 +14,11 @@ cause! {
 }
 
 pub fn detect(case: &mut Case) -> Option<Finding> {
-    let later = case.lookups[1];
-    let is_plain_miss = later
-        .own()
-        .looked
-        .as_ref()?
-        .state
-        .cache_status_detailed
-        .as_deref()
-        != Some("guard_miss")
-        && later.own().is_miss();
-    let is_alone = later.own().cache == Cache::Autograd
-        && later.attempt.is_served_by(Cache::FxGraph)
-        && !later.awaits_backward();
-    (case.is_same_key && is_plain_miss && is_alone).then(|| {
-        CAUSE.finding(format!(
-            "AOTAutograd's key for {} is the same, but the first launch stored no entry for it.",
-            case.function()
-        ))
-    })
+    let (later, key) = (case.lookups[1], case.lookups[1].own());
+    let is_plain_miss = key.is_miss() && !key.is_guard_miss() && !later.awaits_backward();
+    let is_alone = key.cache == Cache::Autograd && later.attempt.is_served_by(Cache::FxGraph);
+    let function = (case.is_same_key && is_plain_miss && is_alone).then_some(case.function)?;
+    Some(CAUSE.finding(format!(
+        "AOTAutograd's key for {function} is the same, but the first launch stored no entry for it."
+    )))
 }

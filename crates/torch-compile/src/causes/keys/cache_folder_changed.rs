@@ -1,7 +1,7 @@
 use whymiss_explain::causes::same_key_not_found;
-use whymiss_model::prelude::*;
 
-use super::case::Case;
+use super::Case;
+use crate::prelude::*;
 
 cause! {
     id: "cache-folder-changed",
@@ -16,9 +16,6 @@ cause! {
 pub fn detect(case: &mut Case) -> Option<Finding> {
     let [a, b] = case.lookups.map(|it| it.attempt.folder.as_deref());
     let is_other = case.is_same_key && case.keys[1].is_miss() && a? != b?;
-    is_other.then(|| {
-        CAUSE
-            .finding("The key is the same, but the launches use different cache folders.")
-            .place("folder", [a, b])
-    })
+    let summary = "The key is the same, but the launches use different cache folders.";
+    is_other.then(|| CAUSE.finding(summary).place("folder", [a, b]))
 }

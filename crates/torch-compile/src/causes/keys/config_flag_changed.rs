@@ -1,11 +1,6 @@
-use whymiss_model::ValueChange;
-use whymiss_model::prelude::*;
-
-use super::case::{self, Case};
-use crate::key::Cache;
-use crate::key::component::{AUTOGRAD_CONFIG, INDUCTOR_CONFIG};
-use crate::key::flags;
-use crate::python;
+use super::Case;
+use crate::key::{compare, flags};
+use crate::prelude::*;
 
 cause! {
     id: "config-flag-changed",
@@ -19,113 +14,74 @@ cause! {
 const MAX_SHOWN: usize = 6;
 
 pub fn detect(case: &mut Case) -> Vec<Finding> {
-    let of_inductor = case
-        .take(INDUCTOR_CONFIG)
-        .and_then(|it| Some(case::changed_values(it.sides[0]?, it.sides[1]?)));
-    let changes = [
-        (INDUCTOR_CONFIG, of_inductor),
-        (AUTOGRAD_CONFIG, of_functorch(case)),
-    ];
-    let found = Vec::from_iter(
-        changes
-            .into_iter()
-            .filter_map(|(component, it)| finding(case, component, &it?)),
-    );
+    let mut found = Vec::new();
+    if let Some([Some(a), Some(b)]) = case.take(INDUCTOR_CONFIG).map(|it| it.sides) {
+        found.push(finding(case, INDUCTOR_CONFIG, &compare::values(a, b)));
+    }
+    if let Some(changes) = of_functorch(case).filter(|it| !it.is_empty()) {
+        case.take(AUTOGRAD_CONFIG);
+        found.push(finding(case, AUTOGRAD_CONFIG, &changes));
+    }
     case.has_cause |= !found.is_empty();
     found
 }
 
 /// A trace has no bytes of this component, but each compile's metrics have the flags.
-fn of_functorch(case: &mut Case) -> Option<Vec<ValueChange>> {
-    let hashed = case
-        .keys
-        .map(|it| Some(it.find(AUTOGRAD_CONFIG)?.parts.clone()).filter(|it| !it.is_empty()));
-    let logged = || {
-        case.lookups.map(|it| {
-            Some(it.attempt.metrics.as_ref()?.functorch_flags()).filter(|it| !it.is_empty())
-        })
+fn of_functorch(case: &Case) -> Option<Vec<ValueChange>> {
+    let later = case.is_autograd_unexplained().then_some(case.lookups[1])?;
+    let hashed = |key: &Key| Some(key.find(AUTOGRAD_CONFIG)?.parts.clone());
+    let logged = |lookup: &TorchLookup| lookup.attempt.metrics.as_ref()?.functorch_flags();
+    let [a, b] = match case.keys.map(|it| hashed(it).filter(|it| !it.is_empty())) {
+        both @ [Some(_), Some(_)] => both,
+        _ => case.lookups.map(logged),
     };
-    let is_in_key = !case.is_same_key && case.lookups[1].own().cache == Cache::Autograd;
-    let [a, b] = if hashed.iter().all(Option::is_some) {
-        hashed
-    } else {
-        logged()
-    };
-    let mut changes = ValueChange::between(&a.filter(|_| is_in_key && !case.has_cause)?, &b?);
-    changes.retain(|it| {
-        case.lookups[1]
-            .table()
-            .left_out()
-            .all(|row| (row.component, row.flag) != (AUTOGRAD_CONFIG, &it.name))
-    });
-    changes.first()?;
-    case.take(AUTOGRAD_CONFIG);
+    let mut changes = ValueChange::between(&a?, &b?);
+    for row in later.table().left_out() {
+        changes.retain(|it| (row.component, row.flag) != (AUTOGRAD_CONFIG, &it.name));
+    }
     Some(changes)
 }
 
-fn finding(case: &Case, component: &str, changes: &[ValueChange]) -> Option<Finding> {
+fn finding(case: &Case, component: &str, changes: &[ValueChange]) -> Finding {
     let names = words::list(changes.iter().map(|it| &it.name), 3);
+    let module = flags::module_of(component);
+    let is_without_effect = |it: &ValueChange| flags::WITHOUT_EFFECT.contains(&&*it.name);
     let (summary, fix) = match changes {
-        [] => {
-            return Some(
-                CAUSE
-                    .finding(format!(
-                        "The flags of {} are the same, but in another order.",
-                        flags::module_of(component)
-                    ))
-                    .entry(component),
-            );
-        }
+        [] => (
+            format!("The flags of {module} are the same, but in another order."),
+            CAUSE.fix,
+        ),
         [only] if is_reordered(only) => (
             format!("The flag {names} has the same items in another order."),
-            "Build it in one order at each launch, as with sorted().".to_owned(),
+            "Build it in one order at each launch, as with sorted().",
         ),
-        _ if changes.iter().all(|it| flags::cannot_change_code(&it.name)) => (
+        _ if changes.iter().all(is_without_effect) => (
             format!("{names} differs, and is in the key though it cannot change the code."),
-            CAUSE.fix.into(),
+            CAUSE.fix,
         ),
-        [_] => (
-            format!(
-                "The flag {names} of {} differs.",
-                flags::module_of(component)
-            ),
-            CAUSE.fix.into(),
-        ),
+        [_] => (format!("The flag {names} of {module} differs."), CAUSE.fix),
         _ => (
-            format!(
-                "The flags {names} of {} differ.",
-                flags::module_of(component)
-            ),
-            "Give them the same values in both launches.".into(),
+            format!("The flags {names} of {module} differ."),
+            "Give them the same values in both launches.",
         ),
     };
-    let rows = case.lookups[1]
-        .table()
-        .variables()
-        .filter(|row| row.component == component && changes.iter().any(|it| it.name == row.flag));
-    let fix = match words::list(whymiss_model::distinct(rows.map(|it| it.variable)), 3).as_str() {
-        "" => fix,
+    let rows = case.lookups[1].table().variables();
+    let rows = rows.filter(|row| changes.iter().any(|it| it.name == row.flag));
+    let rows = rows.filter(|row| row.component == component);
+    let fix = match &*words::list(rows.map(|it| it.variable).unique(), 3) {
+        "" => fix.into(),
         variables => format!("{fix} Look at {variables} too."),
     };
     let finding = CAUSE.finding(summary).advice(fix).entry(component);
-    Some(
-        changes
-            .iter()
-            .take(MAX_SHOWN)
-            .fold(finding, |all, it| all.setting(&it.name, it.values.clone())),
-    )
+    let shown = changes.iter().take(MAX_SHOWN);
+    shown.fold(finding, |all, it| all.setting(&it.name, it.values.clone()))
 }
 
 fn is_reordered(change: &ValueChange) -> bool {
-    let [a, b] = change.values.each_ref().map(|it| {
-        let mut items = Vec::from_iter(python::split(
-            it.as_ref()?
-                .strip_prefix(['{', '['])?
-                .strip_suffix(['}', ']'])?,
-            ", ",
-        ));
-        items.sort_unstable();
-        Some(items)
+    let [a, b] = change.values.each_ref().map(|text| {
+        let items = |open, close| python::items(text.as_ref()?, open, close);
+        let items = items('{', '}').or_else(|| items('[', ']'))?;
+        Some(items.into_iter().sorted_unstable().collect_vec())
     });
     a.is_some() && a == b && change.values[0] != change.values[1]
 }

@@ -1,11 +1,8 @@
-use whymiss_model::prelude::*;
-use whymiss_model::{Difference, ValueChange};
-use whymiss_report::ChangeKind;
+use whymiss_report::ChangeKind::{Dtype, Placement, Shape};
 
-use super::case::{Case, Change};
-use crate::guards::traits;
-use crate::key::component::INPUTS;
-use crate::python;
+use super::Case;
+use crate::key::compare::Change;
+use crate::prelude::*;
 
 cause! {
     id: "graph-input-changed",
@@ -20,75 +17,47 @@ const MAX_SHOWN: usize = 4;
 
 pub fn detect(case: &mut Case) -> Option<Finding> {
     let items = case.take(INPUTS)?.innermost();
-    let named = Some(by_users_names(case)).filter(|it| !it.is_empty());
-    // Another graph has other inputs.
-    if named.is_none() && super::fx_graph_changed::traced_changes(case).is_some() {
-        return None;
-    }
-    let changes = named.unwrap_or_else(|| items.into_iter().flat_map(by_fields).collect());
-    let names = words::list(
-        whymiss_model::distinct(changes.iter().map(|it| format!("`{}`", it.name))),
-        2,
-    );
-    let finding = CAUSE
-        .finding(format!(
-            "{} has other inputs in the two launches: {names}.",
-            case.function()
-        ))
-        .entry(INPUTS);
+    let changes = match by_users_names(case).filter(|it| !it.is_empty()) {
+        Some(named) => named,
+        // Another graph has other inputs.
+        None if super::fx_graph_changed::traced_changes(case).is_some() => return None,
+        None => items.into_iter().flat_map(by_fields).collect(),
+    };
+    let names = changes.iter().map(|it| format!("`{}`", it.name)).unique();
+    let (function, names) = (case.function, words::list(names, 2));
+    let summary = format!("{function} has other inputs in the two launches: {names}.");
+    let finding = CAUSE.finding(summary).entry(INPUTS);
     case.has_cause = true;
-    Some(
-        changes
-            .into_iter()
-            .take(MAX_SHOWN)
-            .fold(finding, |all, it| all.program(&it.name, it.values)),
-    )
+    let shown = changes.into_iter().take(MAX_SHOWN);
+    Some(shown.fold(finding, |all, it| all.program(&it.name, it.values)))
 }
 
 /// Addresses differ between launches, so of the guards only those of tensors count.
-fn by_users_names(case: &Case) -> Vec<ValueChange> {
-    let [Some(a), Some(b)] = case.lookups.map(|it| it.attempt.signature.as_ref()) else {
-        return Vec::new();
-    };
-    let is_of_tensor = |it: &Difference| {
-        matches!(
-            it.kind,
-            ChangeKind::Shape | ChangeKind::Dtype | ChangeKind::Placement
-        ) || it
-            .sides
-            .iter()
-            .flatten()
-            .any(|it| it.has(traits::REQUIRES_GRAD))
-    };
-    let changes = a
-        .differences(b)
-        .into_iter()
-        .filter(is_of_tensor)
-        .map(|it| it.to_report());
-    let mut changes = Vec::from_iter(
-        changes.map(|it| ValueChange::new(&*it.path, [it.a, it.b].map(|it| Some(it?.to_string())))),
-    );
-    changes.dedup_by(|a, b| a.name == b.name && a.values == b.values);
-    changes
+fn by_users_names(case: &Case) -> Option<Vec<ValueChange>> {
+    let [a, b] = case.lookups.map(|it| it.attempt.signature.as_ref());
+    let of_tensors = a?.differences(b?).into_iter().filter(|it| {
+        matches!(it.kind, Shape | Dtype | Placement)
+            || traits::on_either_side(it, traits::REQUIRES_GRAD)
+    });
+    let shown = of_tensors.map(|it| it.to_report());
+    let values = shown.map(|it| (it.path, [it.a, it.b].map(|it| Some(it?.to_string()))));
+    let change = |(path, values): (Rc<str>, _)| ValueChange::new(&*path, values);
+    Some(values.dedup().map(change).collect())
 }
 
 fn by_fields(input: Change) -> Vec<ValueChange> {
-    let fields = input.texts().map(|it| {
-        let arguments = python::call(it?, "TensorMetadata")?
-            .0
-            .into_iter()
-            .filter_map(|it| it.split_once('='));
-        Some(Vec::from_iter(arguments.map(|(name, value)| {
-            (format!("{}.{name}", input.name), value.to_owned())
-        })))
+    let fields = input.texts().map(|text| {
+        let (arguments, _) = python::call(text?, "TensorMetadata")?;
+        let field = |(name, value): (_, &str)| (format!("{}.{name}", input.name), value.into());
+        let fields = arguments.iter().filter_map(|it| it.split_once('='));
+        Some(fields.map(field).collect_vec())
     });
+    let texts = input.texts().map(|it| it.filter(|it| !it.is_empty()));
     match fields {
         [Some(a), Some(b)] => ValueChange::between(&a, &b),
         _ => vec![ValueChange::new(
             input.name,
-            input
-                .texts()
-                .map(|it| it.filter(|it| !it.is_empty()).map(Into::into)),
+            texts.map(|it| Some(it?.into())),
         )],
     }
 }

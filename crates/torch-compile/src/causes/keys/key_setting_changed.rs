@@ -1,6 +1,7 @@
-use whymiss_model::prelude::*;
-
-use super::case::{Case, Change};
+use super::Case;
+use crate::key::compare::Change;
+use crate::key::what_if::THREADS;
+use crate::prelude::*;
 
 cause! {
     id: "key-setting-changed",
@@ -21,23 +22,17 @@ const DERIVED: [&str; 7] = [
     "autograd_config",
     "default_cuda_device_index",
 ];
-const THREADS: &str = "cpp_runtime_thread_count";
 
 pub fn detect(case: &mut Case) -> Option<Finding> {
-    let open = case
-        .open
-        .iter()
-        .filter(|it| !case.has_cause || !DERIVED.contains(&it.name));
-    let entry = open.clone().next()?.name;
-    let changes = Vec::from_iter(open.flat_map(|it| it.innermost()));
-    let finding = match &changes[..] {
-        [only] if only.name == THREADS => CAUSE
+    let mut open = case.open.clone();
+    open.retain(|it| !case.has_cause || !DERIVED.contains(&it.name));
+    let entry = open.first()?.name;
+    let changes = Vec::from_iter(open.iter().flat_map(|it| it.innermost()));
+    let finding = match &*words::list(changes.iter().map(|it| it.name), 3) {
+        THREADS => CAUSE
             .finding("The launches have different numbers of threads.")
             .advice("Give OMP_NUM_THREADS one value in both launches."),
-        _ => CAUSE.finding(format!(
-            "The launches differ in {}.",
-            words::list(changes.iter().map(|it| it.name), 3)
-        )),
+        names => CAUSE.finding(format!("The launches differ in {names}.")),
     };
     let shown = |all: Finding, it: &Change| match it.texts() {
         [Some(a), Some(b)] if a == b => all.fact(it.name, "torch prints the two alike"),

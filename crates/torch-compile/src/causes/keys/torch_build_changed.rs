@@ -1,6 +1,5 @@
-use whymiss_model::prelude::*;
-
-use super::case::Case;
+use super::Case;
+use crate::prelude::*;
 
 cause! {
     id: "torch-build-changed",
@@ -12,42 +11,42 @@ cause! {
 }
 
 pub fn detect(case: &mut Case) -> Option<Finding> {
-    let protocols = case.keys.map(|it| {
-        it.components
-            .iter()
-            .find_map(|it| it.bytes.as_ref()?.get(1).copied())
-    });
-    let finding = if let [Some(a), Some(b)] = protocols
+    let finding = if let [Some(a), Some(b)] = case.keys.map(protocol)
         && a != b
         && !case.open.is_empty()
     {
         CAUSE
             .finding("The two launches have Pythons that pickle the key in different ways.")
             .fact("pickle protocol", [a, b].map(|it| it.to_string()))
-    } else if case.take("torch_version").is_some() {
-        match case.lookups.map(|it| it.release.as_deref()) {
+    } else if let Some(change) = case.take("torch_version") {
+        let summary = "The launches use different builds of torch: some source file differs.";
+        let finding = match case.lookups.map(|it| it.release.as_deref()) {
             [Some(a), Some(b)] if a != b => CAUSE
                 .finding("The launches use different releases of torch.")
                 .version("torch", [a, b]),
-            _ => CAUSE
-                .finding("The launches use different builds of torch: some source file differs."),
-        }
-        .entry("torch_version")
+            _ => CAUSE.finding(summary),
+        };
+        finding.entry(change.name)
     } else {
-        let items = case.take("system_info")?.innermost();
-        let shown = items
-            .iter()
-            .filter(|it| it.own_name() != "hash")
-            .filter_map(|it| Some((it.name, [it.texts()[0]?, it.texts()[1]?])));
+        let change = case.take("system_info")?;
+        let summary = "The launches differ in their Triton, their GPU or its software.";
+        let mut finding = CAUSE.finding(summary).entry(change.name);
+        for it in change.innermost() {
+            if let [Some(a), Some(b)] = it.texts()
+                && it.own_name() != "hash"
+            {
+                finding = finding.version(it.name, words::around_difference([a, b], 80));
+            }
+        }
         case.has_cause = true;
-        let finding = CAUSE
-            .finding("The launches differ in their Triton, their GPU or its software.")
-            .entry("system_info");
-        return Some(shown.fold(finding, |all, (name, texts)| {
-            all.version(name, words::around_difference(texts, 80))
-        }));
+        return Some(finding);
     };
     // Anything else may follow from it.
     (case.open, case.has_cause) = (Vec::new(), true);
     Some(finding)
+}
+
+fn protocol(key: &Key) -> Option<u8> {
+    let mut components = key.components.iter();
+    components.find_map(|it| it.bytes.as_ref()?.get(1).copied())
 }

@@ -1,6 +1,4 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_report::ChangeKind;
+use crate::prelude::*;
 
 cause! {
     id: "compile-backend-changed",
@@ -11,9 +9,6 @@ cause! {
 }
 
 pub fn detect(all: &Recompiles) -> Option<Reason> {
-    let series = all.of(&[ChangeKind::Function])?;
-    Some(CAUSE.reason(
-        "each torch.compile call gives it another backend, mode or options",
-        &series,
-    ))
+    let clause = "each torch.compile call gives it another backend, mode or options";
+    Some(CAUSE.reason(clause, &all.of(&[ChangeKind::Function])?))
 }

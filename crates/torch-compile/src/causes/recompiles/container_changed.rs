@@ -1,9 +1,5 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, Series, names};
-use whymiss_report::ChangeKind;
-
 use super::{advice_within, by_sort, changes, has, subject};
-use crate::guards::traits;
+use crate::prelude::*;
 
 cause! {
     id: "container-changed",
@@ -14,18 +10,13 @@ cause! {
 }
 
 pub fn detect(all: &Recompiles) -> Vec<Reason> {
-    let sort = |it: &Series| {
-        [traits::LENGTH, traits::KEYS]
-            .into_iter()
-            .find(|wanted| has(it, wanted))
-    };
+    let sorts = [traits::LENGTH, traits::KEYS];
+    let sort = |series: &Series| sorts.into_iter().find(|it| has(series, it));
     by_sort(changes(all, ChangeKind::Structure), sort, |sort, series| {
+        let containers = names(series).replace("`len(", "`").replace(")`", "`");
         let (clause, fix) = match sort {
             Some(traits::LENGTH) => (
-                format!(
-                    "the length of {} changes",
-                    names(series).replace("`len(", "`").replace(")`", "`")
-                ),
+                format!("the length of {containers} changes"),
                 "Keep the length the same, or join the items with torch.cat outside the compiled function.",
             ),
             Some(_) => (
@@ -33,15 +24,11 @@ pub fn detect(all: &Recompiles) -> Vec<Reason> {
                 "Give the dict the same keys at each call.",
             ),
             None => (
-                subject(
-                    series,
-                    ["is another kind of value", "are other kinds of value"],
-                ),
+                subject(series, "is another kind", "are other kinds") + " of value",
                 CAUSE.fix,
             ),
         };
-        CAUSE
-            .reason(clause, series)
-            .with(|it| it.advice(advice_within(all, series, fix)))
+        let fix = advice_within(all, series, fix);
+        CAUSE.reason(clause, series).with(|it| it.advice(fix))
     })
 }

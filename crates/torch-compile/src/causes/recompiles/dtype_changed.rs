@@ -1,6 +1,4 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, names};
-use whymiss_report::ChangeKind;
+use crate::prelude::*;
 
 cause! {
     id: "dtype-changed",

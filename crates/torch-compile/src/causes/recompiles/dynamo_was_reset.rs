@@ -1,5 +1,4 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles};
+use crate::prelude::*;
 
 cause! {
     id: "dynamo-was-reset",
@@ -12,10 +11,6 @@ cause! {
 
 pub fn detect(all: &Recompiles) -> Option<Reason> {
     let had_no_entry = all.first.signature.is_some() && all.first.stated.is_none();
-    had_no_entry.then(|| {
-        CAUSE.reason(
-            "nothing changed, but Dynamo no longer had the earlier compile",
-            &[],
-        )
-    })
+    let clause = "nothing changed, but Dynamo no longer had the earlier compile";
+    had_no_entry.then(|| CAUSE.reason(clause, &[]))
 }

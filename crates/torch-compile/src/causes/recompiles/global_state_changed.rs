@@ -1,8 +1,5 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_report::ChangeKind;
-
-use super::subject;
+use super::changing;
+use crate::prelude::*;
 
 cause! {
     id: "global-state-changed",
@@ -14,8 +11,5 @@ cause! {
 
 pub fn detect(all: &Recompiles) -> Option<Reason> {
     let series = all.of(&[ChangeKind::Context])?;
-    Some(CAUSE.reason(
-        format!("torch's global {}", subject(&series, ["changes", "change"])),
-        &series,
-    ))
+    Some(CAUSE.reason(format!("torch's global {}", changing(&series)), &series))
 }

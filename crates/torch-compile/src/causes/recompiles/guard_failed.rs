@@ -1,6 +1,5 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_report::ChangeKind;
+use super::ask_for_capture;
+use crate::prelude::*;
 
 cause! {
     id: "guard-failed",
@@ -13,22 +12,10 @@ cause! {
 pub fn detect(all: &Recompiles) -> Option<Reason> {
     if all.series.is_empty() && all.gave_up.is_none() && all.first.signature.is_none() {
         let reason = CAUSE.reason("the text does not have the reason", &[]);
-        return Some(reason.with(|it| {
-            it.advice("This command shows what changes at each call.")
-                .command(crate::about::CAPTURE_COMMAND)
-        }));
+        return Some(reason.with(ask_for_capture));
     }
-    let guards = all
-        .of(&[ChangeKind::Other])
-        .unwrap_or_default()
-        .into_iter()
-        .flat_map(|it| it.shown());
-    let guards = Vec::from_iter(guards.take(3));
-    guards.first()?;
+    let series = all.of(&[ChangeKind::Other])?;
+    let guards = series.iter().flat_map(|it| it.shown()).take(3);
     let reason = CAUSE.reason("a guard failed that whymiss does not know", &[]);
-    Some(reason.with(|it| {
-        guards
-            .iter()
-            .fold(it, |all, it| all.message("torch's reason", it))
-    }))
+    Some(reason.with(|it| guards.fold(it, |all, it| all.message("torch's reason", it))))
 }

@@ -1,8 +1,5 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, Series, names};
-use whymiss_report::ChangeKind;
-
-use super::{by_sort, changes, subject};
+use super::{by_sort, changes, changing};
+use crate::prelude::*;
 
 cause! {
     id: "layout-changed",
@@ -13,21 +10,14 @@ cause! {
 }
 
 pub fn detect(all: &Recompiles) -> Vec<Reason> {
+    let series = changes(all, ChangeKind::Placement);
     let is_stride = |it: &Series| it.path.contains(".stride()");
-    by_sort(
-        changes(all, ChangeKind::Placement),
-        is_stride,
-        |is_stride, series| match is_stride {
-            true => CAUSE.reason(subject(series, ["changes", "change"]), series),
-            false => CAUSE
-                .reason(
-                    format!(
-                        "the device of {} changes",
-                        names(series).replace(".device`", "`")
-                    ),
-                    series,
-                )
-                .with(|it| it.advice("Move it to one device before the call.")),
-        },
-    )
+    by_sort(series, is_stride, |is_stride, series| {
+        if is_stride {
+            return CAUSE.reason(changing(series), series);
+        }
+        let tensors = names(series).replace(".device`", "`");
+        let reason = CAUSE.reason(format!("the device of {tensors} changes"), series);
+        reason.with(|it| it.advice("Move it to one device before the call."))
+    })
 }

@@ -1,9 +1,5 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, Series};
-use whymiss_report::ChangeKind;
-
 use super::{advice_within, by_sort, changes, has, subject};
-use crate::guards::traits;
+use crate::prelude::*;
 
 cause! {
     id: "python-value-changed",
@@ -14,46 +10,32 @@ cause! {
     fix: "Pass it as a tensor, and use it in arithmetic: range(), an index or an option such as alpha= needs the number itself.",
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Sort {
-    Rate,
-    OfModule,
-    Number,
-    Other,
-}
+const FOR_RATE: &str = "Give the optimizer its rate as a tensor, as in lr=torch.tensor(0.01). \
+    A scheduler then changes it in place.";
+const FOR_MODULE: &str = "Set torch._dynamo.config.allow_unspec_int_on_nn_module = True, \
+    or keep it in a tensor with register_buffer.";
+const FOR_OTHERS: &str =
+    "Use it outside the compiled function, and pass in the tensor that it selects or gives.";
 
 pub fn detect(all: &Recompiles) -> Vec<Reason> {
     let mut series = changes(all, ChangeKind::Static);
     series.retain(|it| !has(it, traits::REQUIRES_GRAD));
-    let stated = || {
-        all.first
-            .stated
-            .iter()
-            .flat_map(|it| it.iter())
-            .flat_map(|it| it.sides.iter().flatten())
+    let is_stated_of_module = |series: &Series| {
+        let mut stated = all.first.stated.iter().flat_map(|it| it.iter());
+        stated.any(|it| it.path == series.path && traits::on_either_side(it, traits::OF_MODULE))
     };
-    let sort = |it: &Series| match has(it, traits::NUMBER) {
-        true if it.path.contains("param_groups") && it.path.ends_with("['lr']") => Sort::Rate,
-        true if has(it, traits::OF_MODULE)
-            || stated().any(|own| own.path == it.path && own.has(traits::OF_MODULE)) =>
-        {
-            Sort::OfModule
-        }
-        true => Sort::Number,
-        false => Sort::Other,
+    let fix = |it: &Series| match has(it, traits::NUMBER) {
+        true if it.path.contains("param_groups") && it.path.ends_with("['lr']") => FOR_RATE,
+        true if has(it, traits::OF_MODULE) || is_stated_of_module(it) => FOR_MODULE,
+        true => CAUSE.fix,
+        false => FOR_OTHERS,
     };
-    by_sort(series, sort, |sort, series| {
-        let fix = match sort {
-            Sort::Rate => "Give the optimizer its rate as a tensor, as in lr=torch.tensor(0.01). A scheduler then changes it in place.".into(),
-            Sort::OfModule => "Set torch._dynamo.config.allow_unspec_int_on_nn_module = True, or keep it in a tensor with register_buffer.".into(),
-            Sort::Number => advice_within(all, series, CAUSE.fix),
-            Sort::Other => advice_within(all, series, "Use it outside the compiled function, and pass in the tensor that it selects or gives."),
+    by_sort(series, fix, |fix, series| {
+        let fix = match fix {
+            FOR_RATE | FOR_MODULE => fix.into(),
+            _ => advice_within(all, series, fix),
         };
-        CAUSE
-            .reason(
-                subject(series, ["takes a new value", "take new values"]),
-                series,
-            )
-            .with(|it| it.advice(fix))
+        let clause = subject(series, "takes a new value", "take new values");
+        CAUSE.reason(clause, series).with(|it| it.advice(fix))
     })
 }

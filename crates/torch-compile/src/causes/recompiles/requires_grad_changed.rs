@@ -1,9 +1,5 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_report::ChangeKind;
-
-use super::{has, subject};
-use crate::guards::traits;
+use super::{changing, has};
+use crate::prelude::*;
 
 cause! {
     id: "requires-grad-changed",
@@ -14,11 +10,7 @@ cause! {
 }
 
 pub fn detect(all: &Recompiles) -> Option<Reason> {
-    let series = Some(Vec::from_iter(
-        all.of(&[ChangeKind::Static])?
-            .into_iter()
-            .filter(|it| has(it, traits::REQUIRES_GRAD)),
-    ))
-    .filter(|it| !it.is_empty())?;
-    Some(CAUSE.reason(subject(&series, ["changes", "change"]), &series))
+    let mut series = all.of(&[ChangeKind::Static])?;
+    series.retain(|it| has(it, traits::REQUIRES_GRAD));
+    (!series.is_empty()).then(|| CAUSE.reason(changing(&series), &series))
 }

@@ -1,10 +1,7 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, Series, names};
-use whymiss_model::{Leaf, Owner};
-use whymiss_report::ChangeKind;
+use whymiss_model::Owner;
 
-use super::{by_sort, changes, has, subject};
-use crate::guards::traits;
+use super::{by_sort, changes, changing, has};
+use crate::prelude::*;
 
 cause! {
     id: "size-changed",
@@ -15,8 +12,9 @@ cause! {
     fix: "Compile with dynamic=True. If the code needs the exact size, pad the tensor to one shape, or to a few.",
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 enum Sort {
+    Generating,
     Condition,
     Rank,
     Parameter,
@@ -25,31 +23,23 @@ enum Sort {
 }
 
 pub fn detect(all: &Recompiles) -> Vec<Reason> {
-    let series = changes(all, ChangeKind::Shape);
+    let (series, through) = (changes(all, ChangeKind::Shape), all.first.through.as_ref());
     let is_transformers = all.first.function.owner == Owner::Library("transformers".into())
-        || all
-            .first
-            .through
-            .as_ref()
-            .is_some_and(|it| &*it.package == "transformers");
-    let is_generating = is_transformers
-        && series
-            .iter()
-            .any(|it| it.path.contains("cache") || it.path.contains("past_key_values"));
-    let sort = |it: &Series| {
-        if is_generating {
-            Sort::Static
-        } else {
-            sort(all, it)
-        }
+        || through.is_some_and(|it| &*it.package == "transformers");
+    let is_cache = |it: &&Series| it.path.contains("cache") || it.path.contains("past_key_values");
+    let is_generating = is_transformers && series.iter().any(is_cache);
+    let sort = |it: &Series| match is_generating {
+        true => Sort::Generating,
+        false => sort(all, it),
     };
     by_sort(series, sort, |sort, series| {
         let changed = match series[0].leaves().any(|it| it.array().is_some()) {
             true => format!("the shape of {} changes", names(series)),
-            false => subject(series, ["changes", "change"]),
+            false => changing(series),
         };
+        let tensors = names(series).replace(".ndim`", "`");
         let (clause, fix) = match sort {
-            _ if is_generating => (
+            Sort::Generating => (
                 changed,
                 "The model's cache grows with each token. Call generate() with cache_implementation=\"static\", on prompts that are padded to one length.",
             ),
@@ -58,10 +48,7 @@ pub fn detect(all: &Recompiles) -> Vec<Reason> {
                 "Pad the input so that the test always comes out the same.",
             ),
             Sort::Rank => (
-                format!(
-                    "the number of dimensions of {} changes",
-                    names(series).replace(".ndim`", "`")
-                ),
+                format!("the number of dimensions of {tensors} changes"),
                 "Reshape it to one number of dimensions before the call.",
             ),
             Sort::Parameter => (
@@ -79,43 +66,30 @@ pub fn detect(all: &Recompiles) -> Vec<Reason> {
 }
 
 fn sort(all: &Recompiles, series: &Series) -> Sort {
-    let leaves = Vec::from_iter(series.leaves());
-    let ranks = whymiss_model::distinct(
-        leaves
-            .iter()
-            .filter_map(|it| Some(it.array()?.sizes().count())),
-    );
+    let arrays = series.leaves().filter_map(Leaf::array);
+    let has_one_rank = arrays.map(|it| it.sizes().count()).all_equal();
     let class = format!("{}.__class__", series.path);
     let mut guards = all.first.signature.iter().flat_map(|it| &it.leaves);
     match () {
         _ if has(series, traits::CONDITION) => Sort::Condition,
-        _ if has(series, traits::RANK) || ranks.count() > 1 => Sort::Rank,
-        _ if has(series, traits::PARAMETER)
-            || guards.any(|it| *it.path == class && it.has(traits::PARAMETER)) =>
-        {
-            Sort::Parameter
-        }
-        _ if is_only_zero_or_one(&leaves) => Sort::ZeroOrOne,
+        _ if has(series, traits::RANK) || !has_one_rank => Sort::Rank,
+        _ if has(series, traits::PARAMETER) => Sort::Parameter,
+        _ if guards.any(|it| *it.path == class && it.has(traits::PARAMETER)) => Sort::Parameter,
+        _ if is_only_zero_or_one(series) => Sort::ZeroOrOne,
         _ => Sort::Static,
     }
 }
 
 /// Whether all would be served by one dynamic compile, but for a size of 0 or 1.
-fn is_only_zero_or_one(leaves: &[&Leaf]) -> bool {
-    let is_small = |size: &str| ["0", "1", "0 or 1"].contains(&size);
-    let sizes = Vec::from_iter(leaves.iter().filter_map(|it| Some(&*it.plain()?.shown)));
+fn is_only_zero_or_one(series: &Series) -> bool {
+    let is_small = |size: &str| ["0", "1"].contains(&size);
+    let sizes = Vec::from_iter(series.leaves().filter_map(|it| Some(&*it.plain()?.shown)));
     if !sizes.is_empty() {
-        return sizes.contains(&"0 or 1")
-            || sizes.iter().any(|it| is_small(it)) && sizes.len() <= 3;
+        return sizes.contains(&"0 or 1") || sizes.len() <= 3 && sizes.into_iter().any(is_small);
     }
-    let size = |leaf: &Leaf, at| {
-        leaf.array()
-            .and_then(|it| it.sizes().nth(at))
-            .is_some_and(is_small)
-    };
-    leaves.windows(2).all(|it| {
-        it[0]
-            .unserved_dimensions(it[1])
-            .all(|at| size(it[0], at) || size(it[1], at))
+    series.leaves().tuple_windows().all(|(a, b)| {
+        let sizes = |at| [a, b].map(|it| it.array()?.sizes().nth(at));
+        let mut unserved = a.unserved_dimensions(b).map(sizes);
+        unserved.all(|it| it.into_iter().flatten().any(is_small))
     })
 }

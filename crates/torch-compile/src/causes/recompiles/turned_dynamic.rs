@@ -1,7 +1,7 @@
-use whymiss_model::prelude::*;
-use whymiss_model::{Compile, Manner, distinct, grouped};
+use whymiss_model::Manner;
 
-use crate::about::CAPTURE_COMMAND;
+use crate::assemble::intent::may_turn_dynamic;
+use crate::prelude::*;
 
 cause! {
     id: "turned-dynamic",
@@ -13,37 +13,27 @@ cause! {
 }
 
 /// A tree of guards shows that the value is dynamic, and then there is nothing to say.
-pub fn detect(compiles: &[Compile]) -> Vec<Finding> {
+pub fn detect(compiles: &[Compile]) -> impl Iterator<Item = Finding> {
     let presumed = compiles.iter().filter(|it| {
-        it.manner == Manner::ByDesign && it.signature.is_none() && it.stated.is_some()
+        let has_only_reasons = it.signature.is_none() && it.stated.is_some();
+        has_only_reasons && it.manner == Manner::ByDesign && it.result != CompileResult::GaveUp
     });
-    let presumed = presumed.filter(|it| it.result != whymiss_report::CompileResult::GaveUp);
-    let finding = |alike: Vec<&Compile>| {
-        let stated = alike.iter().filter_map(|it| it.stated.as_deref()).flatten();
-        let paths = distinct(
-            stated
-                .filter(|it| crate::assemble::intent::may_turn_dynamic(it))
-                .map(|it| format!("`{}`", it.path)),
-        );
-        let summary = format!(
-            "{} compiled again when {} changed. If that happened only once, it is by design: torch then makes it dynamic.",
-            alike[0].function.name,
-            words::list(paths, 3)
-        );
-        let finding = CAUSE.finding(summary).command(CAPTURE_COMMAND);
-        let finding = match alike[0].start {
-            None => finding,
-            // Or a run with times would be called healthy, on a presumption.
-            Some(_) => Finding {
-                severity: Severity::Warning,
-                ..finding
-            }
-            .advice("A capture without --no-ir shows whether it did."),
-        };
-        finding.of_compiles(alike)
-    };
-    grouped(presumed, |it| &it.function.name)
-        .into_iter()
-        .map(finding)
-        .collect()
+    let functions = grouped(presumed, |it| &it.function.name);
+    functions.into_iter().map(finding)
+}
+
+fn finding(alike: Vec<&Compile>) -> Finding {
+    let stated = alike.iter().filter_map(|it| it.stated.as_deref()).flatten();
+    let changes = stated.filter(|it| may_turn_dynamic(it));
+    let paths = words::list(changes.map(|it| format!("`{}`", it.path)).unique(), 3);
+    let mut finding = CAUSE.finding(format!(
+        "{} compiled again when {paths} changed. If that happened only once, it is by design: torch then makes it dynamic.",
+        alike[0].function.name,
+    ));
+    // Or a run with times would be called healthy, on a presumption.
+    if alike[0].start.is_some() {
+        finding.severity = Severity::Warning;
+        finding.remedy = "A capture without --no-ir shows whether it did.".into();
+    }
+    finding.command(CAPTURE_COMMAND).of_compiles(alike)
 }
