@@ -12,7 +12,7 @@ mod view;
 
 use whymiss_explain::Framework;
 use whymiss_ingest::Formats;
-use whymiss_model::{About, Artefacts, Assembly, Budget, Chapter, Inspected};
+use whymiss_model::{About, Assembly, Chapter};
 
 use crate::prelude::*;
 

@@ -1,9 +1,9 @@
 //! What a lookup shows and predicts when it is asked.
 
-use whymiss_model::{Detail, Inspected, rows};
+use whymiss_model::{Detail, rows};
 use whymiss_report::{Control, Edit, Problem, Row, Section};
 
-use crate::causes::keys::{self, Case};
+use crate::causes::keys;
 use crate::key::{compare, what_if};
 use crate::prelude::*;
 

@@ -1,7 +1,5 @@
 //! Gathers the events of each attempt to compile one frame.
 
-use whymiss_model::Signature;
-
 use crate::guards::failure::Failure;
 use crate::prelude::*;
 use crate::read::{Call, Event, Graph, Id, Limit, Metrics, Process};
@@ -10,6 +8,7 @@ use crate::read::{Call, Event, Graph, Id, Limit, Metrics, Process};
 pub struct Attempt {
     pub id: Id,
     pub call: Rc<Call>,
+    pub release: Option<Rc<str>>,
     /// One for each earlier compile that was tried.
     pub failures: Vec<Failure>,
     pub graph: Option<Rc<Graph>>,
@@ -36,6 +35,7 @@ pub fn of(process: &Process, mut has_room: impl FnMut() -> bool) -> Vec<Rc<Attem
         let new = |call: &Rc<Call>, number| Attempt {
             id: Id { number, ..id },
             call: call.clone(),
+            release: process.release.clone(),
             ..Attempt::default()
         };
         // The attempt that meets the limit does not name its function.

@@ -1,6 +1,6 @@
 //! Makes a compile of each attempt of one process.
 
-use whymiss_model::{CacheUse, Function, LibraryCall, Owner, Program, Value};
+use whymiss_model::{CacheUse, Function, LibraryCall};
 use whymiss_report::Phases;
 
 use crate::prelude::*;

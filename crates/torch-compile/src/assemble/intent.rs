@@ -69,9 +69,7 @@ fn is_over_one(size: &Leaf) -> bool {
 fn paths_that_stayed_static(compiles: &[&mut Compile]) -> HashSet<Rc<str>> {
     let mut firsts = HashMap::new();
     let attempts = compiles.iter().filter_map(|it| attempt_of(it));
-    let values = attempts
-        .flat_map(Attempt::stated)
-        .flat_map(|it| &it.sides[0]);
+    let values = attempts.flat_map(|it| it.stated().flat_map(|it| &it.sides[0]));
     let values = values.filter(|it| !it.has(traits::SIZE) || is_over_one(it));
     let others = values.filter(|&it| *firsts.entry(&it.path).or_insert(it) != it);
     others.map(|it| it.path.clone()).collect()

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use derive_more::{Deref, DerefMut};
 use whymiss_ingest::manifest::Captures;
 use whymiss_ingest::text::names;
-use whymiss_model::{Artefacts, Clock, RunKind, Start, agreed};
+use whymiss_model::{Clock, RunKind, Start, agreed};
 
 use crate::prelude::*;
 use crate::read::{Process, Processes};
@@ -103,9 +103,9 @@ fn launch(mut members: Vec<Member>) -> (Run, Vec<Member>) {
     members.sort_by_key(|it| it.rank);
     // The workers of a launch may have no rank of their own.
     if members.iter().any(|it| it.rank.is_some()) {
-        members
-            .iter_mut()
-            .for_each(|it| it.rank = it.rank.or(Some(0)));
+        for it in &mut members {
+            it.rank.get_or_insert(0);
+        }
     }
     let origins = Vec::from_iter(members.iter().map(|it| it.origin.to_string()).unique());
     let is_captured = members[0].launch.is_some();

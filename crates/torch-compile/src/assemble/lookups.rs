@@ -1,7 +1,7 @@
 //! Makes the lookups of a compile, each with its tree from the hashed bytes or else from the trace.
 
 use whymiss_ingest::manifest::Captures;
-use whymiss_model::{Artefacts, Budget, Inspected, LOOKUP_SIZE, Located, Program, RunKind};
+use whymiss_model::{LOOKUP_SIZE, Located, RunKind};
 use whymiss_report::{Flag, Lookup, Verification};
 
 use crate::about::TORCH_COMPILE;
@@ -10,7 +10,6 @@ use crate::key::flags;
 use crate::key::hashed::{Hashed, Known};
 use crate::key::variables::Table;
 use crate::prelude::*;
-use crate::read::Process;
 
 /// About what a flag or a component takes in memory.
 const PART_SIZE: usize = 400;
@@ -22,7 +21,6 @@ pub struct TorchLookup {
     pub place: usize,
     pub attempt: Rc<Attempt>,
     pub function: Rc<str>,
-    pub release: Option<Rc<str>>,
     pub rank: Option<u32>,
 }
 
@@ -50,12 +48,7 @@ impl Inspector {
     }
 
     /// With about how many more bytes they take.
-    pub fn lookups(
-        &mut self,
-        attempt: &Rc<Attempt>,
-        compile: &Compile,
-        process: &Process,
-    ) -> (Vec<Inspected>, usize) {
+    pub fn lookups(&mut self, attempt: &Rc<Attempt>, compile: &Compile) -> (Vec<Inspected>, usize) {
         let before = self.size();
         let made = attempt.lookups.iter().filter(|it| !it.is_bypass());
         let keys: Rc<[Key]> = made.map(|it| self.with_bytes(Key::clone(it))).collect();
@@ -64,8 +57,7 @@ impl Inspector {
             place,
             attempt: attempt.clone(),
             function: compile.function.name.clone(),
-            release: process.release.clone(),
-            rank: process.rank,
+            rank: compile.rank,
         };
         let lookups = (0..keys.len()).map(|it| self.inspect(lookup(it))).collect();
         let entries: usize = keys.iter().map(|it| it.components.len()).sum();
@@ -119,7 +111,7 @@ impl TorchLookup {
     }
 
     pub fn table(&self) -> Table {
-        Table::of(self.release.as_deref())
+        Table::of(self.attempt.release.as_deref())
     }
 
     pub fn flags(&self) -> Rc<Vec<Flag>> {
@@ -142,7 +134,7 @@ impl TorchLookup {
         };
         let is_verified = own.hashed.is_some() && (own.is_hit() || own.is_miss());
         let lookup = Lookup {
-            release: self.release.as_deref().map(Into::into),
+            release: self.attempt.release.as_deref().map(Into::into),
             rank: self.rank,
             module: Some(format!("{} ({layer})", self.function)),
             key: own.key.clone(),

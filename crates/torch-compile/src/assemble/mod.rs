@@ -6,7 +6,7 @@ pub mod intent;
 mod launches;
 pub mod lookups;
 
-use whymiss_model::{Artefacts, Assembly, Budget, Clock, Start};
+use whymiss_model::{Assembly, Clock, Start};
 use whymiss_report::{CompileId, LookupId, Problem};
 
 use self::lookups::Inspector;
@@ -47,7 +47,7 @@ fn add_process(run: &mut Run, process: &Process, inspector: &mut Inspector, budg
     intent::mark(&mut compiles);
     for (attempt, mut compile) in attempts.iter().zip(compiles) {
         compile.id = CompileId(run.compiles.len() as u32);
-        let (lookups, size) = inspector.lookups(attempt, &compile, process);
+        let (lookups, size) = inspector.lookups(attempt, &compile);
         let is_admitted = budget.admits(size, &run.origin);
         for lookup in lookups.into_iter().filter(|_| is_admitted) {
             compile.lookups.push(LookupId(run.lookups.len() as u32));

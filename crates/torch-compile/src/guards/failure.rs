@@ -3,11 +3,10 @@
 use std::sync::LazyLock;
 
 use whymiss_ingest::text::grammar::{Grammar, Phrase};
-use whymiss_model::{Plain, Value};
 use whymiss_report::ChangeKind::*;
 
 use super::guard::{self, marked, plain};
-use super::{source, tree};
+use super::tree;
 use crate::prelude::*;
 
 /// Reasons come newest first, and only the latest compiles are compared.

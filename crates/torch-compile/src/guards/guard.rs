@@ -1,14 +1,15 @@
 //! What one guard requires of one value.
 
-use whymiss_model::{Plain, Value};
 use whymiss_report::ChangeKind::*;
 
-use super::source;
 use crate::prelude::*;
 
 const MAX_SHOWN: usize = 200;
-const MODES: &str = "train training eval evaluation test valid validation";
-const PLAIN_TYPES: &str = "torch.Tensor torch.nn.parameter.Parameter numpy.ndarray";
+const ARRAYS: [&str; 3] = [
+    "torch.Tensor",
+    "torch.nn.parameter.Parameter",
+    "numpy.ndarray",
+];
 
 pub enum Guard<'a> {
     Equals(&'a str),
@@ -105,11 +106,11 @@ impl Guard<'_> {
 /// A value of which only the class is known. A program has few classes, so one that is used in
 /// place of another is like a mode.
 pub fn of_class(class: &str) -> Plain {
-    if ["int", "float"].contains(&class) {
-        return plain(Static, &format!("any {class}"), &[traits::NUMBER]);
+    match class {
+        "int" | "float" => plain(Static, &format!("any {class}"), &[traits::NUMBER]),
+        _ if !class.contains('.') || ARRAYS.contains(&class) => plain(Structure, short(class), &[]),
+        _ => plain(Mode, short(class), &[]),
     }
-    let is_plain = !class.contains('.') || PLAIN_TYPES.split(' ').contains(&class);
-    plain(if is_plain { Structure } else { Mode }, short(class), &[])
 }
 
 pub fn leaf(path: &str, value: Plain) -> Leaf {
@@ -135,8 +136,10 @@ pub fn marked(mut value: Plain, name: &str, holds: bool) -> Plain {
 }
 
 fn is_mode(value: &str) -> bool {
-    let is_named = python::unquoted(value).is_some_and(|it| MODES.split(' ').contains(&it));
-    is_named || ["True", "False"].contains(&value)
+    match python::unquoted(value).unwrap_or_default() {
+        "train" | "training" | "eval" | "evaluation" | "test" | "valid" | "validation" => true,
+        _ => ["True", "False"].contains(&value),
+    }
 }
 
 fn short(class: &str) -> &str {

@@ -1,11 +1,9 @@
 //! The leaves of one tensor's guard.
 
-use serde::Deserialize;
-use whymiss_model::{Array, Value};
+use whymiss_model::Array;
 use whymiss_report::ChangeKind::{Placement, Static, Structure};
 
-use super::guard::{leaf, marked, plain};
-use super::source;
+use super::guard::{leaf, plain};
 use crate::prelude::*;
 
 /// A guard has `None` for a dynamic size or stride.
@@ -38,11 +36,8 @@ pub fn leaves(arguments: &[&str], described: Option<&Described>) -> Option<Vec<L
     let shown = |size: &Option<i64>| size.map_or("?".into(), |it| it.to_string());
     let mut array = Array::parse(dtype.trim_start_matches("torch."));
     array.shape = sizes.iter().map(shown).join(",").into();
-    let mut device = keys
-        .split(['(', ',', ')'])
-        .nth(1)
-        .unwrap_or("")
-        .to_lowercase();
+    let first_key = keys.split(['(', ',', ')']).nth(1);
+    let mut device = first_key.unwrap_or_default().to_lowercase();
     if let Some(index) = python::keyword(arguments, "device").filter(|it| *it != "None") {
         device += &format!(":{index}");
     }
@@ -52,12 +47,8 @@ pub fn leaves(arguments: &[&str], described: Option<&Described>) -> Option<Vec<L
     own.dynamic = dynamic.map(|at| 1 << at).sum();
 
     let facet = |name, value| leaf(&format!("{path}.{name}"), value);
-    let is_parameter = class == "Parameter";
-    let class = marked(
-        plain(Structure, class, &[]),
-        traits::PARAMETER,
-        is_parameter,
-    );
+    let marks = (class == "Parameter").then_some(traits::PARAMETER);
+    let class = plain(Structure, class, marks.as_slice());
     let mut leaves = vec![own, facet("__class__", class)];
     let flag = python::keyword(arguments, "requires_grad");
     let flag = flag.map(|it| plain(Static, it, &[traits::REQUIRES_GRAD]));

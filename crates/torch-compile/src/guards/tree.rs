@@ -1,11 +1,9 @@
 //! All the guards of one compile, as its signature.
 
-use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use whymiss_model::{Signature, interned};
+use whymiss_model::interned;
 
 use super::guard::{self, Guard, leaf, plain};
-use super::source;
 use super::tensor::{self, Described};
 use crate::prelude::*;
 
@@ -20,10 +18,9 @@ pub struct Inputs {
 pub fn signature(tree: &str, inputs: &Inputs, known: &mut HashSet<Rc<Leaf>>) -> Signature {
     let mut leaves = Leaves::default();
     for line in tree.lines() {
+        let line = line.trim_start_matches(['|', ' ', '+', '-']);
         // The other lines only lead to guards, whose sources are written out in full.
-        if let Some((label, text)) = line
-            .trim_start_matches(['|', ' ', '+', '-'])
-            .split_once(": ")
+        if let Some((label, text)) = line.split_once(": ")
             && label.bytes().all(|c| c.is_ascii_uppercase() || c == b'_')
             && !label.starts_with("DIMENSION")
             && label != "NO_HASATTR"

@@ -1,6 +1,5 @@
 //! How the components of two keys differ.
 
-use indexmap::IndexMap;
 use whymiss_explain::line_diff::{self, Statement};
 use whymiss_report::Row;
 

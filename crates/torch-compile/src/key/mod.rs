@@ -33,7 +33,7 @@ impl Cache {
 }
 
 /// One key as far as it is known, or a graph for which there could be none.
-#[derive(Clone, Default, serde::Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Key {
     pub key: Option<String>,

@@ -70,11 +70,11 @@ impl Printer<'_> {
                 let parts = parts.filter(|it| it.len() < MAX_LENGTH);
                 out.write_str(&parts.take(2).map(lossy).join("."))
             }
-            Kind::Tuple if items.len() == 1 => self.items(items, ["(", ",)"], out),
-            Kind::Tuple => self.items(items, ["(", ")"], out),
-            Kind::List => self.items(items, ["[", "]"], out),
-            Kind::Set => self.items(items, ["{", "}"], out),
-            Kind::Dict => self.pairs(id, ["{", ": ", "}"], out),
+            Kind::Tuple if items.len() == 1 => self.items(items, ["(", ", ", ",)"], out),
+            Kind::Tuple => self.items(items, ["(", ", ", ")"], out),
+            Kind::List => self.items(items, ["[", ", ", "]"], out),
+            Kind::Set => self.items(items, ["{", ", ", "}"], out),
+            Kind::Dict => self.items(items, ["{", ": ", "}"], out),
             Kind::Object => self.object(id, out),
             Kind::Again(it) => self.value(it, out),
         }
@@ -90,34 +90,25 @@ impl Printer<'_> {
             _ => self.value(name, out)?,
         }
         match pickle.state(id).filter(|_| arguments.is_empty()) {
-            Some(state) => self.pairs(state, ["(", "=", ")"], out),
-            None => {
-                // No more of them can be printed.
-                let all = arguments.iter().chain(&items[2..]).take(MAX_LENGTH);
-                self.items(&all.copied().collect_vec(), ["(", ")"], out)
-            }
+            Some(state) => self.items(&pickle[state].items, ["(", "=", ")"], out),
+            None => self.items(arguments.iter().chain(&items[2..]), ["(", ", ", ")"], out),
         }
     }
 
-    fn items(self, items: &[NodeId], [open, close]: [&str; 2], out: &mut String) -> fmt::Result {
+    /// `between` stands between the first item and the second, the third and the fourth, and so on.
+    fn items<'a>(
+        self,
+        items: impl IntoIterator<Item = &'a NodeId>,
+        [open, between, close]: [&str; 3],
+        out: &mut String,
+    ) -> fmt::Result {
         *out += open;
-        for (at, &item) in items.iter().enumerate() {
-            *out += if at > 0 { ", " } else { "" };
-            self.value(item, out)?;
-        }
-        out.write_str(close)
-    }
-
-    fn pairs(self, id: NodeId, [open, between, close]: [&str; 3], out: &mut String) -> fmt::Result {
-        *out += open;
-        for (at, (key, value)) in self.pickle.pairs(id).enumerate() {
-            *out += if at > 0 { ", " } else { "" };
-            match between {
-                "=" => *out += &String::from_utf8_lossy(self.pickle.content(key)),
-                _ => self.value(key, out)?,
+        for (at, &item) in items.into_iter().enumerate() {
+            *out += if at > 0 { [", ", between][at % 2] } else { "" };
+            match (between, at % 2) {
+                ("=", 0) => *out += &String::from_utf8_lossy(self.pickle.content(item)),
+                _ => self.value(item, out)?,
             }
-            *out += between;
-            self.value(value, out)?;
         }
         out.write_str(close)
     }

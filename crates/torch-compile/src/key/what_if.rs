@@ -144,9 +144,8 @@ fn changes_of<'a>(edit: &'a Edit, key: &Key, table: Table) -> Result<Vec<Change<
             };
             let given = value.unwrap_or_default();
             let unknown = format!("what torch makes of {name}={given} is not known");
-            let change =
-                |it: &Row| change(it.component, it.flag, &it.literal(value).ok_or(&unknown)?);
-            rows.into_iter().filter(is_in_key).map(change).collect()
+            let set = |it: &Row| change(it.component, it.flag, &it.literal(value).ok_or(&unknown)?);
+            rows.into_iter().filter(is_in_key).map(set).collect()
         }
     }
 }

@@ -39,7 +39,7 @@ impl Graph {
         Self {
             inputs,
             operations,
-            digest: whymiss_model::Program::outline_of(typed),
+            digest: Program::outline_of(typed),
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use indexmap::IndexMap;
 use whymiss_ingest::text::grammar::{Grammar, Phrase};
 use whymiss_ingest::text::{Line, LineReader, Next, Reading, clock};
 

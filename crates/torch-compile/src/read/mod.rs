@@ -7,7 +7,7 @@ pub mod stack;
 pub mod trace;
 
 use whymiss_ingest::text::clock;
-use whymiss_model::{Artefact, Signature};
+use whymiss_model::Artefact;
 
 pub use self::graph::Graph;
 pub use self::records::Metrics;

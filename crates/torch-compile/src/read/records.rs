@@ -2,14 +2,12 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
 use serde_json::{Deserializer, Map, Result, Value};
 use whymiss_model::interned;
 
 use super::stack::Frame;
-use super::{Call, Event, Graph, Id, Limit, Process, pid_in};
+use super::{Call, Event, Graph, Id, Limit, Process};
 use crate::guards::failure::{self, Failure};
-use crate::guards::source;
 use crate::guards::tensor::Described;
 use crate::guards::tree::{self, Inputs};
 use crate::key::component::{LoggedComponents, Values};
@@ -120,7 +118,6 @@ impl Metrics {
 /// What the records of one file share.
 #[derive(Default)]
 pub struct Records {
-    pub processes: Vec<Process>,
     files: HashMap<u32, String>,
     /// For the compiles that are under way.
     inputs: HashMap<Id, Inputs>,
@@ -134,24 +131,11 @@ pub struct Records {
 impl Records {
     /// About how many bytes have been kept.
     pub fn size(&self) -> usize {
-        let parts = self.leaves.len() + self.processes.len();
-        self.size + self.components.size + parts * SIZE_OF_A_PART
+        self.size + self.components.size + self.leaves.len() * SIZE_OF_A_PART
     }
 
-    pub fn read(&mut self, prefix: &str, json: &str, payload: &str) -> Result<()> {
-        let pid = pid_in(prefix).unwrap_or(0);
-        let mut process = self
-            .processes
-            .pop_if(|it| it.pid == pid)
-            .unwrap_or_default();
-        (process.pid, process.is_traced) = (pid, true);
-        process.saw_time(prefix);
-        let result = self.take(json, payload, &mut process);
-        self.processes.push(process);
-        result
-    }
-
-    fn take(&mut self, json: &str, payload: &str, process: &mut Process) -> Result<()> {
+    pub fn read(&mut self, json: &str, payload: &str, process: &mut Process) -> Result<()> {
+        self.size += SIZE_OF_A_PART;
         let header: Header = serde_json::from_str(json)?;
         let of_autograd = header.compiled_autograd_id.map(|it| u64::from(it) + 1);
         let id = Id {
@@ -159,7 +143,6 @@ impl Records {
             number: header.frame_compile_id,
         };
         process.rank = header.rank.or(process.rank);
-        self.size += SIZE_OF_A_PART;
         let mut add = |event| process.events.push((id, event));
         match json.split('"').nth(1).unwrap_or_default() {
             "str" => {
@@ -252,14 +235,13 @@ impl Records {
     }
 
     fn lookup(&mut self, name: &str, payload: &str, time: Option<f64>) -> Result<Event> {
-        let lines = serde_json::from_str::<Listed>(payload)?.components;
-        let components = self.components.read(&lines.unwrap_or_default());
-        self.size += components.len() * size_of::<usize>();
         let mut key: Key = serde_json::from_str(payload)?;
-        (key.time, key.components) = (time, components);
+        let lines = serde_json::from_str::<Listed>(payload)?.components;
+        (key.time, key.components) = (time, self.components.read(&lines.unwrap_or_default()));
         if name.starts_with("fx") {
             key.cache = Cache::FxGraph;
         }
+        self.size += key.components.len() * size_of::<usize>();
         Ok(Event::LookedUp(Rc::new(key)))
     }
 }

@@ -1,7 +1,5 @@
 //! Which function was compiled, and which line of the user's called it.
 
-use serde::Deserialize;
-
 use crate::prelude::*;
 
 pub const PYTHON: &str = "Python";

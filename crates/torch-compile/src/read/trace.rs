@@ -6,8 +6,8 @@ use whymiss_ingest::text::{Reading, clock};
 use whymiss_ingest::{Meter, StreamFormat};
 use whymiss_limits::TRACE_RECORD;
 
-use super::Processes;
-use super::records::{self, Records};
+use super::records::{Records, is_wanted};
+use super::{Process, Processes, pid_in};
 use crate::prelude::*;
 
 pub const FORMAT: StreamFormat = StreamFormat {
@@ -47,13 +47,14 @@ fn read(source: &mut dyn BufRead, meter: &Meter) -> Reading {
         let fault = format!("{records} could not be read; the first is at line {first}");
         reading.faults.push(fault);
     }
-    reading.artefacts = vec![Rc::new(Processes(reader.records.processes))];
+    reading.artefacts = vec![Rc::new(Processes(reader.processes))];
     reading
 }
 
 #[derive(Default)]
 struct Reader {
     records: Records,
+    processes: Vec<Process>,
     line: u64,
     /// The line of the first record that could not be read, and the number of them.
     unread: Option<(u64, usize)>,
@@ -65,8 +66,7 @@ impl Reader {
         while source.take(START_LENGTH).read_until(b'\n', &mut head)? > 0 {
             self.line += 1;
             let (line, size) = (self.line, self.records.size());
-            let start = String::from_utf8_lossy(&head);
-            let wanted = split(&start).and_then(|it| records::is_wanted(it.1));
+            let wanted = split(&String::from_utf8_lossy(&head)).and_then(|it| is_wanted(it.1));
             if !head.ends_with(b"\n") {
                 rest_of_line(source, wanted.map(|_| &mut head))?;
             }
@@ -75,12 +75,18 @@ impl Reader {
                 self.line += 1;
                 rest_of_line(source, (wanted == Some(true)).then_some(&mut payload))?;
             }
-            if wanted.is_some()
-                && let [head, payload] = [&head, &payload].map(|it| String::from_utf8_lossy(it))
-                && let Some((prefix, json)) = split(&head)
-                && self.records.read(prefix, json, &payload).is_err()
-            {
-                self.unread.get_or_insert((line, 0)).1 += 1;
+            if let Some((prefix, json)) = wanted.and(split(&String::from_utf8_lossy(&head))) {
+                let pid = pid_in(prefix).unwrap_or(0);
+                let process = match self.processes.last_mut() {
+                    Some(last) if last.pid == pid => last,
+                    _ => self.processes.push_mut(Process::default()),
+                };
+                (process.pid, process.is_traced) = (pid, true);
+                process.saw_time(prefix);
+                let payload = String::from_utf8_lossy(&payload);
+                if self.records.read(json, &payload, process).is_err() {
+                    self.unread.get_or_insert((line, 0)).1 += 1;
+                }
             }
             meter.hold(self.records.size() - size)?;
             head.clear();

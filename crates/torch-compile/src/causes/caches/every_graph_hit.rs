@@ -1,4 +1,4 @@
-use whymiss_model::{CacheUse, of_slowest_rank};
+use whymiss_model::{CacheUse, agreed, of_slowest_rank};
 use whymiss_report::Phases;
 
 use crate::prelude::*;
@@ -16,8 +16,8 @@ cause! {
 pub fn detect(run: &Run) -> Option<Finding> {
     let has_hit = |it| attempt_of(it).is_some_and(|it| it.is_served_by(Cache::Autograd));
     let is_graph = |it: &&Compile| it.cache != CacheUse::Declined;
-    whymiss_model::agreed(run.compiles.iter().filter(is_graph).map(has_hit))
-        .filter(|&have_hit| have_hit)?;
+    let graphs = run.compiles.iter().filter(is_graph);
+    agreed(graphs.map(has_hit)).filter(|&have_hit| have_hit)?;
     let slowest = of_slowest_rank(&run.compiles);
     let phases: Phases = slowest.iter().map(|it| it.phases).sum();
     let [tracing, reading] = [phases.trace_seconds?, phases.read_seconds?].map(words::duration);

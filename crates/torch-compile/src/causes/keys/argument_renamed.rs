@@ -1,4 +1,3 @@
-use super::Case;
 use crate::prelude::*;
 
 cause! {

@@ -1,6 +1,5 @@
 use whymiss_explain::causes::same_key_not_found;
 
-use super::Case;
 use crate::prelude::*;
 
 cause! {

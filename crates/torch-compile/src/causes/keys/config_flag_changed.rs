@@ -1,4 +1,3 @@
-use super::Case;
 use crate::key::{compare, flags};
 use crate::prelude::*;
 
@@ -46,24 +45,21 @@ fn finding(case: &Case, component: &str, changes: &[ValueChange]) -> Finding {
     let names = words::list(changes.iter().map(|it| &it.name), 3);
     let module = flags::module_of(component);
     let is_without_effect = |it: &ValueChange| flags::WITHOUT_EFFECT.contains(&&*it.name);
-    let (summary, fix) = match changes {
-        [] => (
-            format!("The flags of {module} are the same, but in another order."),
-            CAUSE.fix,
-        ),
-        [only] if is_reordered(only) => (
-            format!("The flag {names} has the same items in another order."),
-            "Build it in one order at each launch, as with sorted().",
-        ),
-        _ if changes.iter().all(is_without_effect) => (
-            format!("{names} differs, and is in the key though it cannot change the code."),
-            CAUSE.fix,
-        ),
-        [_] => (format!("The flag {names} of {module} differs."), CAUSE.fix),
-        _ => (
-            format!("The flags {names} of {module} differ."),
-            "Give them the same values in both launches.",
-        ),
+    let mut fix = CAUSE.fix;
+    let summary = match changes {
+        [] => format!("The flags of {module} are the same, but in another order."),
+        [only] if is_reordered(only) => {
+            fix = "Build it in one order at each launch, as with sorted().";
+            format!("The flag {names} has the same items in another order.")
+        }
+        _ if changes.iter().all(is_without_effect) => {
+            format!("{names} differs, and is in the key though it cannot change the code.")
+        }
+        [_] => format!("The flag {names} of {module} differs."),
+        _ => {
+            fix = "Give them the same values in both launches.";
+            format!("The flags {names} of {module} differ.")
+        }
     };
     let rows = case.lookups[1].table().variables();
     let rows = rows.filter(|row| changes.iter().any(|it| it.name == row.flag));

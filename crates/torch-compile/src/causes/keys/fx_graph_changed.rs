@@ -1,7 +1,6 @@
 use whymiss_explain::line_diff::{self, Statement};
 use whymiss_report::Row;
 
-use super::Case;
 use crate::key::compare;
 use crate::prelude::*;
 use crate::read::graph::Operation;

@@ -1,6 +1,5 @@
 use whymiss_report::ChangeKind::{Dtype, Placement, Shape};
 
-use super::Case;
 use crate::key::compare::Change;
 use crate::prelude::*;
 
@@ -52,12 +51,9 @@ fn by_fields(input: Change) -> Vec<ValueChange> {
         let fields = arguments.iter().filter_map(|it| it.split_once('='));
         Some(fields.map(field).collect_vec())
     });
-    let texts = input.texts().map(|it| it.filter(|it| !it.is_empty()));
-    match fields {
-        [Some(a), Some(b)] => ValueChange::between(&a, &b),
-        _ => vec![ValueChange::new(
-            input.name,
-            texts.map(|it| Some(it?.into())),
-        )],
+    if let [Some(a), Some(b)] = fields {
+        return ValueChange::between(&a, &b);
     }
+    let given = |text: Option<&str>| text.filter(|it| !it.is_empty()).map(String::from);
+    vec![ValueChange::new(input.name, input.texts().map(given))]
 }

@@ -1,4 +1,3 @@
-use super::Case;
 use crate::key::compare::Change;
 use crate::key::what_if::THREADS;
 use crate::prelude::*;

@@ -1,4 +1,3 @@
-use super::Case;
 use crate::prelude::*;
 
 cause! {
@@ -20,7 +19,7 @@ pub fn detect(case: &mut Case) -> Option<Finding> {
             .fact("pickle protocol", [a, b].map(|it| it.to_string()))
     } else if let Some(change) = case.take("torch_version") {
         let summary = "The launches use different builds of torch: some source file differs.";
-        let finding = match case.lookups.map(|it| it.release.as_deref()) {
+        let finding = match case.lookups.map(|it| it.attempt.release.as_deref()) {
             [Some(a), Some(b)] if a != b => CAUSE
                 .finding("The launches use different releases of torch.")
                 .version("torch", [a, b]),

@@ -9,24 +9,22 @@ cause! {
     fix: "Pass the same kind of value at each call, such as a tensor of ones or zeros in place of None.",
 }
 
+const FOR_LENGTH: &str =
+    "Keep the length the same, or join the items with torch.cat outside the compiled function.";
+const FOR_KEYS: &str = "Give the dict the same keys at each call.";
+
 pub fn detect(all: &Recompiles) -> Vec<Reason> {
-    let sorts = [traits::LENGTH, traits::KEYS];
-    let sort = |series: &Series| sorts.into_iter().find(|it| has(series, it));
-    by_sort(changes(all, ChangeKind::Structure), sort, |sort, series| {
+    let fix = |series: &Series| match has(series, traits::LENGTH) {
+        true => FOR_LENGTH,
+        false if has(series, traits::KEYS) => FOR_KEYS,
+        false => CAUSE.fix,
+    };
+    by_sort(changes(all, ChangeKind::Structure), fix, |fix, series| {
         let containers = names(series).replace("`len(", "`").replace(")`", "`");
-        let (clause, fix) = match sort {
-            Some(traits::LENGTH) => (
-                format!("the length of {containers} changes"),
-                "Keep the length the same, or join the items with torch.cat outside the compiled function.",
-            ),
-            Some(_) => (
-                format!("a dict's keys change, at {}", names(series)),
-                "Give the dict the same keys at each call.",
-            ),
-            None => (
-                subject(series, "is another kind", "are other kinds") + " of value",
-                CAUSE.fix,
-            ),
+        let clause = match fix {
+            FOR_LENGTH => format!("the length of {containers} changes"),
+            FOR_KEYS => format!("a dict's keys change, at {}", names(series)),
+            _ => subject(series, "is another kind", "are other kinds") + " of value",
         };
         let fix = advice_within(all, series, fix);
         CAUSE.reason(clause, series).with(|it| it.advice(fix))

@@ -14,7 +14,6 @@ pub mod requires_grad_changed;
 pub mod size_changed;
 pub mod turned_dynamic;
 
-use whymiss_model::Owner;
 use whymiss_model::recompiles::several;
 
 use crate::prelude::*;

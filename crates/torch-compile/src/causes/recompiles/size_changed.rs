@@ -1,5 +1,3 @@
-use whymiss_model::Owner;
-
 use super::{by_sort, changes, changing, has};
 use crate::prelude::*;
 
@@ -12,15 +10,13 @@ cause! {
     fix: "Compile with dynamic=True. If the code needs the exact size, pad the tensor to one shape, or to a few.",
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Sort {
-    Generating,
-    Condition,
-    Rank,
-    Parameter,
-    ZeroOrOne,
-    Static,
-}
+const FOR_GENERATING: &str = "The model's cache grows with each token. Call generate() with \
+    cache_implementation=\"static\", on prompts that are padded to one length.";
+const FOR_CONDITION: &str = "Pad the input so that the test always comes out the same.";
+const FOR_RANK: &str = "Reshape it to one number of dimensions before the call.";
+const FOR_PARAMETER: &str = "Set torch._dynamo.config.force_parameter_static_shapes = False.";
+const FOR_SMALL: &str = "Call torch._dynamo.decorators.mark_unbacked(tensor, dimension) before \
+    each call, or pad the size to 2 or more.";
 
 pub fn detect(all: &Recompiles) -> Vec<Reason> {
     let (series, through) = (changes(all, ChangeKind::Shape), all.first.through.as_ref());
@@ -28,55 +24,37 @@ pub fn detect(all: &Recompiles) -> Vec<Reason> {
         || through.is_some_and(|it| &*it.package == "transformers");
     let is_cache = |it: &&Series| it.path.contains("cache") || it.path.contains("past_key_values");
     let is_generating = is_transformers && series.iter().any(is_cache);
-    let sort = |it: &Series| match is_generating {
-        true => Sort::Generating,
-        false => sort(all, it),
-    };
-    by_sort(series, sort, |sort, series| {
+    let fix = |it: &Series| fix_for(all, it, is_generating);
+    by_sort(series, fix, |fix, series| {
         let changed = match series[0].leaves().any(|it| it.array().is_some()) {
             true => format!("the shape of {} changes", names(series)),
             false => changing(series),
         };
         let tensors = names(series).replace(".ndim`", "`");
-        let (clause, fix) = match sort {
-            Sort::Generating => (
-                changed,
-                "The model's cache grows with each token. Call generate() with cache_implementation=\"static\", on prompts that are padded to one length.",
-            ),
-            Sort::Condition => (
-                "the code tests a size, and the outcome changes".into(),
-                "Pad the input so that the test always comes out the same.",
-            ),
-            Sort::Rank => (
-                format!("the number of dimensions of {tensors} changes"),
-                "Reshape it to one number of dimensions before the call.",
-            ),
-            Sort::Parameter => (
-                format!("{changed}, and a parameter's sizes are static"),
-                "Set torch._dynamo.config.force_parameter_static_shapes = False.",
-            ),
-            Sort::ZeroOrOne => (
-                format!("{changed}, and a size of 0 or 1 is never dynamic"),
-                "Call torch._dynamo.decorators.mark_unbacked(tensor, dimension) before each call, or pad the size to 2 or more.",
-            ),
-            Sort::Static => (changed, CAUSE.fix),
+        let clause = match fix {
+            FOR_CONDITION => "the code tests a size, and the outcome changes".into(),
+            FOR_RANK => format!("the number of dimensions of {tensors} changes"),
+            FOR_PARAMETER => changed + ", and a parameter's sizes are static",
+            FOR_SMALL => changed + ", and a size of 0 or 1 is never dynamic",
+            _ => changed,
         };
         CAUSE.reason(clause, series).with(|it| it.advice(fix))
     })
 }
 
-fn sort(all: &Recompiles, series: &Series) -> Sort {
+fn fix_for(all: &Recompiles, series: &Series, is_generating: bool) -> &'static str {
     let arrays = series.leaves().filter_map(Leaf::array);
     let has_one_rank = arrays.map(|it| it.sizes().count()).all_equal();
     let class = format!("{}.__class__", series.path);
     let mut guards = all.first.signature.iter().flat_map(|it| &it.leaves);
     match () {
-        _ if has(series, traits::CONDITION) => Sort::Condition,
-        _ if has(series, traits::RANK) || !has_one_rank => Sort::Rank,
-        _ if has(series, traits::PARAMETER) => Sort::Parameter,
-        _ if guards.any(|it| *it.path == class && it.has(traits::PARAMETER)) => Sort::Parameter,
-        _ if is_only_zero_or_one(series) => Sort::ZeroOrOne,
-        _ => Sort::Static,
+        _ if is_generating => FOR_GENERATING,
+        _ if has(series, traits::CONDITION) => FOR_CONDITION,
+        _ if has(series, traits::RANK) || !has_one_rank => FOR_RANK,
+        _ if has(series, traits::PARAMETER) => FOR_PARAMETER,
+        _ if guards.any(|it| *it.path == class && it.has(traits::PARAMETER)) => FOR_PARAMETER,
+        _ if is_only_zero_or_one(series) => FOR_SMALL,
+        _ => CAUSE.fix,
     }
 }
 
