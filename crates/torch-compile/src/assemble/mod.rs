@@ -20,9 +20,9 @@ const COMPILE_SIZE: usize = 512;
 
 pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly {
     let (mut assembly, mut inspector) = (Assembly::default(), Inspector::new(artefacts));
-    for (mut run, members) in launches::among(artefacts) {
-        for member in &members {
-            add_process(&mut run, &member.process, &mut inspector, budget);
+    for (mut run, processes) in launches::among(artefacts) {
+        for process in &processes {
+            add_process(&mut run, process, &mut inspector, budget);
         }
         let starts = run.compiles.iter().filter_map(|it| it.start);
         let clock = Clock::SinceEpoch;
@@ -30,7 +30,7 @@ pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly {
         run.extent.start = start.or(run.extent.start);
         run.findings.extend(caches::detect(&run));
         run.findings.extend(turned_dynamic::detect(&run.compiles));
-        if members[0].launch.is_none() && has_result(&run, CompileResult::Unfinished) {
+        if processes[0].launch.is_none() && has_result(&run, CompileResult::Unfinished) {
             let file = run.origin.clone();
             let message = "the trace ends during a compile".into();
             assembly.losses.push(Problem { file, message });

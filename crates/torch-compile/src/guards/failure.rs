@@ -114,8 +114,8 @@ fn of_form(text: &str) -> Option<Vec<Difference>> {
         Form::Stride => of(&format!(".stride()[{a}]"), Placement, [b, c], &[]),
         Form::Device => of(".device", Placement, [a, b], &[]),
         Form::RequiresGrad => {
-            let mut values = ["True", "False"];
-            values.rotate_left(a.starts_with('0').into());
+            let (off, on) = (["False", "True"], ["True", "False"]);
+            let values = if a.starts_with('0') { off } else { on };
             of(".requires_grad", Static, values, &[traits::REQUIRES_GRAD])
         }
         Form::Keys => match [a, b].map(|it| it.split(',').next().unwrap_or_default()) {
@@ -166,11 +166,11 @@ fn of_guard(test: &str, whole: &str) -> Option<Difference> {
 /// A test of sizes is known by its words. Anything else is shown as torch gave it.
 fn as_given(test: &str) -> Difference {
     let test = &*source::path(test);
-    let condition = &[traits::CONDITION];
     match test.split_once(".stride()") {
         Some((it, _)) => Difference::stated(&format!("{it}.stride()"), Placement, [None, None]),
         None if test.contains(".size()") => {
-            change("a condition on sizes", Shape, [test; 2], condition)
+            let path = "a condition on sizes";
+            change(path, Shape, [test; 2], &[traits::CONDITION])
         }
         None if test.is_empty() => change("a guard", Other, ["(torch gave no reason)"; 2], &[]),
         None => change("a guard", Other, [test; 2], &[]),

@@ -5,11 +5,6 @@ use whymiss_report::ChangeKind::*;
 use crate::prelude::*;
 
 const MAX_SHOWN: usize = 200;
-const ARRAYS: [&str; 3] = [
-    "torch.Tensor",
-    "torch.nn.parameter.Parameter",
-    "numpy.ndarray",
-];
 
 pub enum Guard<'a> {
     Equals(&'a str),
@@ -108,7 +103,10 @@ impl Guard<'_> {
 pub fn of_class(class: &str) -> Plain {
     match class {
         "int" | "float" => plain(Static, &format!("any {class}"), &[traits::NUMBER]),
-        _ if !class.contains('.') || ARRAYS.contains(&class) => plain(Structure, short(class), &[]),
+        "torch.Tensor" | "torch.nn.parameter.Parameter" | "numpy.ndarray" => {
+            plain(Structure, short(class), &[])
+        }
+        _ if !class.contains('.') => plain(Structure, class, &[]),
         _ => plain(Mode, short(class), &[]),
     }
 }

@@ -1,6 +1,5 @@
 //! The key that a rerun with other settings would have, if its graph stayed the same.
 
-use lazy_regex::regex_is_match;
 use whymiss_report::{Control, Edit, Setting};
 
 use super::hashed::{Hashed, Known};
@@ -12,6 +11,7 @@ use crate::prelude::*;
 pub const THREADS: &str = "cpp_runtime_thread_count";
 const TAG: &str = "cache_key_tag";
 const THREAD_VARIABLES: [&str; 2] = ["OMP_NUM_THREADS", "MKL_NUM_THREADS"];
+const TORCHS: [&str; 3] = ["TORCH", "TRITON", "INDUCTOR"];
 const OUTSIDE_KEYS: [&str; 4] = [
     "TORCH_LOGS",
     "TORCH_TRACE",
@@ -124,7 +124,7 @@ fn changes_of<'a>(edit: &'a Edit, key: &Key, table: Table) -> Result<Vec<Change<
         })
     };
     let rows = Vec::from_iter(table.variables().filter(|it| it.variable == name));
-    let is_torchs = regex_is_match!("TORCH|TRITON|INDUCTOR", name) && !OUTSIDE_KEYS.contains(&name);
+    let is_torchs = TORCHS.iter().any(|it| name.contains(it)) && !OUTSIDE_KEYS.contains(&name);
     match (&edit.setting, find(name), value) {
         (Setting::Option(_), Some(it), Some(value)) => Ok(vec![change(it.0, name, value)?]),
         (Setting::Option(_), Some(_), None) => Err(format!(

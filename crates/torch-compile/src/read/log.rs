@@ -54,15 +54,12 @@ pub struct LogReader {
     kept: usize,
 }
 
-/// A function's name, file and first line.
-type Code = (Rc<str>, Rc<str>, u32);
-
 #[derive(Default)]
 struct Writer {
     process: Process,
     open: Option<Block>,
     /// The last record of each piece of code, with its time.
-    latest: HashMap<Code, (Id, Option<f64>)>,
+    latest: HashMap<Rc<Call>, (Id, Option<f64>)>,
     last_limit: Option<Id>,
 }
 
@@ -156,9 +153,10 @@ impl LogReader {
                 if writer.open.is_none() && is_logged {
                     writer.begin(line).call = Some(call_at(UNNAMED, ""));
                 }
-                let block = writer.open.as_mut()?;
-                let is_listed = block.limit.is_none() && matches!(form, Form::Reason);
-                self.last = Some((is_listed || block.reasons.is_empty()).then_some(line.number)?);
+                let block = writer.open.as_mut().filter(|it| {
+                    it.reasons.is_empty() || it.limit.is_none() && matches!(form, Form::Reason)
+                })?;
+                self.last = Some(line.number);
                 return block.add_reason(&a);
             }
             Form::Error => writer.raise(),
@@ -205,22 +203,21 @@ impl Writer {
         let Some(mut block) = self.open.take() else {
             return;
         };
-        let Some(call) = block.call.take() else {
+        let Some(call) = block.call.take().map(Rc::new) else {
             self.process.has_unnamed_limit = true;
             return;
         };
-        let code = (call.name.clone(), call.file.clone(), call.line);
-        let latest = self.latest.get(&code).copied();
+        let latest = self.latest.get(&call).copied();
         let frame = latest.map_or(self.latest.len() as u64, |it| it.0.frame);
         let number = block.number(latest.map(|it| it.0.number));
         let id = block.id.unwrap_or(Id { frame, number });
-        self.latest.insert(code, (id, block.time));
+        self.latest.insert(call.clone(), (id, block.time));
         let mut add = |event| self.process.events.push((id, event));
         if latest.is_none_or(|it| it.0 != id || block.limit.is_none() && it.1 != block.time) {
             let failures = block.reasons.iter().zip(1..).map(|((named, text), back)| {
                 Failure::parse(text, named.unwrap_or(id.number.saturating_sub(back)))
             });
-            add(Event::Called(Rc::new(call)));
+            add(Event::Called(call));
             add(Event::Failed(failures.collect()));
         }
         if let Some(limit) = block.limit {

@@ -30,6 +30,9 @@ pub struct Process {
     pub events: Vec<(Id, Event)>,
     /// A limit was met, and no line says by which function.
     pub has_unnamed_limit: bool,
+    /// These two are set at assembly: its file or its capture, and the launch that the capture names.
+    pub origin: Rc<str>,
+    pub launch: Option<String>,
 }
 
 /// Torch writes it `FRAME/NUMBER`. A frame is one piece of code.

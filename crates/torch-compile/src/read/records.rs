@@ -214,6 +214,7 @@ impl Records {
                 process.release = process.release.take().or(metrics.pytorch_version.take());
                 add(Event::Ended(Rc::new(metrics)));
             }
+            // Only artifacts are left.
             _ => match &*contents::<Fields>(json)?.name {
                 "torch_version" => {
                     process.release = serde_json::from_str::<Metrics>(payload)?.pytorch_version;
@@ -227,7 +228,8 @@ impl Records {
 
     fn failures(&mut self, payload: &str) -> Vec<Failure> {
         // It claims to be JSON, but a single reason may be bare text.
-        let mut reasons = serde_json::from_str(payload).unwrap_or(vec![payload.to_owned()]);
+        let listed = serde_json::from_str(payload);
+        let mut reasons = listed.unwrap_or_else(|_| vec![payload.to_owned()]);
         reasons.truncate(failure::MAX_REASONS);
         self.size += reasons.len() * 2 * SIZE_OF_A_PART;
         let numbered = reasons.iter().map(|it| failure::numbered(it));

@@ -6,7 +6,7 @@ pub const PYTHON: &str = "Python";
 const RESUMED: &str = "torch_dynamo_resume_in_";
 const TORCHS_FOLDERS: [&str; 3] = ["torch/_dynamo/", "torch/nn/", "torch/optim/"];
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 pub struct Call {
     pub name: Rc<str>,
