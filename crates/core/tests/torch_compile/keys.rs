@@ -90,6 +90,15 @@ fn a_flag_of_functorch_changes_one_key() {
 }
 
 #[test]
+fn a_flag_of_functorch_is_not_predicted_from_a_trace() {
+    let name = "launches/threads-2.8/a.trace.zst";
+    let before = support::inspect(fixture(name));
+    let after = report_if(name, Setting::Variable("AOT_PARTITIONER_DEBUG".into()), "1");
+    assert_eq!(keys(&after.lookups), [keys(&before.lookups)[0], None]);
+    assert!(after.problems[0].message.contains("a capture has them"));
+}
+
+#[test]
 fn what_is_not_known_is_not_predicted() {
     for variable in [
         "TORCH_SOMETHING_NEW",

@@ -125,6 +125,8 @@ fn changes_of<'a>(edit: &'a Edit, key: &Key, table: Table) -> Result<Vec<Change<
     };
     let rows = Vec::from_iter(table.variables().filter(|it| it.variable == name));
     let is_torchs = TORCHS.iter().any(|it| name.contains(it)) && !OUTSIDE_KEYS.contains(&name);
+    let functorch = key.find(AUTOGRAD_CONFIG);
+    let hides_flags = functorch.is_some_and(|it| it.parts.is_empty());
     match (&edit.setting, find(name), value) {
         (Setting::Option(_), Some(it), Some(value)) => Ok(vec![change(it.0, name, value)?]),
         (Setting::Option(_), Some(_), None) => Err(format!(
@@ -136,6 +138,9 @@ fn changes_of<'a>(edit: &'a Edit, key: &Key, table: Table) -> Result<Vec<Change<
         )),
         _ if is_torchs && rows.is_empty() => Err(format!(
             "{name} sets no config flag, and what else it does is not known"
+        )),
+        _ if hides_flags && rows.iter().any(|it| it.component == AUTOGRAD_CONFIG) => Err(format!(
+            "{name} sets a flag of functorch, and a trace lacks their bytes; a capture has them"
         )),
         _ => {
             let is_in_key = |row: &&Row| {
