@@ -7,6 +7,7 @@ mod about;
 mod assemble;
 mod causes;
 mod compiles;
+mod graph;
 mod inspect;
 mod key;
 mod mixer;

@@ -138,14 +138,12 @@ pub struct Revisions {
 
 impl Revisions {
     /// Empty for a nightly or a local build, whose version has a suffix.
-    pub fn published(version: &Version) -> Self {
-        let number = version.as_str().trim_end_matches("+libtpu");
+    pub fn published(version: Option<&Version>) -> Self {
+        let number = version.map(|it| it.as_str().trim_end_matches("+libtpu"));
         let mut rows = include_str!("revisions.txt").lines();
-        let row = rows.find_map(|row| row.strip_prefix(number)?.strip_prefix(' '));
-        let mut cells = row.into_iter().flat_map(str::split_whitespace);
-        Self {
-            xla: cells.next().map(str::to_owned),
-            torch: cells.next().map(str::to_owned),
-        }
+        let row = rows.find_map(|row| row.strip_prefix(number?)?.strip_prefix(' '));
+        let (xla, torch) = row.and_then(|it| it.split_once(' ')).unzip();
+        let [xla, torch] = [xla, torch].map(|it| it.map(str::to_owned));
+        Self { xla, torch }
     }
 }

@@ -1,16 +1,13 @@
 //! What each entry opens into.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use whymiss_explain::line_diff::{self, Statement};
-use whymiss_model::words;
-use whymiss_report::{Row, Section, Tone};
+use whymiss_report::{Flag, Row, Section, Tone};
 
 use crate::key::computation::{Computation, counterparts};
-use crate::key::lookup::GraphLookup;
-use crate::key::variables::{FLAG_VARIABLES, Variables};
-use crate::key::{entry, tree};
-use crate::mixer;
+use crate::key::tree;
+use crate::prelude::*;
 
 const ABOUT_ENVIRONMENT: &str = "These are the values after the import. They are hashed once, as the \
     runtime starts, and later changes have no effect on the key. SPMD mode is not among them: it \
@@ -21,80 +18,77 @@ const ABOUT_TOPOLOGY: &str = "The digest of the serialized topology is never pri
 const ABOUT_ROOTS: &str = "A root's hash covers the operations under it and their inputs' shapes. \
     Constants, shardings (in SPMD mode every input has one) and user computations are hashed too, \
     though the text does not show them. Matrix precision and a custom call's configuration are not.";
+const ABOUT_SPELLINGS: &str = "_get_graph_hash returns such bytes, but with force_ltc_data false: they \
+    are not the key of the file that a step writes.";
 
-pub fn of(detail: &GraphLookup, name: &str) -> Vec<Section> {
-    if let Some(computation) = detail.graph.computation(name) {
+pub fn of(lookup: &GraphLookup, name: &str) -> Vec<Section> {
+    if let Some(computation) = lookup.graph.computation(name) {
         return vec![listing(computation)];
     }
-    let variables = detail.variables();
+    let (variables, all_flags) = (lookup.variables(), lookup.context.flags.iter());
     match name {
-        entry::TOPOLOGY => vec![topologies(detail)],
-        entry::ENVIRONMENT => [of(detail, entry::VARIABLES), of(detail, entry::TOPOLOGY)].concat(),
-        entry::VARIABLES => variables
-            .iter()
-            .flat_map(|it| [values(it), flags(it, None)])
-            .collect(),
+        entry::TOPOLOGY => vec![topologies(lookup)],
+        entry::ENVIRONMENT => [of(lookup, entry::VARIABLES), of(lookup, entry::TOPOLOGY)].concat(),
+        entry::VARIABLES => variables.map_or(vec![], |it| vec![values(it), flags(all_flags)]),
         _ if FLAG_VARIABLES.contains(&name) => {
-            variables.iter().map(|it| flags(it, Some(name))).collect()
+            Vec::from_iter(variables.map(|_| flags(all_flags.filter(|it| it.origin == name))))
         }
-        _ if name.starts_with("root") => roots(detail),
-        entry::SEQUENCE | entry::DONORS => vec![inputs(detail, name)],
-        entry::MESH => vec![remark(name), spellings(detail)],
-        _ => vec![remark(name)],
+        _ if name.starts_with("root") => roots(lookup),
+        entry::SEQUENCE | entry::DONORS => vec![inputs(lookup, name)],
+        entry::MESH => vec![Section::remark(name, about(name)), spellings(lookup)],
+        _ => vec![Section::remark(name, about(name))],
     }
 }
 
-pub fn between(a: &GraphLookup, b: &GraphLookup, name: &str) -> Vec<Section> {
+pub fn between(pair @ Pair([a, b]): Pair, name: &str) -> Vec<Section> {
     if let Some(new) = b.graph.computation(name).or(a.graph.computation(name)) {
-        let by_name = a.graph.computation(name).zip(b.graph.computation(name));
-        let pair = by_name.or_else(|| counterparts(&a.graph.computations, &b.graph.computations));
-        let changes = pair
-            .map(|(old, new)| changes(old, new))
-            .filter(|it| it.row_count > 0);
+        let by_name = pair.both(|it| it.graph.computation(name));
+        let changes = by_name.or_else(|| counterparts(pair)).map(changes);
+        let changes = changes.filter(|it| it.row_count > 0);
         return changes.into_iter().chain([listing(new)]).collect();
     }
-    let is_about_variables =
-        [entry::ENVIRONMENT, entry::VARIABLES].contains(&name) || FLAG_VARIABLES.contains(&name);
-    let rows = match (
-        a.variables().zip(b.variables()),
-        a.graph.ir.as_ref().zip(b.graph.ir.as_ref()),
-    ) {
-        (Some((a, b)), _) if is_about_variables => changed_variables(a, b),
-        (_, Some((a, b))) if name.starts_with("root") => a.changed_nodes(b),
-        _ => Vec::new(),
+    let rows = match name {
+        entry::ENVIRONMENT
+        | entry::VARIABLES
+        | variables::XLA_FLAGS
+        | variables::LIBTPU_INIT_ARGS => {
+            let lines = pair.both(|it| it.variables().map(hashed_lines));
+            lines.map(|[old, new]| line_diff::rows(&old, &new))
+        }
+        _ if name.starts_with("root") => {
+            let graphs = pair.both(|it| it.graph.ir.as_ref());
+            graphs.map(|[old, new]| old.changed_nodes(new))
+        }
+        _ => None,
     };
-    let changes = (!rows.is_empty()).then(|| Section::listing("Changes", rows));
+    let rows = rows.filter(|it| !it.is_empty());
+    let mut sections = Vec::from_iter(rows.map(|rows| Section::listing("Changes", rows)));
     let (old, new) = (of(a, name), of(b, name));
     if old == new {
-        return changes.into_iter().chain(old).collect();
+        sections.extend(old);
+    } else {
+        sections.extend(old.into_iter().map(|it| it.of_side(0)));
+        sections.extend(new.into_iter().map(|it| it.of_side(1)));
     }
-    let [old, new] = [(old, 0), (new, 1)]
-        .map(|(sections, side)| sections.into_iter().map(move |it| it.of_side(side)));
-    changes.into_iter().chain(old).chain(new).collect()
+    sections
 }
 
-pub fn pieces(detail: &GraphLookup, name: &str) -> Option<Section> {
-    let fold = |note: &str, pieces: Vec<(&str, u128)>| {
-        let row = |(piece, digest): (&str, u128)| Row::new([piece, &mixer::hex(digest)]);
-        let rows = pieces.into_iter().map(row).collect();
-        Section::table("Pieces", &["piece", "digest"], rows).with_note(note)
-    };
+pub fn pieces(lookup: &GraphLookup, name: &str) -> Option<Section> {
+    let piece = |piece: &str, digest| Row::new([piece, &mixer::hex(digest)]);
+    let table = |rows| Section::table("Pieces", &["piece", "digest"], rows);
     let remark = |note| Section::remark("Pieces", note);
     Some(match name {
         entry::VARIABLES => {
-            let variables = detail.variables()?;
-            let each = variables.hashed_names();
-            fold(
-                "Its digest is a fold of those of the variables.",
-                each.map(|it| (it, variables.digest_of(it))).collect(),
-            )
+            let variables = lookup.variables()?;
+            let names = variables.hashed_names();
+            table(names.map(|it| piece(it, variables.digest_of(it))).collect())
+                .with_note("Its digest is a fold of those of the variables.")
         }
         _ if FLAG_VARIABLES.contains(&name) => {
-            let each = detail.variables()?.hashed_tokens(name).into_iter();
-            fold(
-                "The flags that count are sorted and hashed one by one. Its digest is their fold.",
-                each.map(|it| (it, mixer::data(it))).collect(),
-            )
+            let note =
+                "The flags that count are sorted and hashed one by one. Its digest is their fold.";
+            let tokens = lookup.variables()?.hashed_tokens(name);
+            table(tokens.map(|it| piece(it, mixer::data(it))).collect()).with_note(note)
         }
         _ if name.starts_with("root") => remark(
             "PyTorch/XLA printed each root's hash. The bytes behind it are not in the inputs.",
@@ -106,22 +100,15 @@ pub fn pieces(detail: &GraphLookup, name: &str) -> Option<Section> {
     })
 }
 
-fn changed_variables(a: &Variables, b: &Variables) -> Vec<Row> {
-    line_diff::rows(&hashed_lines(a), &hashed_lines(b))
-}
-
 /// A line for each hashed flag, and for each variable that is hashed whole.
 fn hashed_lines(variables: &Variables) -> Vec<Statement> {
-    let mut lines = Vec::new();
-    for name in variables.hashed_names() {
-        if FLAG_VARIABLES.contains(&name) {
-            let tokens = variables.hashed_tokens(name).into_iter();
-            lines.extend(tokens.map(|token| format!("{name}: {token}")));
-        } else {
-            lines.push(format!("{name}={}", variables.get(name)));
-        }
-    }
-    lines.into_iter().map(Statement::plain).collect()
+    let flags = FLAG_VARIABLES.iter().flat_map(|name| {
+        let tokens = variables.hashed_tokens(name);
+        tokens.map(move |token| format!("{name}: {token}"))
+    });
+    let raw = variables.rules.raw_variables.iter();
+    let raw = raw.map(|name| format!("{name}={}", variables.get(name)));
+    flags.chain(raw).map(Statement::plain).collect()
 }
 
 fn values(variables: &Variables) -> Section {
@@ -130,114 +117,73 @@ fn values(variables: &Variables) -> Section {
     Section::table("Variables", &["variable", "value"], rows).with_note(ABOUT_ENVIRONMENT)
 }
 
-fn flags(variables: &Variables, only: Option<&str>) -> Section {
-    let flags = variables
-        .flags()
-        .into_iter()
-        .filter(|it| only.is_none_or(|name| it.origin == name));
+fn flags<'a>(flags: impl Iterator<Item = &'a Flag>) -> Section {
     let rows = flags.map(|flag| {
-        let (verdict, tone) = if flag.included {
-            ("in", Tone::Plain)
-        } else {
-            ("out", Tone::Muted)
+        let verdict = if flag.included { "in" } else { "out" };
+        let tone = match flag.warning {
+            Some(_) => Tone::Warning,
+            None if flag.included => Tone::Plain,
+            None => Tone::Muted,
         };
-        let (why, tone) = match flag.warning {
-            Some(warning) => (format!("{}; {warning}", flag.reason), Tone::Warning),
-            None => (flag.reason, tone),
-        };
-        Row::new([flag.flag, flag.origin, verdict.into(), why]).with_tone(tone)
+        let why = [&flag.reason].into_iter().chain(&flag.warning).join("; ");
+        Row::new([&flag.flag, &flag.origin, verdict, &why]).with_tone(tone)
     });
     Section::table("Flags", &["flag", "from", "key", "why"], rows.collect())
         .with_note("The hashed flags are sorted first, so their order does not count.")
 }
 
-fn topologies(detail: &GraphLookup) -> Section {
-    let origins = detail
-        .solution
-        .prefix
-        .iter()
-        .flat_map(|prefix| prefix.origins());
-    let candidates: BTreeSet<_> = origins
-        .map(|origin| {
-            let topology = detail
-                .shared
-                .variables_digest
-                .map(|it| mixer::hex(origin.topology(it)));
-            [
-                origin.force.to_string(),
-                mixer::hex(origin.environment),
-                topology.unwrap_or_default(),
-            ]
-        })
-        .collect();
+fn topologies(lookup: &GraphLookup) -> Section {
+    let variables = lookup.context.variables_digest;
+    let candidates = BTreeSet::from_iter(lookup.origins().map(|it| {
+        let topology = variables.map_or(String::new(), |digest| mixer::hex(it.topology(digest)));
+        [it.force.to_string(), mixer::hex(it.environment), topology]
+    }));
     let columns = [entry::FORCE, entry::ENVIRONMENT, entry::TOPOLOGY];
     let rows = candidates.into_iter().map(Row::new).collect();
     Section::table("Inferred solutions", &columns, rows).with_note(ABOUT_TOPOLOGY)
 }
 
-fn roots(detail: &GraphLookup) -> Vec<Section> {
-    let row = |(index, (root, after)): (usize, (u128, entry::Known))| {
+fn roots(lookup: &GraphLookup) -> Vec<Section> {
+    let rows = tree::after_each_root(lookup).map(|(index, root, after)| {
         let after = after.filter(|(_, source)| source.is_firm());
-        Row::new([
-            index.to_string(),
-            mixer::hex(root),
-            after.map(|(it, _)| mixer::hex(it)).unwrap_or_default(),
-        ])
-    };
-    let rows = tree::after_each_root(detail).enumerate().map(row).collect();
-    let mut sections =
-        vec![Section::table("Roots", &["root", "hash", "so far"], rows).with_note(ABOUT_ROOTS)];
-    if let Some(ir) = &detail.graph.ir {
-        let note = format!(
-            "The dump has it {}.",
-            words::count(detail.graph.uses, "time")
-        );
-        sections.push(Section::document("Graph", "graph.txt", &ir.text).with_note(note));
+        let after = after.map_or(String::new(), |(it, _)| mixer::hex(it));
+        Row::new([index.to_string(), mixer::hex(root), after])
+    });
+    let table = Section::table("Roots", &["root", "hash", "so far"], rows.collect());
+    let mut sections = vec![table.with_note(ABOUT_ROOTS), spellings(lookup)];
+    if let Some(ir) = &lookup.graph.ir {
+        let uses = words::count(lookup.graph.uses, "time");
+        let graph = Section::document("Graph", "graph.txt", &ir.text);
+        sections.insert(1, graph.with_note(format!("The dump has it {uses}.")));
     }
-    sections.push(spellings(detail));
     sections
 }
 
-fn inputs(detail: &GraphLookup, name: &str) -> Section {
-    let Some(tail) = detail.tail() else {
-        return remark(name);
+fn inputs(lookup: &GraphLookup, name: &str) -> Section {
+    let Some(tail) = lookup.firm_tail() else {
+        return Section::remark(name, about(name));
     };
-    let shape_of = |index: usize| Some(detail.graph.ir.as_ref()?.inputs.get(index)?.as_str());
-    let donors: HashSet<_> = tail.donors.iter().collect();
+    let shape_of = |index: usize| Some(lookup.graph.ir.as_ref()?.inputs.get(index)?.as_str());
     let row = |(index, buffer): (usize, &usize)| {
         let shape = shape_of(index).unwrap_or_default();
-        let donated = if donors.contains(buffer) {
-            "donated"
-        } else {
-            ""
-        };
+        let is_donor = tail.donors.contains(buffer);
+        let donated = if is_donor { "donated" } else { "" };
         Row::new([&index.to_string(), shape, &buffer.to_string(), donated])
     };
     let rows = tail.sequence.iter().enumerate().map(row).collect();
     Section::table("Inputs", &["input", "shape", "buffer", ""], rows).with_note(about(name))
 }
 
-fn spellings(detail: &GraphLookup) -> Section {
-    let rows = detail.graph.key.iter().flat_map(|&key| {
-        [
+fn spellings(lookup: &GraphLookup) -> Section {
+    let rows = lookup.graph.key.map_or(Vec::new(), |key| {
+        vec![
             Row::new(["logs and the IR dump", &mixer::hex(key)]),
             Row::new(["the cache file's name", &key.to_string()]),
-            Row::new(["as bytes, in hex", &hex::encode(key.to_le_bytes())]),
+            Row::new(["as bytes, in hex", &format!("{:032x}", key.swap_bytes())]),
         ]
     });
-    Section::table(
-        "The key's three spellings",
-        &["where", "spelling"],
-        rows.collect(),
-    )
-    .with_note(
-        "_get_graph_hash returns such bytes, but with force_ltc_data false: they are not the key \
-         of the file that a step writes.",
-    )
-}
-
-fn remark(name: &str) -> Section {
-    Section::remark(name, about(name))
+    Section::table("The key's three spellings", &["where", "spelling"], rows)
+        .with_note(ABOUT_SPELLINGS)
 }
 
 fn about(name: &str) -> &'static str {
@@ -274,31 +220,25 @@ fn about(name: &str) -> &'static str {
 fn listing(computation: &Computation) -> Section {
     let lines = computation.module().listing().into_iter();
     let rows = lines.map(|line| Row::new([line.text].into_iter().chain(line.source)));
-    let note = if computation.rewrite.sort_maps {
-        "Hashed with its maps sorted and its instructions' metadata blanked."
-    } else {
-        "Hashed with its metadata, as releases up to 2.5 do."
+    let note = match computation.rewrite.sort_maps {
+        true => "Hashed with its maps sorted and its instructions' metadata blanked.",
+        false => "Hashed with its metadata, as releases up to 2.5 do.",
     };
     Section::listing(&computation.file, rows.collect()).with_note(note)
 }
 
-fn changes(computation: &Computation, later: &Computation) -> Section {
-    let diff = computation.module().diff(later.module());
+fn changes([old, new]: [&Computation; 2]) -> Section {
+    let diff = old.module().diff(new.module());
     let rows = diff.changes.into_iter().map(|change| {
-        let tone = if change.kind.is_cosmetic() {
-            Tone::Muted
-        } else {
-            Tone::Changed
+        let tone = match change.kind.is_cosmetic() {
+            true => Tone::Muted,
+            false => Tone::Changed,
         };
         let cells = [Some(change.subject), change.a, change.b, change.source];
         Row::new(cells.map(Option::unwrap_or_default)).with_tone(tone)
     });
-    let section = Section::of_pair("Changes", "", &["at"], rows.collect());
-    match diff.omitted {
-        0 => section,
-        more => section.with_note(format!(
-            "{} not listed.",
-            words::count(more, "further change")
-        )),
-    }
+    let omitted = words::count(diff.omitted, "further change");
+    let mut section = Section::of_pair("Changes", "", &["at"], rows.collect());
+    section.note = (diff.omitted > 0).then(|| format!("{omitted} not listed."));
+    section
 }

@@ -1,19 +1,17 @@
 //! User computations: `HloModuleProto`s that are hashed into a node of the graph.
 
 use std::collections::HashSet;
-use std::rc::Rc;
 
-use whymiss_model::{Located, words};
-use whymiss_report::{Entry, Source};
+use whymiss_model::Located;
+use whymiss_report::Entry;
 use whymiss_xla_proto::{HloModule, Rewrite};
 
-use super::context::Context;
-use super::entry::node;
-use crate::mixer;
+use crate::prelude::*;
 use crate::read::proto::{PROTO_ENTRY, Proto};
 use crate::read::stack::MAX_NAME_LENGTH;
 
-pub const ENTRY: &str = "user computation";
+const ENTRY: &str = "user computation";
+
 /// A proto as one release hashes it.
 pub struct Computation {
     pub file: String,
@@ -28,9 +26,16 @@ pub struct Computation {
     pub source: Source,
 }
 
+#[derive(Clone)]
+pub struct Use {
+    pub computation: Rc<Computation>,
+    /// Whether its hash gives one of the graph's printed roots.
+    is_confirmed: bool,
+}
+
 impl Computation {
     pub fn new(proto: &Located<Proto>, name: Option<&String>, context: &Context) -> Self {
-        let rewrite = context.rules.rewrite;
+        let rewrite = context.rules().rewrite;
         let is_fixed = rewrite.sort_maps || !proto.0.has_unordered_map();
         let serialized = is_fixed.then(|| proto.0.reserialized(&rewrite));
         let serialized = serialized.map(|bytes| (mixer::data(&bytes), bytes.len()));
@@ -42,10 +47,14 @@ impl Computation {
             rewrite,
             serialized,
             digest: name.zip(serialized).map(digest),
-            source: context
-                .version
-                .as_ref()
-                .map_or(Source::Assumed, |_| Source::Recomputed),
+            source: context.source(),
+        }
+    }
+
+    pub fn used(self: &Rc<Self>, is_confirmed: bool) -> Use {
+        Use {
+            computation: self.clone(),
+            is_confirmed,
         }
     }
 
@@ -57,82 +66,65 @@ impl Computation {
         format!("{ENTRY} {}", self.file)
     }
 
-    pub fn hashed_bytes(&self) -> Option<Vec<u8>> {
-        self.serialized
-            .map(|_| self.module().reserialized(&self.rewrite))
-    }
-
     /// The hash that seeds its node. Without its name, only the proto's part is known.
     pub fn entry(&self) -> Entry {
         let instructions = words::count(self.module().instruction_count(), "instruction");
+        let (module, size) = self.serialized.unzip();
         let (name, digest, summary) = match &self.name {
             Some(name) => (ENTRY, self.digest, format!("{name}: {instructions}")),
-            None => (
-                PROTO_ENTRY,
-                self.serialized.map(|(digest, _)| digest),
-                instructions,
-            ),
+            None => (PROTO_ENTRY, module, instructions),
         };
-        let note = if self.serialized.is_none() {
-            Some("Up to 2.5, its maps are hashed in an order that varies with each load.")
-        } else {
-            self.name
-                .is_none()
-                .then_some("Its name is hashed with it; config.json gives that.")
+        let note = match (module, &self.name) {
+            (None, _) => {
+                Some("Up to 2.5, its maps are hashed in an order that varies with each load.")
+            }
+            (_, None) => Some("Its name is hashed with it; config.json gives that."),
+            _ => None,
         };
         Entry {
+            summary: Some(summary),
             note: note.map(str::to_owned),
-            hashed_size: self.serialized.map(|(_, size)| size as u64),
-            ..node(
-                name,
-                digest.map(|it| (it, self.source)),
-                None,
-                Some(summary),
-            )
+            hashed_size: size.map(|it| it as u64),
+            ..entry::node(name, digest.map(|it| (it, self.source)), None)
         }
     }
-}
-
-#[derive(Clone)]
-pub struct Use {
-    pub computation: Rc<Computation>,
-    /// Whether its hash gives one of the graph's printed roots.
-    pub is_confirmed: bool,
 }
 
 impl Use {
     pub fn entry(&self) -> Entry {
-        let entry = self.computation.entry();
-        let placement = if self.is_confirmed {
-            "It gives this graph's printed root hash."
-        } else {
-            "No printed root shows which graph uses it, so it may belong to another."
+        let placement = match self.is_confirmed {
+            true => "It gives this graph's printed root hash.",
+            false => "No printed root shows which graph uses it, so it may belong to another.",
         };
-        Entry {
-            name: self.computation.entry_name(),
-            note: entry.note.clone().or_else(|| Some(placement.into())),
-            ..entry
-        }
+        let mut entry = self.computation.entry();
+        entry.name = self.computation.entry_name();
+        entry.note.get_or_insert_with(|| placement.into());
+        entry
     }
 }
 
 /// The first two computations of a pair of graphs that are not hashed alike.
-pub fn counterparts<'a>(a: &'a [Use], b: &'a [Use]) -> Option<(&'a Computation, &'a Computation)> {
-    let only_in = |side: &'a [Use], other: &[Use]| {
-        let bytes: HashSet<_> = other
+pub fn counterparts(pair: Pair<'_>) -> Option<[&Computation; 2]> {
+    fn content(computation: &Computation) -> (&Option<String>, &[u8]) {
+        (&computation.name, computation.module().bytes())
+    }
+    let side = |at: usize| {
+        pair.0[at]
+            .graph
+            .computations
             .iter()
-            .map(|it| (&it.computation.name, it.computation.module().bytes()))
-            .collect();
-        let is_own = |it: &&Computation| !bytes.contains(&(&it.name, it.module().bytes()));
-        side.iter()
             .map(|it| &*it.computation)
-            .filter(is_own)
-            .collect::<Vec<_>>()
     };
-    let (old, new) = (*only_in(a, b).first()?, only_in(b, a));
-    let namesake = new
-        .iter()
-        .find(|it| it.file == old.file)
-        .or_else(|| new.iter().find(|it| it.name == old.name));
-    Some((old, namesake.or(new.first())?))
+    let only_in = |own, other| {
+        let known: HashSet<_> = side(other).map(content).collect();
+        side(own).filter(move |it| !known.contains(&content(it)))
+    };
+    let old = only_in(0, 1).next()?;
+    let distance = |it: &&Computation| {
+        (
+            it.file != old.file,
+            it.file != old.file && it.name != old.name,
+        )
+    };
+    Some([old, only_in(1, 0).min_by_key(distance)?])
 }

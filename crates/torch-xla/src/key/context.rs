@@ -1,107 +1,132 @@
 //! What all the graphs of a process share: the release and the variables.
 
-use std::rc::Rc;
-
 use whymiss_environment::Environment;
 use whymiss_release::Version;
-use whymiss_report::Source;
+use whymiss_report::{Entry, Flag};
 
-use super::entry;
-use super::variables::Variables;
+use super::tree;
 use crate::about::FRAMEWORK;
-use crate::mixer;
+use crate::prelude::*;
 use crate::read::config::Config;
 use crate::releases::{Revisions, Rules};
 
-#[derive(Clone)]
+/// About how many bytes a [`Flag`] takes beside its own text.
+const COST_OF_A_FLAG: usize = 320;
+
+#[derive(Clone, Default)]
 pub struct Context {
     pub version: Option<Version>,
-    pub rules: &'static Rules,
-    pub revisions: Revisions,
-    pub variables: Option<Variables>,
+    /// The entries for the revisions that this release hashes, each with its text.
+    pub revisions: Vec<(&'static str, Option<String>)>,
     pub is_spmd: bool,
+    pub rank: Option<u32>,
+    pub variables: Option<Variables>,
+    /// These three follow from the variables. [`Self::shared`] fills them in.
+    pub variables_digest: Option<u128>,
+    pub variables_entry: Entry,
+    pub flags: Rc<Vec<Flag>>,
 }
 
 impl Context {
     /// Pasted variables and package lists fill in for what `config.json` does not say.
-    pub fn new(config: Option<&Config>, pasted: &[Rc<Environment>]) -> Self {
-        let listed = || {
-            pasted
-                .iter()
-                .find_map(|it| it.packages.get(FRAMEWORK)?.value.text.parse().ok())
-        };
-        let version: Option<Version> = config.and_then(|it| it.version.clone()).or_else(listed);
+    pub fn new(config: &Config, pasted: &[Rc<Environment>]) -> Self {
+        let listed = |it: &Rc<Environment>| it.packages.get(FRAMEWORK)?.value.text.parse().ok();
+        let version = config.version.clone().or(pasted.iter().find_map(listed));
         let rules = Rules::of(version.as_ref());
-        let stated = config.map(|it| it.revisions.clone()).unwrap_or_default();
-        let published = version
-            .as_ref()
-            .map(Revisions::published)
-            .unwrap_or_default();
-        let source = version
-            .as_ref()
-            .map_or(Source::Assumed, |_| Source::Recomputed);
-        let variables = match config.and_then(|it| it.env.clone()) {
-            Some(env) => Some(Variables::new(env, rules, source)),
-            None => pasted_variables(pasted, rules),
-        };
-        Self {
-            is_spmd: variables
-                .as_ref()
-                .is_some_and(|it| it.is_on("XLA_USE_SPMD")),
-            revisions: Revisions {
-                xla: stated.xla.or(published.xla),
-                torch: stated.torch.or(published.torch),
-            },
+        let stated = config.git_revs.clone().unwrap_or_default();
+        let published = Revisions::published(version.as_ref());
+        let torch = (entry::TORCH_REVISION, stated.torch.or(published.torch));
+        let mut revisions = Vec::from_iter(rules.hashes_torch_revision.then_some(torch));
+        revisions.push((entry::XLA_REVISION, stated.xla.or(published.xla)));
+        let mut context = Self {
             version,
+            revisions,
+            ..Self::default()
+        };
+        let stated = |values| Variables {
+            values,
             rules,
-            variables,
+            source: context.source(),
+        };
+        let stated = config.env.clone().map(stated);
+        context.variables = stated.or_else(|| pasted_variables(pasted, rules));
+        context.is_spmd = context.is_on(variables::USE_SPMD);
+        context
+    }
+
+    /// For the graphs of one process. Its flags may be many, so the budget must have allowed them.
+    pub fn shared(mut self) -> Rc<Self> {
+        let variables = self.variables.as_ref();
+        self.variables_digest = variables.map(Variables::digest);
+        self.variables_entry = tree::variables(variables);
+        self.flags = Rc::new(variables.map(Variables::flags).unwrap_or_default());
+        Rc::new(self)
+    }
+
+    pub fn rules(&self) -> &'static Rules {
+        Rules::of(self.version.as_ref())
+    }
+
+    /// The source of whatever is computed under its rules.
+    pub fn source(&self) -> Source {
+        match self.version {
+            Some(_) => Source::Recomputed,
+            None => Source::Assumed,
         }
     }
 
-    /// The entries for the revisions that this release hashes, each with its text.
-    pub fn hashed_revisions(&self) -> impl Iterator<Item = (&'static str, Option<&str>)> {
-        let torch = (entry::TORCH_REVISION, self.revisions.torch.as_deref());
-        let torch = self.rules.hashes_torch_revision.then_some(torch);
-        torch
-            .into_iter()
-            .chain([(entry::XLA_REVISION, self.revisions.xla.as_deref())])
+    /// The library takes an unset variable for an empty one.
+    pub fn variable(&self, name: &str) -> &str {
+        self.variables.as_ref().map_or("", |it| it.get(name))
+    }
+
+    pub fn is_on(&self, variable: &str) -> bool {
+        !matches!(self.variable(variable), "" | "0" | "false")
+    }
+
+    pub fn revision(&self, entry: &str) -> Option<&str> {
+        self.revisions.iter().find(|it| it.0 == entry)?.1.as_deref()
     }
 
     pub fn revision_digests(&self) -> Option<Vec<u128>> {
-        self.hashed_revisions()
-            .map(|(_, text)| text.map(mixer::data))
-            .collect()
-    }
-
-    /// About how many bytes of it each lookup copies or hashes.
-    pub fn size_in_a_lookup(&self) -> usize {
-        let revisions = self.hashed_revisions().filter_map(|(_, text)| text);
-        let texts: usize = revisions.chain([self.mesh()]).map(str::len).sum();
-        texts + self.variables.as_ref().map_or(0, Variables::listed_size)
-    }
-
-    pub fn mesh(&self) -> &str {
-        self.variables.as_ref().map_or("", |it| it.get(entry::MESH))
+        let texts = self.revisions.iter().map(|(_, text)| text.as_ref());
+        texts.map(|text| text.map(mixer::data)).collect()
     }
 
     /// The last two digests of the fold, where the release has them.
     pub fn sharding_digests(&self, auto_sharding: bool) -> Vec<u128> {
-        if self.rules.has_donors_and_sharding {
-            vec![mixer::switch(auto_sharding), mixer::data(self.mesh())]
-        } else {
-            Vec::new()
+        let mesh = self.variable(entry::MESH);
+        match self.rules().has_donors_and_sharding {
+            true => vec![mixer::switch(auto_sharding), mixer::data(mesh)],
+            false => Vec::new(),
         }
+    }
+
+    /// About how many bytes of it each lookup copies or hashes, with the list of flags.
+    pub fn size_in_a_lookup(&self) -> usize {
+        let names = self.variables.iter().flat_map(Variables::hashed_names);
+        let values = names.chain([entry::MESH]).map(|it| self.variable(it));
+        let revisions = self.revisions.iter().filter_map(|it| it.1.as_deref());
+        let flags = self
+            .variables
+            .iter()
+            .flat_map(|it| FLAG_VARIABLES.map(|name| it.tokens(name)));
+        values.chain(revisions).map(str::len).sum::<usize>()
+            + flags.flatten().count() * COST_OF_A_FLAG
     }
 }
 
 /// A paste may be partial, and is most often from before the import.
 fn pasted_variables(pasted: &[Rc<Environment>], rules: &'static Rules) -> Option<Variables> {
     let settings = pasted.iter().flat_map(|it| it.variables.iter());
-    let mut values = settings
-        .map(|(name, it)| (name.to_owned(), it.value.text.clone()))
-        .peekable();
-    values.peek()?;
-    let mut variables = Variables::new(Rc::new(values.collect()), rules, Source::Assumed);
+    let values = settings.map(|(name, it)| (name.to_owned(), it.value.text.clone()));
+    let (values, source) = (Rc::new(values.collect()), Source::Assumed);
+    let mut variables = Variables {
+        values,
+        rules,
+        source,
+    };
+    variables.values.first_key_value()?;
     variables.import(&variables.clone());
     Some(variables)
 }

@@ -1,9 +1,8 @@
 //! The entries of the key, in hashing order.
 
-use whymiss_model::words;
-use whymiss_report::{Entry, Source};
+use whymiss_report::Entry;
 
-use crate::mixer;
+use crate::prelude::*;
 
 pub const FORCE: &str = "force_ltc_data";
 pub const ENVIRONMENT: &str = "environment";
@@ -20,38 +19,29 @@ pub const MESH: &str = "XLA_AUTO_SPMD_MESH";
 /// A digest with its source.
 pub type Known = Option<(u128, Source)>;
 
-pub fn node(name: &str, own: Known, cumulative: Known, summary: Option<String>) -> Entry {
-    let ((digest, source), (cumulative, cumulative_source)) = (spelled(own), spelled(cumulative));
+pub fn node(name: &str, own: Known, cumulative: Known) -> Entry {
     Entry {
         name: name.to_owned(),
-        digest,
-        source,
-        cumulative,
-        cumulative_source,
-        summary,
+        digest: own.map(|(it, _)| mixer::hex(it)),
+        source: own.map_or(Source::Unknown, |(_, it)| it),
+        cumulative: cumulative.map(|(it, _)| mixer::hex(it)),
+        cumulative_source: cumulative.map_or(Source::Unknown, |(_, it)| it),
         ..Entry::default()
     }
 }
 
-pub fn spelled(known: Known) -> (Option<String>, Source) {
-    known.map_or((None, Source::Unknown), |(digest, source)| {
-        (Some(mixer::hex(digest)), source)
-    })
+pub fn unknown(name: &str, cumulative: Known, why: &str) -> Entry {
+    Entry {
+        note: Some(why.into()),
+        ..node(name, None, cumulative)
+    }
 }
 
 pub fn text_node(name: &str, text: &str, source: Source, cumulative: Known) -> Entry {
-    let summary = if text.is_empty() {
-        "unset".into()
-    } else {
-        words::shorten(text, 60)
-    };
+    let shown = if text.is_empty() { "unset" } else { text };
     Entry {
+        summary: Some(words::shorten(shown, 60)),
         hashed_size: Some(text.len() as u64),
-        ..node(
-            name,
-            Some((mixer::data(text), source)),
-            cumulative,
-            Some(summary),
-        )
+        ..node(name, Some((mixer::data(text), source)), cumulative)
     }
 }

@@ -1,117 +1,69 @@
 //! All that is known of one graph.
 
-use std::rc::Rc;
-
-use whymiss_report::{Entry, Flag, Outcome, Source};
-
-use super::context::Context;
-use super::entry;
-use super::graph::Graph;
-use super::solve::{Solution, Tail};
-use super::variables::{self, FLAG_VARIABLES, Variables};
-
-/// What is worked out once for a process.
-pub struct Shared {
-    pub context: Context,
-    pub rank: Option<u32>,
-    pub variables_digest: Option<u128>,
-    pub variables_entry: Entry,
-    pub flags: Vec<Flag>,
-}
+use super::solve::{Origin, Prefix, Tail};
+use crate::prelude::*;
 
 #[derive(Clone)]
 pub struct GraphLookup {
-    pub shared: Rc<Shared>,
+    pub context: Rc<Context>,
     pub graph: Graph,
-    pub solution: Solution,
     pub key_source: Source,
-}
-
-impl Shared {
-    pub fn new(context: Context, rank: Option<u32>) -> Self {
-        let variables = context.variables.as_ref();
-        Self {
-            variables_digest: variables.map(Variables::digest),
-            variables_entry: variables::to_entry(variables),
-            flags: variables.map(Variables::flags).unwrap_or_default(),
-
-            context,
-            rank,
-        }
-    }
+    pub prefix: Option<Rc<Prefix>>,
+    /// The running hash after the roots.
+    pub tensors: entry::Known,
+    pub tail: Option<(Tail, Source)>,
 }
 
 impl GraphLookup {
-    pub fn new(shared: Rc<Shared>, graph: Graph, solution: Solution) -> Self {
-        let key_source = graph.key.map_or(Source::Unknown, |_| Source::Logged);
+    /// With only what was printed.
+    pub fn new(context: &Rc<Context>, graph: Graph) -> Self {
         Self {
-            shared,
+            context: context.clone(),
+            key_source: graph.key.map_or(Source::Unknown, |_| Source::Logged),
+            prefix: None,
+            tensors: graph.tensors.map(|it| (it, Source::Logged)),
+            tail: None,
             graph,
-            solution,
-            key_source,
         }
-    }
-
-    pub fn context(&self) -> &Context {
-        &self.shared.context
     }
 
     pub fn variables(&self) -> Option<&Variables> {
-        self.context().variables.as_ref()
+        self.context.variables.as_ref()
     }
 
-    /// The end of the fold, if it is more than a guess.
-    pub fn tail(&self) -> Option<&Tail> {
-        let (tail, source) = self.solution.tail.as_ref()?;
+    /// The start of the fold, if it is more than a guess.
+    pub fn firm_prefix(&self) -> Option<&Prefix> {
+        self.prefix.as_deref().filter(|it| it.source.is_firm())
+    }
+
+    /// The same for its end.
+    pub fn firm_tail(&self) -> Option<&Tail> {
+        let (tail, source) = self.tail.as_ref()?;
         source.is_firm().then_some(tail)
     }
 
+    pub fn origins(&self) -> impl Iterator<Item = Origin> {
+        let starts = self.prefix.iter().flat_map(|it| &it.candidates);
+        starts.filter_map(|start| start.origin)
+    }
+
     pub fn force(&self) -> Option<bool> {
-        let solved = self.solution.prefix.as_ref().and_then(|it| it.force_flag());
+        let solved = self.prefix.as_ref().and_then(|it| it.force_flag());
         solved.or(self.graph.force)
     }
 
-    pub fn hashed_bytes(&self, name: &str) -> Option<Rc<Vec<u8>>> {
-        if let Some(computation) = self.graph.computation(name) {
-            return computation.hashed_bytes().map(Rc::new);
-        }
-        let revision = self
-            .context()
-            .hashed_revisions()
-            .find(|(entry, _)| *entry == name);
-        let text = match revision {
-            Some((_, text)) => text?,
-            None if is_hashed_as_text(self.variables()?, name) => self.variables()?.get(name),
-            None => return None,
-        };
-        Some(Rc::new(text.into()))
-    }
-
     /// The inputs that would complete the key.
-    pub fn missing(&self) -> Vec<&'static str> {
-        let (context, graph, solution) = (self.context(), &self.graph, &self.solution);
-        let has_config = context.version.is_some()
-            && context
-                .variables
-                .as_ref()
-                .is_some_and(|it| it.source.is_firm());
-        let is_past_roots = solution.tensors.is_some_and(|(_, source)| source.is_firm());
+    pub fn missing(&self) -> Vec<String> {
+        let has_variables = self.context.variables_entry.source.is_firm();
+        let has_config = self.context.version.is_some() && has_variables;
+        let is_past_roots = self.tensors.is_some_and(|(_, source)| source.is_firm());
+        let has_log = is_past_roots && self.graph.outcome != Outcome::Unknown;
         let inputs = [
             ("config.json", has_config),
-            ("the IR dump", graph.roots.is_some()),
-            (
-                "the verbose log",
-                is_past_roots && graph.outcome != Outcome::Unknown,
-            ),
+            ("the IR dump", self.graph.roots.is_some()),
+            ("the verbose log", has_log),
         ];
-        inputs
-            .into_iter()
-            .filter_map(|(name, is_there)| (!is_there).then_some(name))
-            .collect()
+        let missing = inputs.into_iter().filter(|(_, is_there)| !is_there);
+        missing.map(|(name, _)| name.to_owned()).collect()
     }
-}
-
-fn is_hashed_as_text(variables: &Variables, name: &str) -> bool {
-    let is_raw = variables.hashed_names().any(|it| it == name) && !FLAG_VARIABLES.contains(&name);
-    is_raw || name == entry::MESH
 }

@@ -3,9 +3,8 @@
 pub mod computation;
 pub mod context;
 pub mod entry;
-pub mod graph;
 pub mod lookup;
-pub mod overlap;
+pub mod pair;
 pub mod placement;
 pub mod solve;
 pub mod tree;

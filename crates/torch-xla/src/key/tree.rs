@@ -1,259 +1,221 @@
 //! The fold as entries. A digest is given only where every candidate solution has the same one.
 
-use whymiss_model::{agreed, words};
-use whymiss_report::{Entry, Source};
+use whymiss_model::agreed;
+use whymiss_report::Entry;
 
 use super::computation::Use;
-use super::entry::{self, Known, node, spelled, text_node};
-use super::lookup::GraphLookup;
+use super::entry::{Known, node, text_node, unknown};
 use super::solve::{Origin, Tail};
-use crate::mixer;
+use crate::prelude::*;
 
 /// The section on the roots lists them all.
 const MAX_ROOTS_DRAWN: usize = 8;
 
-pub fn entries(detail: &GraphLookup) -> Vec<Entry> {
-    if let Some(computation) = detail.graph.lone_computation() {
+pub fn entries(lookup: &GraphLookup) -> Vec<Entry> {
+    let graph = &lookup.graph;
+    if let Some(computation) = graph.lone_computation() {
         return vec![computation.entry()];
     }
-    let (revisions, tail) = (revisions(detail), tail(detail));
-    let mut roots = roots(detail);
-    std::rc::Rc::make_mut(&mut roots.children)
-        .extend(detail.graph.computations.iter().map(Use::entry));
-    let start = [force(detail), environment(detail)].into_iter();
-    let mut entries: Vec<Entry> = start.chain(revisions).chain([roots]).chain(tail).collect();
+    let mut roots = roots(lookup);
+    Rc::make_mut(&mut roots.children).extend(graph.computations.iter().map(Use::entry));
+    let mut entries = vec![force(lookup), environment(lookup)];
+    entries.extend(revisions(lookup).chain([roots]).chain(tail(lookup)));
     if let Some(last) = entries.last_mut() {
-        let key = detail.graph.key.map(|key| (key, detail.key_source));
-        (last.cumulative, last.cumulative_source) = spelled(key);
+        (last.cumulative, last.cumulative_source) = (graph.key.map(mixer::hex), lookup.key_source);
     }
     entries
 }
 
 /// Whatever follows from the solved environment, if all its candidates agree on it.
-fn solved(detail: &GraphLookup, value: impl Fn(Origin) -> u128) -> Known {
-    let prefix = detail.solution.prefix.as_ref()?;
+fn solved(lookup: &GraphLookup, value: impl Fn(Origin) -> u128) -> Known {
+    let prefix = lookup.prefix.as_ref()?;
     let value = agreed(prefix.candidates.iter().map(|it| it.origin.map(&value)))??;
     Some((value, prefix.certainty()))
 }
 
-fn force(detail: &GraphLookup) -> Entry {
-    let digest = detail
-        .force()
-        .map(|it| (mixer::switch(it), Source::Inferred));
-    let summary = detail.force().map(|force| match force {
-        true => "true: a step, or .cpu()".into(),
-        false => "false: torch.compile, a warm-up or .item()".into(),
-    });
+fn force(lookup: &GraphLookup) -> Entry {
+    let (force, summary) = match lookup.force() {
+        Some(true) => (true, "true: a step, or .cpu()"),
+        Some(false) => (false, "false: torch.compile, a warm-up or .item()"),
+        None => {
+            let note = "It is never printed, and nothing here settles it.";
+            return unknown(entry::FORCE, None, note);
+        }
+    };
+    let digest = Some((mixer::switch(force), Source::Inferred));
     Entry {
-        note: digest
-            .is_none()
-            .then(|| "It is never printed, and nothing here settles it.".into()),
-        ..node(entry::FORCE, digest, digest, summary)
+        summary: Some(summary.into()),
+        ..node(entry::FORCE, digest, digest)
     }
 }
 
-fn environment(detail: &GraphLookup) -> Entry {
-    let own = solved(detail, |origin| origin.environment);
-    let variables = &detail.shared.variables_entry;
-    let topology = detail.shared.variables_digest.and_then(|digest| {
-        let (topology, source) = solved(detail, |origin| origin.topology(digest))?;
+fn environment(lookup: &GraphLookup) -> Entry {
+    let own = solved(lookup, |origin| origin.environment);
+    let variables = &lookup.context.variables_entry;
+    let topology = lookup.context.variables_digest.and_then(|digest| {
+        let (topology, source) = solved(lookup, |origin| origin.topology(digest))?;
         // A what-if moves the environment, but keeps the topology that was solved for.
-        let source = source.max(variables.source);
-        Some((
-            topology,
-            if source.is_firm() {
-                Source::Inferred
-            } else {
-                source
-            },
-        ))
+        let doubt = Some(source.max(variables.source)).filter(|it| !it.is_firm());
+        Some((topology, doubt.unwrap_or(Source::Inferred)))
     });
-    let candidates = detail
-        .solution
-        .prefix
-        .as_ref()
-        .map_or(0, |it| it.origins().count());
-    let note = match (own, candidates) {
-        (Some(_), _) if topology.is_some() => {
-            "Solved for: it holds if the variables are right.".into()
-        }
-        (Some(_), _) => "It can be solved for once the variables are known.".into(),
-        (None, 0) => "Solving for it takes the release and a hash from the verbose log.".into(),
-        (None, several) => {
-            format!("{several} values fit what was printed; a second graph may settle it.")
+    let note = match (topology, own, lookup.origins().count()) {
+        (Some(_), Some(_), _) => "Solved for: it holds if the variables are right.",
+        (_, Some(_), _) => "It can be solved for once the variables are known.",
+        (.., 0) => "Solving for it takes the release and a hash from the verbose log.",
+        (.., count) => {
+            &format!("{count} values fit what was printed; a second graph may settle it.")
         }
     };
-    let topology = Entry {
-        note: Some(note),
-        ..node(entry::TOPOLOGY, topology, own, None)
-    };
+    let mut topology = node(entry::TOPOLOGY, topology, own);
+    topology.note = Some(note.into());
+    let why_unknown = "The topology's digest is not known.";
     Entry {
         summary: variables.summary.clone(),
-        note: own
-            .is_none()
-            .then(|| "The topology's digest is not known.".into()),
+        note: own.is_none().then(|| why_unknown.into()),
         children: vec![variables.clone(), topology].into(),
-        ..node(entry::ENVIRONMENT, own, solved(detail, Origin::state), None)
+        ..node(entry::ENVIRONMENT, own, solved(lookup, Origin::state))
     }
 }
 
-fn revisions(detail: &GraphLookup) -> Vec<Entry> {
-    let context = detail.context();
-    let digests = context.revision_digests().unwrap_or_default();
-    let revision = |(index, (name, text)): (usize, (&str, Option<&str>))| {
-        let cumulative = if name == entry::XLA_REVISION {
-            prefix(detail)
-        } else {
-            solved(detail, |it| {
-                mixer::fold(it.state(), digests.iter().copied().take(index + 1))
-            })
+pub fn variables(variables: Option<&Variables>) -> Entry {
+    let Some(variables @ &Variables { source, .. }) = variables else {
+        let note = "They are in config.json, or in the output of env.";
+        return unknown(entry::VARIABLES, None, note);
+    };
+    let (mut state, mut flag_count) = (0, 0);
+    let child = |name| {
+        let digest = variables.digest_of(name);
+        state = mixer::combine(state, digest);
+        if !FLAG_VARIABLES.contains(&name) {
+            return text_node(name, variables.get(name), source, Some((state, source)));
+        }
+        let hashed = variables.hashed_tokens(name).len();
+        let left_out = variables.tokens(name).count() - hashed;
+        flag_count += hashed;
+        Entry {
+            summary: Some(format!("{hashed} in, {left_out} out")),
+            ..node(name, Some((digest, source)), Some((state, source)))
+        }
+    };
+    let doubt = "Without a whole config.json, variables that are not shown are taken to be unset.";
+    let children = Rc::new(variables.hashed_names().map(child).collect());
+    let digest = Some((state, source));
+    Entry {
+        children,
+        summary: Some(words::count(flag_count, "hashed flag")),
+        note: (source == Source::Assumed).then(|| doubt.into()),
+        ..node(entry::VARIABLES, digest, digest)
+    }
+}
+
+fn revisions(lookup: &GraphLookup) -> impl Iterator<Item = Entry> {
+    let note = "It comes with the release, which is in config.json or pip freeze.";
+    lookup.context.revisions.iter().map(|(name, text)| {
+        let digest = text.as_ref().map(mixer::data);
+        let cumulative = match *name {
+            entry::XLA_REVISION => prefix(lookup),
+            _ => solved(lookup, |it| mixer::fold(it.state(), digest)),
         };
         match text {
             Some(text) => text_node(name, text, Source::Recomputed, cumulative),
-            None => Entry {
-                note: Some(
-                    "It comes with the release, which is in config.json or pip freeze.".into(),
-                ),
-                ..node(name, None, cumulative, None)
-            },
+            None => unknown(name, cumulative, note),
         }
-    };
-    context
-        .hashed_revisions()
-        .enumerate()
-        .map(revision)
-        .collect()
-}
-
-fn prefix(detail: &GraphLookup) -> Known {
-    let prefix = detail.solution.prefix.as_ref()?;
-    Some((prefix.value()?, prefix.source))
-}
-
-/// The running hash after each root.
-pub fn after_each_root(detail: &GraphLookup) -> impl Iterator<Item = (u128, Known)> {
-    let roots = detail.graph.roots.as_deref().unwrap_or_default();
-    roots.iter().scan(prefix(detail), |state, &root| {
-        *state = state.map(|(it, source)| (mixer::combine(it, root), source.max(Source::Inferred)));
-        Some((root, *state))
     })
 }
 
-fn roots(detail: &GraphLookup) -> Entry {
-    let graph = &detail.graph;
-    let mut entry = node(entry::ROOTS, None, detail.solution.tensors, None);
-    let Some(roots) = &graph.roots else {
-        entry.note = Some("Their hashes are in the XLA_SAVE_TENSORS_FILE dump.".into());
-        return entry;
+fn prefix(lookup: &GraphLookup) -> Known {
+    let prefix = lookup.prefix.as_ref()?;
+    Some((prefix.value()?, prefix.source))
+}
+
+/// Each root with its place, and the running hash after it.
+pub fn after_each_root(lookup: &GraphLookup) -> impl Iterator<Item = (usize, u128, Known)> {
+    let roots = lookup.graph.roots.as_deref().unwrap_or_default();
+    let mut state = prefix(lookup).map(|(it, source)| (it, source.max(Source::Inferred)));
+    roots.iter().enumerate().map(move |(index, &root)| {
+        state = state.map(|(it, source)| (mixer::combine(it, root), source));
+        (index, root, state)
+    })
+}
+
+fn roots(lookup: &GraphLookup) -> Entry {
+    let Some(roots) = &lookup.graph.roots else {
+        let note = "Their hashes are in the XLA_SAVE_TENSORS_FILE dump.";
+        return unknown(entry::ROOTS, lookup.tensors, note);
     };
-    if let [only] = **roots {
-        (entry.digest, entry.source) = spelled(Some((only, Source::Logged)));
-    } else {
-        let digest = mixer::fold(0, roots.iter().copied());
-        (entry.digest, entry.source) = spelled(Some((digest, Source::Logged)));
-        entry.note =
-            Some("The library folds in each root alone; this digest is their fold from 0.".into());
-        let child = |(index, (root, after))| {
-            node(
-                &format!("root {index}"),
-                Some((root, Source::Logged)),
-                after,
-                None,
-            )
-        };
-        entry.children = after_each_root(detail)
-            .enumerate()
-            .take(MAX_ROOTS_DRAWN)
-            .map(child)
-            .collect::<Vec<_>>()
-            .into();
+    let logged = |digest| Some((digest, Source::Logged));
+    let mut entry = match **roots {
+        [only] => node(entry::ROOTS, logged(only), lookup.tensors),
+        _ => {
+            let digest = mixer::fold(0, roots.iter().copied());
+            let note = "The library folds in each root alone; this digest is their fold from 0.";
+            let drawn = after_each_root(lookup).take(MAX_ROOTS_DRAWN);
+            let child = |(index, root, after)| node(&format!("root {index}"), logged(root), after);
+            Entry {
+                note: Some(note.into()),
+                children: Rc::new(drawn.map(child).collect()),
+                ..node(entry::ROOTS, logged(digest), lookup.tensors)
+            }
+        }
+    };
+    let summary = entry.summary.insert(words::count(roots.len(), "root"));
+    if let Some(ir) = &lookup.graph.ir {
+        summary.extend([", ", &words::count(ir.node_count, "node")]);
     }
-    let mut summary = words::count(roots.len(), "root");
-    if let Some(ir) = &graph.ir {
-        summary = format!("{summary}, {}", words::count(ir.node_count, "node"));
-    }
-    if detail.context().is_spmd {
+    if lookup.context.is_spmd {
         summary.push_str(", with SPMD shardings");
     }
-    entry.summary = Some(summary);
     entry
 }
 
-fn tail(detail: &GraphLookup) -> Vec<Entry> {
-    let Some((tail, source)) = &detail.solution.tail else {
-        return unsolved_tail(detail);
-    };
-    let mut state = detail
-        .solution
-        .tensors
-        .map(|(it, certainty)| (it, certainty.max(*source)));
-    let mut after = |digest: Option<u128>| {
-        state = state.map(|(it, source)| (mixer::fold(it, digest), source));
-        state
-    };
-    let own = |digest| Some((digest, *source));
-    let Tail {
-        sequence,
-        donors,
-        auto_sharding,
-    } = tail;
-    let digest = mixer::list(sequence);
-    let mut entries = vec![node(
-        entry::SEQUENCE,
-        own(digest),
-        after(Some(digest)),
-        Some(numbers(sequence)),
-    )];
-    if detail.context().rules.has_donors_and_sharding {
-        let digest = mixer::list(donors);
-        let folded = (!donors.is_empty()).then_some(digest);
-        let summary = folded.map_or_else(|| "none, so not folded in".into(), |_| numbers(donors));
-        entries.push(node(
-            entry::DONORS,
-            own(digest),
-            after(folded),
-            Some(summary),
-        ));
-        let digest = mixer::switch(*auto_sharding);
-        let summary = if *auto_sharding { "on" } else { "off" }.into();
-        entries.push(node(
-            entry::AUTO_SHARDING,
-            own(digest),
-            after(Some(digest)),
-            Some(summary),
-        ));
-        let stated = detail
-            .variables()
-            .map(|it| it.source)
-            .filter(|it| it.is_firm());
-        entries.push(text_node(
-            entry::MESH,
-            detail.context().mesh(),
-            stated.unwrap_or(*source),
+fn tail(lookup: &GraphLookup) -> Vec<Entry> {
+    let context = &lookup.context;
+    let unsolved = |name| {
+        unknown(
+            name,
             None,
-        ));
+            "It is never printed, and no guess was confirmed.",
+        )
+    };
+    let [mut sequence, donors, auto_sharding] = match &lookup.tail {
+        Some((tail, source)) => solved_tail(tail, *source, lookup.tensors),
+        None => [entry::SEQUENCE, entry::DONORS, entry::AUTO_SHARDING].map(unsolved),
+    };
+    if let (None, Some(count)) = (&lookup.tail, lookup.graph.input_count) {
+        sequence.summary = Some(words::count(count, "buffer"));
     }
-    entries
+    if !context.rules().has_donors_and_sharding {
+        return vec![sequence];
+    }
+    let stated = lookup.variables().map(|it| it.source);
+    let solved = lookup.tail.as_ref().map(|(_, source)| *source);
+    let mesh = match stated.filter(|it| it.is_firm()).or(solved).or(stated) {
+        Some(source) => text_node(entry::MESH, context.variable(entry::MESH), source, None),
+        None => unsolved(entry::MESH),
+    };
+    vec![sequence, donors, auto_sharding, mesh]
 }
 
-fn unsolved_tail(detail: &GraphLookup) -> Vec<Entry> {
-    let unknown = |name| Entry {
-        note: Some("It is never printed, and no guess was confirmed.".into()),
-        ..node(name, None, None, None)
+fn solved_tail(tail: &Tail, source: Source, mut state: Known) -> [Entry; 3] {
+    let mut next = |name, digest, is_folded: bool, summary: &str| {
+        let folded = is_folded.then_some(digest);
+        state = state.map(|(it, certainty)| (mixer::fold(it, folded), certainty.max(source)));
+        Entry {
+            summary: Some(summary.into()),
+            ..node(name, Some((digest, source)), state)
+        }
     };
-    let mut entries = vec![unknown(entry::SEQUENCE)];
-    entries[0].summary = detail
-        .graph
-        .input_count
-        .map(|count| words::count(count, "buffer"));
-    if detail.context().rules.has_donors_and_sharding {
-        entries.extend([unknown(entry::DONORS), unknown(entry::AUTO_SHARDING)]);
-        entries.push(match detail.variables() {
-            Some(it) => text_node(entry::MESH, it.get(entry::MESH), it.source, None),
-            None => unknown(entry::MESH),
-        });
-    }
-    entries
+    let mut list = |name, values: &[usize], is_folded| match is_folded {
+        true => next(name, mixer::list(values), true, &numbers(values)),
+        false => next(name, mixer::list(values), false, "none, so not folded in"),
+    };
+    let setting = if tail.auto_sharding { "on" } else { "off" };
+    let switch = mixer::switch(tail.auto_sharding);
+    [
+        list(entry::SEQUENCE, &tail.sequence, true),
+        list(entry::DONORS, &tail.donors, !tail.donors.is_empty()),
+        next(entry::AUTO_SHARDING, switch, true, setting),
+    ]
 }
 
 pub fn numbers(values: &[usize]) -> String {

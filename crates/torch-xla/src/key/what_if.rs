@@ -1,20 +1,15 @@
 //! The lookup that a rerun with other variables would make, on the topology that was solved for.
 
-use std::rc::Rc;
-
 use whymiss_model::agreed;
-use whymiss_report::{Control, Edit, Outcome, Problem, Setting, Source};
+use whymiss_report::{Control, Edit, Setting};
 
-use super::context::Context;
-use super::entry;
-use super::lookup::{GraphLookup, Shared};
-use super::solve::{Origin, Prefix, Solution, Start};
-use super::variables::{DEVICE_VARIABLES, Variables};
-use crate::mixer;
+use super::solve::{Prefix, Start};
+use super::variables::{DEVICE_VARIABLES, USE_SPMD};
+use crate::prelude::*;
 
 /// These change what is traced, and root hashes cannot be recomputed.
 const GRAPH_VARIABLES: &[&str] = &[
-    "XLA_USE_SPMD",
+    USE_SPMD,
     "XLA_AUTO_SPMD",
     "XLA_USE_BF16",
     "XLA_DOWNCAST_BF16",
@@ -24,88 +19,69 @@ const GRAPH_VARIABLES: &[&str] = &[
     "XLA_NO_SPECIAL_SCALARS",
 ];
 
-pub fn controls(variables: &Variables, context: &Context) -> Vec<Control> {
-    let mesh = context.rules.has_donors_and_sharding.then_some(entry::MESH);
+pub fn controls(variables: &Variables) -> Vec<Control> {
+    let mesh = variables
+        .rules
+        .has_donors_and_sharding
+        .then_some(entry::MESH);
+    let hashed: Vec<&str> = variables.hashed_names().chain(mesh).collect();
     let control = |name: &str| Control {
         setting: Setting::Variable(name.to_owned()),
         value: variables.value(name).map(str::to_owned),
         choices: Vec::new(),
         flags: Vec::new(),
-        prominent: true,
+        prominent: hashed.contains(&name),
     };
-    let hashed: Vec<&str> = variables.hashed_names().chain(mesh).collect();
-    let others = variables.names().filter(|it| !hashed.contains(it));
-    let others = others.map(|it| Control {
-        prominent: false,
-        ..control(it)
-    });
-    hashed.iter().map(|it| control(it)).chain(others).collect()
+    let others = variables.values.keys().map(String::as_str);
+    let names = hashed.iter().copied().chain(others).unique();
+    names.map(control).collect()
 }
 
-pub fn predict(old: &GraphLookup, edits: &[Edit]) -> Result<GraphLookup, Problem> {
-    let before = old
-        .variables()
-        .ok_or_else(|| refusal("the run's variables are not known; add its config.json"))?;
-    let variables = edited(before, edits)?;
-    let changes_any = |names: &[&str]| {
-        names
-            .iter()
-            .any(|name| before.get(name) != variables.get(name))
-    };
-    let (moves_devices, moves_graph) =
-        (changes_any(DEVICE_VARIABLES), changes_any(GRAPH_VARIABLES));
-    let is_spmd = if changes_any(&["XLA_USE_SPMD"]) {
-        variables.is_on("XLA_USE_SPMD")
-    } else {
-        old.context().is_spmd
-    };
-    let context = Context {
-        variables: Some(variables),
-        is_spmd,
-        ..old.context().clone()
-    };
-    let mut new = GraphLookup {
-        shared: Rc::new(Shared::new(context, old.shared.rank)),
-        ..old.clone()
-    };
-    new.graph.outcome = Outcome::Unknown;
-    new.graph.compile_seconds = None;
-    new.graph.load_error = None;
-    new.graph.tensors = None;
+pub fn predict(old: &GraphLookup, edits: &[Edit]) -> Result<GraphLookup, &'static str> {
+    let before = old.variables();
+    let before = before.ok_or("the run's variables are not known; add its config.json")?;
+    let mut context = Context::clone(&old.context);
+    context.variables = Some(edited(before, edits)?);
+    let changes = |name: &&str| before.get(name) != context.variable(name);
+    let moves_devices = DEVICE_VARIABLES.iter().any(changes);
+    let moves_graph = GRAPH_VARIABLES.iter().any(changes);
+    if changes(&USE_SPMD) {
+        context.is_spmd = context.is_on(USE_SPMD);
+    }
+    let mut new = old.clone();
+    new.context = context.shared();
+    let context = &new.context;
+    let moves_variables = context.variables_digest != old.context.variables_digest;
+    let moves_mesh = context.sharding_digests(false) != old.context.sharding_digests(false);
+    let graph = &mut new.graph;
+    graph.outcome = Outcome::Unknown;
+    (graph.compile_seconds, graph.load_error, graph.tensors) = (None, None, None);
     if moves_graph {
-        (new.graph.roots, new.graph.ir) = (None, None);
-        (new.solution.tensors, new.solution.tail) = (None, None);
+        (graph.roots, graph.ir, new.tensors, new.tail) = (None, None, None, None);
     }
     if moves_devices {
-        (new.solution.prefix, new.solution.tensors) = (None, None);
-    } else if new.shared.variables_digest != old.shared.variables_digest {
-        new.solution.prefix = moved_prefix(old, &new).map(Rc::new);
-        new.solution.tensors = tensors(&new);
+        (new.prefix, new.tensors) = (None, None);
+    } else if moves_variables {
+        new.prefix = moved_prefix(old, context).map(Rc::new);
+        let tensors = |it: &Rc<Prefix>| Some((agreed(it.after_roots(graph))?, it.source));
+        new.tensors = new.prefix.as_ref().and_then(tensors);
     }
-    let stays = !moves_devices
-        && !moves_graph
-        && new.shared.variables_digest == old.shared.variables_digest
-        && new.context().sharding_digests(false) == old.context().sharding_digests(false);
-    let key = if stays {
-        old.graph.key.map(|it| (it, old.key_source))
-    } else {
-        key(&new.solution, new.context())
+    let key = match moves_devices || moves_graph || moves_variables || moves_mesh {
+        true => key(&new),
+        false => graph.key.map(|it| (it, old.key_source)),
     };
     new.graph.key = key.map(|(key, _)| key);
-    new.key_source = key.map_or(Source::Unknown, |(_, it)| {
-        it.max(Source::Predicted).max(before.source)
-    });
+    let at_best = before.source.max(Source::Predicted);
+    new.key_source = key.map_or(Source::Unknown, |(_, source)| source.max(at_best));
     Ok(new)
 }
 
 /// The variables of the rerun, after its import.
-fn edited(before: &Variables, edits: &[Edit]) -> Result<Variables, Problem> {
+fn edited(before: &Variables, edits: &[Edit]) -> Result<Variables, &'static str> {
     let mut variables = before.clone();
     for edit in edits {
         let Setting::Variable(name) = &edit.setting else {
-            return Err(refusal(
-                "only environment variables can be changed for PyTorch/XLA",
-            ));
+            return Err("only environment variables can be changed for PyTorch/XLA");
         };
         variables.set(name, edit.value.as_deref());
     }
@@ -115,47 +91,23 @@ fn edited(before: &Variables, edits: &[Edit]) -> Result<Variables, Problem> {
 }
 
 /// Each candidate keeps its topology and takes the new variables.
-fn moved_prefix(old: &GraphLookup, new: &GraphLookup) -> Option<Prefix> {
-    let prefix = old.solution.prefix.as_ref()?;
-    let (from, to) = old
-        .shared
-        .variables_digest
-        .zip(new.shared.variables_digest)?;
-    let revisions = new.context().revision_digests()?;
+fn moved_prefix(old: &GraphLookup, new: &Context) -> Option<Prefix> {
+    let (prefix, revisions) = (old.prefix.as_ref()?, new.revision_digests()?);
+    let (from, to) = (old.context.variables_digest?, new.variables_digest?);
     let moved = |start: &Start| {
-        let origin = start.origin?;
-        let environment = mixer::combine(to, origin.topology(from));
-        Some(Start::new(
-            Origin {
-                environment,
-                ..origin
-            },
-            &revisions,
-        ))
+        let mut origin = start.origin?;
+        origin.environment = mixer::combine(to, origin.topology(from));
+        Some(origin.start(&revisions))
     };
     Some(Prefix {
         candidates: prefix.candidates.iter().map(moved).collect::<Option<_>>()?,
-        source: prefix.source.max(new.variables()?.source),
+        source: prefix.source.max(new.variables_entry.source),
         force: prefix.force,
     })
 }
 
-fn tensors(detail: &GraphLookup) -> Option<(u128, Source)> {
-    let prefix = detail.solution.prefix.as_ref()?;
-    Some((agreed(prefix.after_roots(&detail.graph))?, prefix.source))
-}
-
-fn key(solution: &Solution, context: &Context) -> Option<(u128, Source)> {
-    let ((tensors, certainty), (tail, source)) = solution.tensors.zip(solution.tail.as_ref())?;
-    Some((
-        mixer::fold(tensors, tail.digests(context)),
-        certainty.max(*source),
-    ))
-}
-
-fn refusal(message: &str) -> Problem {
-    Problem {
-        file: "what-if".into(),
-        message: message.into(),
-    }
+fn key(lookup: &GraphLookup) -> entry::Known {
+    let ((tensors, certainty), (tail, source)) = (lookup.tensors?, lookup.tail.as_ref()?);
+    let key = mixer::fold(tensors, tail.digests(&lookup.context));
+    Some((key, certainty.max(*source)))
 }

@@ -16,32 +16,23 @@ pub const FORMAT: JsonFormat = JsonFormat {
     known_keys: &["torch_xla_version", "torch_xla"],
     matches: |value| value["framework"] == FRAMEWORK,
     read: |value| {
-        let document: Document = json::parse(value)?;
-        let version = document.torch_xla_version.map(|text| text.parse());
-        let version = version.transpose();
-        Ok(Rc::new(Config {
-            version: version.map_err(|fault| json::fault_at("torch_xla_version", fault))?,
-            revisions: document.git_revs.unwrap_or_default(),
-            env: document.env.map(Rc::new),
-            computations: document.computations.unwrap_or_default(),
-        }))
+        let mut config: Config = json::parse(value)?;
+        let version = config.torch_xla_version.as_deref().map(str::parse);
+        let located = |fault| json::fault_at("torch_xla_version", fault);
+        config.version = version.transpose().map_err(located)?;
+        Ok(Rc::new(config))
     },
 };
 
-#[derive(Deserialize)]
-struct Document {
-    torch_xla_version: Option<String>,
-    git_revs: Option<Revisions>,
-    env: Option<BTreeMap<String, String>>,
-    computations: Option<BTreeMap<String, String>>,
-}
-
+#[derive(Default, Deserialize)]
 pub struct Config {
+    torch_xla_version: Option<String>,
+    #[serde(skip)]
     pub version: Option<Version>,
-    pub revisions: Revisions,
+    pub git_revs: Option<Revisions>,
     pub env: Option<Rc<BTreeMap<String, String>>>,
     /// From a proto's file name to the name that the computation was given.
-    pub computations: BTreeMap<String, String>,
+    pub computations: Option<BTreeMap<String, String>>,
 }
 
 impl Artefact for Config {

@@ -1,34 +1,22 @@
 //! The file that `XLA_SAVE_TENSORS_FILE` names: one block for each sync with pending work.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
+use indexmap::IndexMap;
 use whymiss_ingest::text::{Line, LineReader, Next, Reading};
-use whymiss_limits as limits;
-use whymiss_model::{Artefact, words};
+use whymiss_limits::{HEADING_LINES, KEPT_LINES};
+use whymiss_model::Artefact;
 
 use super::ir::Ir;
-use super::stack::{COST_OF_A_LOOKUP, Stack, graph_name};
-use crate::mixer;
+use super::stack::{COST_OF_A_LOOKUP, add_frame, graph_name};
+use crate::prelude::*;
 
 const SYNC: &str = "[ScheduleSyncTensorsGraph]";
 const DYNAMO: &str = "[dynamo]";
 const ROOTS: &str = "Root Hashes: (";
 const MAX_FAULTS: usize = 3;
 
-/// The distinct blocks of a dump, in order.
+/// By key and a digest of the text, so that a loop's blocks are parsed and kept once.
 #[derive(Default)]
-pub struct Dump(pub Vec<Block>);
-
-#[derive(Clone, Default)]
-pub struct Block {
-    pub key: u128,
-    pub roots: Option<Rc<[u128]>>,
-    pub ir: Option<Rc<Ir>>,
-    pub name: Option<String>,
-    pub stack: Stack,
-    pub uses: usize,
-}
+pub struct Dump(pub IndexMap<(u128, u128), Graph>);
 
 impl Artefact for Dump {
     fn description(&self) -> String {
@@ -40,16 +28,14 @@ impl Artefact for Dump {
 #[derive(Default)]
 pub struct DumpReader {
     dump: Dump,
-    open: Option<OpenBlock>,
-    /// By key and a digest of the text, so that a loop's blocks are parsed and kept once.
-    places: HashMap<(u128, u128), usize>,
+    open: Option<Block>,
     kept_size: usize,
     faults: Vec<String>,
 }
 
 #[derive(Default)]
-struct OpenBlock {
-    block: Block,
+struct Block {
+    graph: Graph,
     first_line: u64,
     /// Present from `## BEGIN_GRAPH` on.
     text: Option<String>,
@@ -61,48 +47,34 @@ impl LineReader for DumpReader {
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        let indented = line.text.trim_end();
+        let (number, indented) = (line.number, line.text.trim_end());
         let text = indented.trim_start();
-        let has_roots = |open: &OpenBlock| open.block.roots.is_some();
-        let starts_at_roots = text.starts_with(ROOTS) && self.open.as_ref().is_none_or(has_roots);
-        if text == SYNC || text == DYNAMO || starts_at_roots {
+        let awaits_roots = matches!(&self.open, Some(open) if open.graph.roots.is_none());
+        if text == SYNC || text == DYNAMO || (text.starts_with(ROOTS) && !awaits_roots) {
             self.abandon();
-            let mut open = OpenBlock {
-                first_line: line.number,
-                ..OpenBlock::default()
-            };
-            open.block.stack.force = (text == DYNAMO).then_some(false);
-            self.open = Some(open);
+            let open = self.open.get_or_insert_default();
+            (open.first_line, open.graph.force) = (number, (text == DYNAMO).then_some(false));
         }
         let Some(open) = &mut self.open else {
             return Next::Trigger;
         };
-        if let Some(key) = text.strip_prefix("Graph Hash: ") {
-            match mixer::leading_hex(key) {
+        let key = text.strip_prefix("Graph Hash: ");
+        let length = number.saturating_sub(open.first_line);
+        if key.is_some() || (open.is_bare() && HEADING_LINES.check(length).is_err()) {
+            match key.and_then(mixer::leading_hex) {
                 Some(key) => self.close(key),
                 None => self.abandon(),
             }
             return Next::Trigger;
         }
-        let heading = line.number.saturating_sub(open.first_line);
-        if open.is_bare() && limits::HEADING_LINES.check(heading).is_err() {
-            self.abandon();
-            return Next::Trigger;
-        }
         match &mut open.text {
             Some(_) if text.is_empty() => {}
-            Some(graph) => {
-                graph.push_str(indented);
-                graph.push('\n');
-            }
+            Some(graph) => graph.extend([indented, "\n"]),
             None => open.read_heading(text),
         }
         let size = self.kept_size + open.text.as_ref().map_or(0, String::len);
-        if let Err(exceeded) = limits::KEPT_LINES.check(size) {
-            self.fault(format!(
-                "the graphs up to line {} are {exceeded}",
-                line.number
-            ));
+        if let Err(exceeded) = KEPT_LINES.check(size) {
+            self.fault(format!("the graphs up to line {number} are {exceeded}"));
             self.open = None;
         }
         Next::Line
@@ -114,54 +86,43 @@ impl LineReader for DumpReader {
 
     fn finish(mut self: Box<Self>) -> Reading {
         self.abandon();
-        let mut reading = Reading {
-            faults: self.faults,
-            ..Reading::default()
-        };
-        if !self.dump.0.is_empty() {
-            reading.artefacts.push(Rc::new(self.dump));
-        }
-        reading
+        super::reading(Some(self.dump).filter(|it| !it.0.is_empty()), self.faults)
     }
 }
 
 impl DumpReader {
     fn close(&mut self, key: u128) {
-        let Some(OpenBlock { block, text, .. }) = self.open.take() else {
-            return;
+        let block = self.open.take().unwrap_or_default();
+        let (mut graph, text) = (block.graph, block.text.unwrap_or_default());
+        let first_use = || {
+            self.kept_size += text.len() + graph.roots.as_deref().map_or(0, size_of_val);
+            graph.key = Some(key);
+            graph.ir = (!text.is_empty()).then(|| Rc::new(Ir::new(&text)));
+            graph
         };
-        let text = text.unwrap_or_default();
-        let blocks = &mut self.dump.0;
-        let place = self.places.entry((key, mixer::data(&text)));
-        let place = *place.or_insert(blocks.len());
-        if place == blocks.len() {
-            self.kept_size += text.len() + block.roots.as_deref().map_or(0, size_of_val);
-            let ir = (!text.is_empty()).then(|| Rc::new(Ir::new(&text)));
-            blocks.push(Block { key, ir, ..block });
-        }
-        blocks[place].uses += 1;
+        let same = self.dump.0.entry((key, mixer::data(&text)));
+        same.or_insert_with(first_use).uses += 1;
     }
 
     fn abandon(&mut self) {
-        if let Some(open) = self.open.take().filter(|it| !it.is_bare()) {
+        if let Some(Block { first_line, .. }) = self.open.take().filter(|it| !it.is_bare()) {
             self.fault(format!(
-                "the graph that begins at line {} is cut short: it has no whole \"Graph Hash\" line",
-                open.first_line
+                "the graph that begins at line {first_line} is cut short: it has no whole \
+                 \"Graph Hash\" line"
             ));
         }
     }
 
     fn fault(&mut self, message: String) {
-        if self.faults.len() < MAX_FAULTS {
-            self.faults.push(message);
-        }
+        self.faults.push(message);
+        self.faults.truncate(MAX_FAULTS);
     }
 }
 
-impl OpenBlock {
+impl Block {
     /// A bare tag is no graph: other tools print `[dynamo]` too.
     fn is_bare(&self) -> bool {
-        self.block.roots.is_none() && self.text.is_none()
+        self.graph.roots.is_none() && self.text.is_none()
     }
 
     fn read_heading(&mut self, text: &str) {
@@ -169,11 +130,11 @@ impl OpenBlock {
             self.text = Some(String::new());
         } else if let Some(roots) = text.strip_prefix(ROOTS) {
             let roots = roots.strip_suffix(')').map(|roots| roots.split(", "));
-            self.block.roots = roots.and_then(|roots| roots.map(mixer::leading_hex).collect());
+            self.graph.roots = roots.and_then(|roots| roots.map(mixer::leading_hex).collect());
         } else if let Some(name) = graph_name(text) {
-            self.block.name = Some(name);
+            self.graph.name = Some(name);
         } else {
-            self.block.stack.add_frame(text);
+            add_frame(&mut self.graph, text);
         }
     }
 }

@@ -12,15 +12,11 @@ const MIN_DIGITS: usize = 30;
 pub const ENTRY_FORMAT: BinaryFormat = BinaryFormat {
     name: "PyTorch/XLA cache entry",
     matches: |file| key_in_name(file.file_name()).is_some(),
-    read: |bytes, _| {
-        let size = bytes.len() as u64;
-        Ok(Rc::new(EntryFile { size }))
-    },
+    read: |bytes, _| Ok(Rc::new(EntryFile(bytes.len() as u64))),
 };
 
-pub struct EntryFile {
-    pub size: u64,
-}
+/// Of which only the size is kept.
+pub struct EntryFile(pub u64);
 
 impl Artefact for EntryFile {
     fn description(&self) -> String {
@@ -49,28 +45,26 @@ impl LineReader for Listing {
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        let before = self.0.len();
         let words: Vec<&str> = match line.text.trim_end().as_bytes().last() {
             Some(b'0'..=b'9') => line.text.split_whitespace().collect(),
             _ => return Next::Trigger,
         };
+        let is_prose = |word: &&str| word.starts_with(|c: char| c.is_ascii_alphabetic());
         let key_of = |path: &&str| key_in_name(path.rsplit(['/', '\\']).next()?);
-        match words.as_slice() {
-            [mode, _, _, _, size, .., path] if mode.starts_with("-r") => {
-                self.0
-                    .extend(key_of(path).map(|key| (key, size.parse().ok())));
+        let (paths, size) = match &words[..] {
+            [mode, _, _, _, size, .., _] if mode.starts_with("-r") => {
+                (&words[words.len() - 1..], size.parse().ok())
             }
             // Prose that ends in a long number is not a listing.
-            [.., last] if last.contains('/') || words.iter().all(|it| !is_prose(it)) => {
-                self.0
-                    .extend(words.iter().filter_map(key_of).map(|key| (key, None)));
-            }
-            _ => {}
-        }
-        if self.0.len() > before {
-            Next::Line
-        } else {
-            Next::Trigger
+            [.., last] if last.contains('/') || !words.iter().any(is_prose) => (&words[..], None),
+            _ => return Next::Trigger,
+        };
+        let before = self.0.len();
+        let keys = paths.iter().filter_map(key_of);
+        self.0.extend(keys.map(|key| (key, size)));
+        match self.0.len() > before {
+            true => Next::Line,
+            false => Next::Trigger,
         }
     }
 
@@ -79,19 +73,11 @@ impl LineReader for Listing {
     }
 
     fn finish(self: Box<Self>) -> Reading {
-        let mut reading = Reading::default();
-        if !self.0.is_empty() {
-            reading.artefacts.push(Rc::new(*self));
-        }
-        reading
+        super::reading(Some(*self).filter(|it| !it.0.is_empty()), Vec::new())
     }
 }
 
 pub fn key_in_name(name: &str) -> Option<u128> {
     let is_decimal = name.len() >= MIN_DIGITS && name.bytes().all(|it| it.is_ascii_digit());
     is_decimal.then(|| name.parse().ok())?
-}
-
-fn is_prose(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_alphabetic())
 }

@@ -1,16 +1,16 @@
 //! The graph executor's verbose log, and the analysis that `PT_XLA_DEBUG` prints.
 
-use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
+use std::collections::BTreeMap;
+use std::mem::{replace, take};
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use whymiss_ingest::text::grammar::{Grammar, Phrase};
 use whymiss_ingest::text::{Line, LineReader, Next, Reading, clock};
-use whymiss_model::{Artefact, Start, words};
-use whymiss_report::Outcome;
+use whymiss_model::{Artefact, Start};
 
-use super::stack::{COST_OF_A_LOOKUP, Stack, after, graph_name};
-use crate::mixer;
+use super::stack::{COST_OF_A_LOOKUP, add_frame, after, graph_name};
+use crate::prelude::*;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -46,29 +46,13 @@ const MAX_LONE_HASHES: usize = 32;
 #[derive(Default)]
 pub struct Log {
     pub rank: Option<u32>,
-    /// One for each key, in order.
-    pub records: Vec<LoggedGraph>,
+    pub records: IndexMap<u128, Graph>,
     pub lone_hashes: Vec<LoneHash>,
     /// A failure to load that no key followed.
     pub load_error: Option<String>,
     pub has_executor_lines: bool,
     pub is_spmd: bool,
     pub start: Option<Start>,
-}
-
-#[derive(Clone, Default)]
-pub struct LoggedGraph {
-    pub key: u128,
-    /// The running hash after the roots.
-    pub tensors: Option<u128>,
-    pub outcome: Outcome,
-    pub load_error: Option<String>,
-    pub compile_seconds: Option<f64>,
-    pub input_count: Option<usize>,
-    pub name: Option<String>,
-    /// Why it was run, in the words of the analysis.
-    pub trigger: Option<String>,
-    pub stack: Stack,
 }
 
 /// A "Tensors graph hash" that no key followed.
@@ -98,14 +82,13 @@ pub struct LogReader {
 #[derive(Default)]
 struct ProcessReader {
     log: Log,
-    places: HashMap<u128, usize>,
     /// Whether the sync under way takes every live tensor, as a step does.
     is_step: bool,
     tensors: Option<LoneHash>,
-    /// The record that the last key named.
-    current: Option<usize>,
+    /// The last key that was named.
+    current: Option<u128>,
     /// The same, but only for the frames of the first analysis of a key.
-    analysed: Option<usize>,
+    analysed: Option<u128>,
     graph_name: Option<String>,
     trigger: Option<String>,
     awaits_trigger: bool,
@@ -135,14 +118,12 @@ impl LineReader for LogReader {
     }
 
     fn finish(self: Box<Self>) -> Reading {
-        let mut reading = Reading::default();
-        for (rank, reader) in self.processes {
-            let log = Log { rank, ..reader.log };
-            if !log.records.is_empty() || !log.lone_hashes.is_empty() || log.load_error.is_some() {
-                reading.artefacts.push(Rc::new(log));
-            }
-        }
-        reading
+        let processes = self.processes.into_iter();
+        let logs = processes.map(|(rank, reader)| Log { rank, ..reader.log });
+        let has_content = |log: &Log| {
+            !log.records.is_empty() || !log.lone_hashes.is_empty() || log.load_error.is_some()
+        };
+        super::reading(logs.filter(has_content), Vec::new())
     }
 }
 
@@ -160,101 +141,77 @@ impl ProcessReader {
             Kind::Tensors => {
                 self.keep_lone_hash();
                 self.log.is_spmd |= rest.contains("on device SPMD");
-                self.tensors = Some(LoneHash {
-                    value: mixer::leading_hex(rest)?,
-                    is_step: std::mem::take(&mut self.is_step),
-                });
+                let (value, is_step) = (mixer::leading_hex(rest)?, take(&mut self.is_step));
+                self.tensors = Some(LoneHash { value, is_step });
             }
             Kind::Key => {
                 let tensors = self.tensors.take();
-                let record = self.record(mixer::leading_hex(rest)?);
+                let record = self.record(mixer::leading_hex(rest)?, Outcome::Unknown);
                 record.tensors = record.tensors.or(tensors.map(|it| it.value));
                 if tensors.is_some_and(|it| it.is_step) {
-                    record.stack.force = Some(true);
+                    record.force = Some(true);
                 }
             }
-            Kind::Compiling => self.read_compiling(line, mixer::leading_hex(rest)?),
+            Kind::Compiling => {
+                let key = mixer::leading_hex(rest)?;
+                let now = clock::within(line).map(|it| self.clock.next(it));
+                let since = replace(&mut self.compiling_since, now);
+                let record = self.record(key, Outcome::Miss);
+                if let (Some(since), Some(now), true) = (since, now, line.contains("done!")) {
+                    record.compile_seconds = (now >= since).then_some(now - since);
+                }
+            }
             Kind::Executing => {
                 // Execution is asynchronous, so this need not be the current key.
                 let current = self.current;
-                self.settle(mixer::leading_hex(rest)?, Outcome::Hit);
+                self.record(mixer::leading_hex(rest)?, Outcome::Hit);
                 self.current = current;
             }
-            Kind::Found => _ = self.settle(self.log.records[self.current?].key, Outcome::Hit),
+            Kind::Found => _ = self.record(self.current?, Outcome::Hit),
         }
         self.log.has_executor_lines |=
             !matches!(kind, Kind::LoadFailed | Kind::LiveTensors | Kind::Syncing);
         Some(())
     }
 
-    fn read_compiling(&mut self, text: &str, key: u128) {
-        let now = clock::within(text).map(|it| self.clock.next(it));
-        let since = std::mem::replace(&mut self.compiling_since, now);
-        let record = self.settle(key, Outcome::Miss);
-        if let (Some(since), Some(now), true) = (since, now, text.contains("done!")) {
-            record.compile_seconds = (now >= since).then_some(now - since);
-        }
-    }
-
     fn read_analysis(&mut self, text: &str, outcome: Outcome) -> Option<()> {
-        if std::mem::replace(
-            &mut self.awaits_trigger,
-            text.trim_end().ends_with(" Cause"),
-        ) {
+        let is_heading = text.trim_end().ends_with(" Cause");
+        if replace(&mut self.awaits_trigger, is_heading) {
             self.trigger = Some(words::shorten(text.trim(), 200));
         } else if let Some(name) = graph_name(text) {
             self.graph_name = Some(name);
         } else if let Some(key) = after(text, "Graph Hash: ") {
             let (name, trigger) = (self.graph_name.take(), self.trigger.take());
-            let record = self.settle(mixer::leading_hex(key)?, outcome);
+            let record = self.record(mixer::leading_hex(key)?, outcome);
             record.name = record.name.take().or(name);
             record.trigger = record.trigger.take().or(trigger);
-            let is_first = record.input_count.is_none();
-            self.analysed = self.current.filter(|_| is_first);
+            self.analysed = record.key.filter(|_| record.input_count.is_none());
         } else if let Some(count) = after(text, "Number of Graph Inputs: ") {
-            self.log.records[self.analysed?].input_count = count.trim().parse().ok();
+            self.log.records[&self.analysed?].input_count = count.trim().parse().ok();
         } else if text.starts_with("--") {
             self.analysed = None;
         } else if text.starts_with(' ') {
-            self.log.records[self.analysed?].stack.add_frame(text);
+            add_frame(&mut self.log.records[&self.analysed?], text);
         }
         Some(())
     }
 
-    /// A key that is used without having been compiled was a hit.
-    fn settle(&mut self, key: u128, outcome: Outcome) -> &mut LoggedGraph {
-        let is_compile = outcome == Outcome::Miss;
-        let load_error = self.log.load_error.take_if(|_| is_compile);
-        let record = self.record(key);
-        if load_error.is_some() {
-            (record.outcome, record.load_error) = (Outcome::LoadFailed, load_error);
+    /// The first outcome holds: a key that is used without having been compiled was a hit.
+    fn record(&mut self, key: u128, outcome: Outcome) -> &mut Graph {
+        self.current = Some(key);
+        let record = self.log.records.entry(key).or_default();
+        record.key = Some(key);
+        if let Some(error) = self.log.load_error.take_if(|_| outcome == Outcome::Miss) {
+            (record.outcome, record.load_error) = (Outcome::LoadFailed, Some(error));
         } else if record.outcome == Outcome::Unknown {
             record.outcome = outcome;
         }
         record
     }
 
-    fn record(&mut self, key: u128) -> &mut LoggedGraph {
-        let records = &mut self.log.records;
-        let place = *self.places.entry(key).or_insert(records.len());
-        if place == records.len() {
-            records.push(LoggedGraph {
-                key,
-                ..LoggedGraph::default()
-            });
-        }
-        self.current = Some(place);
-        &mut records[place]
-    }
-
     /// The last hash of a log is not kept: its key may have been cut off.
     fn keep_lone_hash(&mut self) {
-        let known = &mut self.log.lone_hashes;
-        if let Some(lone) = self.tensors.take()
-            && known.len() < MAX_LONE_HASHES
-            && !known.contains(&lone)
-        {
-            known.push(lone);
-        }
+        let (known, lone) = (&mut self.log.lone_hashes, self.tensors.take());
+        known.extend(lone.filter(|it| known.len() < MAX_LONE_HASHES && !known.contains(it)));
     }
 }

@@ -1,7 +1,6 @@
 //! The metrics report, and the summary of it that `pt-xla-profiler` prints.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::sync::LazyLock;
 
 use whymiss_ingest::text::grammar::{Grammar, Phrase};
@@ -65,45 +64,37 @@ impl LineReader for MetricsReader {
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        let (open, metrics) = (
-            self.open.remove(&line.rank).unwrap_or_default(),
-            &mut self.metrics,
-        );
-        match GRAMMAR.read::<3>(line.text) {
-            Some((Kind::Name, [name, ..])) => {
-                _ = self
-                    .open
-                    .insert(line.rank, words::shorten(name.trim(), 100))
+        let metrics = &mut self.metrics;
+        let open = self.open.remove(&line.rank).unwrap_or_default();
+        let Some((kind, [first, count, steps])) = GRAMMAR.read(line.text) else {
+            return Next::Trigger;
+        };
+        let next = match kind {
+            Kind::Name => Some(words::shorten(first.trim(), 100)),
+            Kind::Samples => Some(open.clone()),
+            _ => None,
+        };
+        match kind {
+            Kind::Samples | Kind::Value => metrics.raise(&open, &first),
+            Kind::Total if open == "CompileTime" => {
+                let both = [metrics.compile_seconds, seconds(first.trim())];
+                metrics.compile_seconds = both.into_iter().flatten().reduce(f64::max);
             }
-            Some((Kind::Samples, [count, ..])) => {
-                metrics.raise(&open, &count);
-                self.open.insert(line.rank, open);
-            }
-            Some((Kind::Value, [count, ..])) => metrics.raise(&open, &count),
-            Some((Kind::Total, [time, ..])) if open == "CompileTime" => {
-                metrics.compile_seconds = metrics
-                    .compile_seconds
-                    .into_iter()
-                    .chain(seconds(time.trim()))
-                    .reduce(f64::max);
-            }
-            Some((Kind::Step, [count, ..])) => {
-                metrics.raise("MarkStep", count.split(']').next().unwrap_or_default())
-            }
-            Some((Kind::Frequent, [name, count, steps])) => {
-                metrics.raise(name.trim(), &count);
+            Kind::Step => metrics.raise("MarkStep", first.split(']').next().unwrap_or_default()),
+            Kind::Frequent => {
+                metrics.raise(first.trim(), &count);
                 metrics.raise("MarkStep", &steps);
             }
-            Some((Kind::NotLowered, [names, ..])) => names
-                .split([',', ' '])
-                .for_each(|it| metrics.raise(&words::shorten(it, 100), "")),
-            _ => {}
+            Kind::NotLowered => {
+                let names = first.split([',', ' ']);
+                names.for_each(|it| metrics.raise(&words::shorten(it, 100), ""));
+            }
+            Kind::Name | Kind::Total => {}
         }
-        if self.open.contains_key(&line.rank) {
+        next.map_or(Next::Trigger, |name| {
+            self.open.insert(line.rank, name);
             Next::Line
-        } else {
-            Next::Trigger
-        }
+        })
     }
 
     fn kept(&self) -> usize {
@@ -111,11 +102,8 @@ impl LineReader for MetricsReader {
     }
 
     fn finish(self: Box<Self>) -> Reading {
-        let mut reading = Reading::default();
-        if self.metrics.compiles.is_some() || !self.metrics.fallbacks.is_empty() {
-            reading.artefacts.push(Rc::new(self.metrics));
-        }
-        reading
+        let has_content = |it: &Metrics| it.compiles.is_some() || !it.fallbacks.is_empty();
+        super::reading(Some(self.metrics).filter(has_content), Vec::new())
     }
 }
 
@@ -130,24 +118,17 @@ impl Metrics {
     }
 
     fn raise(&mut self, name: &str, count: &str) {
-        if let Some(known) = self.count_of(name) {
-            *known = count.trim().parse().ok().max(*known);
-        }
-    }
-
-    fn count_of(&mut self, name: &str) -> Option<&mut Option<u64>> {
-        match name {
-            "CompileTime" => Some(&mut self.compiles),
-            "MarkStep" => Some(&mut self.syncs),
-            "ExecuteTime" => Some(&mut self.executions),
-            "TransferFromDeviceTime" | "TransferFromServerTime" => {
-                Some(&mut self.reads_from_device)
-            }
+        let known = match name {
+            "CompileTime" => &mut self.compiles,
+            "MarkStep" => &mut self.syncs,
+            "ExecuteTime" => &mut self.executions,
+            "TransferFromDeviceTime" | "TransferFromServerTime" => &mut self.reads_from_device,
             _ if name.starts_with("aten::") && self.fallbacks.len() < MAX_OPERATIONS => {
-                Some(self.fallbacks.entry(name.to_owned()).or_default())
+                self.fallbacks.entry(name.to_owned()).or_default()
             }
-            _ => None,
-        }
+            _ => return,
+        };
+        *known = count.trim().parse().ok().max(*known);
     }
 }
 

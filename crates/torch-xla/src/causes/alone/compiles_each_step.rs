@@ -17,27 +17,23 @@ const MIN_COMPILES: u64 = 8;
 
 pub fn detect(metrics: &Metrics) -> Option<Finding> {
     let compiles = metrics.compiles.filter(|&it| it >= MIN_COMPILES)?;
-    let finding = match metrics.steps() {
+    let compiled = format!("PyTorch/XLA compiled {compiles} times");
+    let mut finding = match metrics.steps() {
         Some(steps) if compiles < steps / 4 => return None,
-        Some(steps) => CAUSE.finding(format!(
-            "PyTorch/XLA compiled {compiles} times in {steps} steps: the graph keeps changing."
-        )),
+        Some(steps) => {
+            let needless = |all| all * (compiles - USUAL_COMPILES) as f64 / compiles as f64;
+            let summary = format!("{compiled} in {steps} steps: the graph keeps changing.");
+            CAUSE
+                .finding(summary)
+                .seconds(metrics.compile_seconds.map(needless))
+        }
+        // Without the steps, these may all be compiles that a long run needs.
         None => CAUSE
-            .finding(format!(
-                "PyTorch/XLA compiled {compiles} times. The report does not say in how many steps."
-            ))
+            .finding(compiled + ". The report does not say in how many steps.")
             .severity(Severity::Warning),
     };
-    let finding = match metrics.reads_from_device.filter(|&it| it >= compiles / 2) {
-        Some(reads) => finding.fact("values read from the device", reads.to_string()),
-        None => finding,
-    };
-    // Without the steps, these may all be compiles that a long run needs.
-    let seconds = metrics
-        .compile_seconds
-        .filter(|_| metrics.steps().is_some());
-    Some(
-        finding
-            .seconds(seconds.map(|it| it * (compiles - USUAL_COMPILES) as f64 / compiles as f64)),
-    )
+    if let Some(reads) = metrics.reads_from_device.filter(|&it| it >= compiles / 2) {
+        finding = finding.fact("values read from the device", reads.to_string());
+    }
+    Some(finding)
 }

@@ -15,30 +15,21 @@ cause! {
 }
 
 pub fn detect(metrics: &Metrics) -> Option<Finding> {
-    let mut fallbacks = Vec::from_iter(&metrics.fallbacks);
-    fallbacks.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-    let named = fallbacks.iter().map(|(name, count)| {
-        count.map_or((*name).clone(), |it| {
-            format!("{name} ({})", words::times(it as usize))
-        })
+    let (fallbacks, steps) = (&metrics.fallbacks, metrics.steps());
+    let commonest = fallbacks.iter().sorted_by(|a, b| b.1.cmp(a.1));
+    let names = commonest.map(|(name, count)| match *count {
+        Some(count) => format!("{name} ({})", words::times(count as usize)),
+        None => name.clone(),
     });
-    let finding = CAUSE.finding(format!(
-        "The graph is cut to run {} on the CPU.",
-        words::list(named, 4)
-    ));
+    let names = words::list(names, 4);
+    let mut finding = CAUSE.finding(format!("The graph is cut to run {names} on the CPU."));
     // Reading a loss now and then is usual.
-    let is_frequent = |count: Option<u64>| {
-        count
-            .zip(metrics.steps())
-            .is_none_or(|(count, steps)| count >= steps / 2)
+    let is_usual = |(name, count): (&String, &Option<u64>)| {
+        let is_rare = count.zip(steps).is_some_and(|(it, steps)| it < steps / 2);
+        is_rare || name == "aten::_local_scalar_dense"
     };
-    fallbacks.first()?;
-    let is_real = fallbacks
-        .iter()
-        .any(|(name, count)| *name != "aten::_local_scalar_dense" && is_frequent(**count));
-    Some(if is_real {
-        finding
-    } else {
-        finding.severity(Severity::Warning)
-    })
+    if fallbacks.iter().all(is_usual) {
+        finding.severity = Severity::Warning;
+    }
+    (!fallbacks.is_empty()).then_some(finding)
 }

@@ -21,33 +21,21 @@ const LARGE_GRAPH_FIX: &str = "Make the graph smaller: call torch_xla.sync() in 
 
 /// `graphs` are the compiles that the same files tell of one by one.
 pub fn detect(metrics: &Metrics, graphs: &[&Compile]) -> Option<Finding> {
-    let (compiles, seconds) = (
-        metrics.compiles.filter(|&it| it > 0)?,
-        metrics.compile_seconds.unwrap_or(0.0),
-    );
+    let compiles = metrics.compiles.filter(|&it| it > 0)?;
+    let seconds = metrics.compile_seconds.unwrap_or(0.0);
     let count = words::count(compiles as usize, "compile");
     if seconds / (compiles as f64) < LONG {
         let steps = metrics.steps().filter(|&it| it >= 4 * compiles)?;
-        return Some(CAUSE.finding(format!(
-            "Nothing shows needless compiles: {count} in {steps} steps."
-        )));
+        let summary = format!("Nothing shows needless compiles: {count} in {steps} steps.");
+        return Some(CAUSE.finding(summary));
     }
-    let finding = CAUSE.finding(format!(
-        "PyTorch/XLA spent {} on only {count}, so a graph is very large.",
-        words::duration(seconds)
-    ));
-    let shown = graphs.iter().filter(|it| !it.is_served()).take(2);
-    let with_graph = |all: Finding, it: &&Compile| {
-        all.message(
-            &format!("{} ran a graph", it.function.name),
-            it.notes::<Trigger>().map_or("", |it| &it.0),
-        )
-        .at(it.called_at.as_deref())
-    };
-    Some(
-        shown
-            .fold(finding, with_graph)
-            .advice(LARGE_GRAPH_FIX)
-            .severity(Severity::Warning),
-    )
+    let time = words::duration(seconds);
+    let summary = format!("PyTorch/XLA spent {time} on only {count}, so a graph is very large.");
+    let mut finding = CAUSE.finding(summary).advice(LARGE_GRAPH_FIX);
+    for graph in graphs.iter().filter(|it| !it.is_served()).take(2) {
+        let label = format!("{} ran a graph", graph.function.name);
+        let why = graph.notes::<Trigger>().map_or("", |it| &it.0);
+        finding = finding.message(&label, why).at(graph.called_at.as_deref());
+    }
+    Some(finding.severity(Severity::Warning))
 }

@@ -32,21 +32,18 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
     if all.ids.len() + 1 < MIN_GRAPHS || first.is_served() || first.function.defined_at.is_none() {
         return None;
     }
-    let reason = match all.of(&[ChangeKind::Shape, ChangeKind::Dtype]) {
+    let mut reason = match all.of(&[ChangeKind::Shape, ChangeKind::Dtype]) {
         Some(series) => CAUSE.reason(format!("the type of {} changes", names(&series)), &series),
         None => CAUSE.reason("each time, its line runs a different graph", &[]),
     };
-    let trigger = first.notes::<Trigger>().map(|it| &it.0);
-    Some(reason.with(|finding| {
-        let finding = trigger
-            .into_iter()
-            .fold(finding, |all, it| all.message("why the graph ran", it));
-        match first.called_at {
-            None => finding.advice(format!("{} {MORE_FRAMES}", CAUSE.fix)),
-            _ if trigger.is_some_and(|it| it.contains("access tensor value")) => {
-                finding.advice(EARLY_READ_FIX)
-            }
-            _ => finding,
+    if let Some(Trigger(trigger)) = first.notes() {
+        reason.finding = reason.finding.message("why the graph ran", trigger);
+        if trigger.contains("access tensor value") {
+            reason.finding.remedy = EARLY_READ_FIX.into();
         }
-    }))
+    }
+    if first.called_at.is_none() {
+        reason.finding.remedy = format!("{} {MORE_FRAMES}", CAUSE.fix).into();
+    }
+    Some(reason)
 }

@@ -17,29 +17,24 @@ cause! {
 
 pub fn finding(error: Option<&str>) -> Finding {
     let summary = "The entry was in the cache but failed to load, so the graph was compiled again";
-    let known = error.and_then(Failure::of).and_then(|failure| match failure {
-        Failure::Unimplemented => Some((
-            "this back end cannot load any",
+    let (reason, advice) = match error.and_then(Failure::of) {
+        Some(Failure::Unimplemented) => (
+            ": this back end cannot load any",
             "It writes entries that it cannot load, and no setting changes that. On CPU, 2.9.0 \
              cannot load them, while 2.5.1 and 2.6.0 can.",
-        )),
-        Failure::OutOfMemory => Some((
-            "there was too little memory",
+        ),
+        Some(Failure::OutOfMemory) => (
+            ": there was too little memory",
             "Keep the entry: nothing shows that it is damaged. Free memory on the device before \
              this step.",
-        )),
-        Failure::Unparsed => Some((
-            "the file is damaged",
+        ),
+        Some(Failure::Unparsed) => (
+            ": the file is damaged",
             "Delete the entry. If several processes write to this folder, give each its own.",
-        )),
-        _ => None,
-    });
-    let finding = match known {
-        Some((reason, advice)) => CAUSE
-            .finding(format!("{summary}: {reason}."))
-            .advice(advice),
-        None => CAUSE.finding(format!("{summary}.")),
+        ),
+        _ => ("", CAUSE.fix),
     };
+    let finding = CAUSE.finding(format!("{summary}{reason}.")).advice(advice);
     match error {
         Some(error) => finding.message("error", error),
         None => finding,

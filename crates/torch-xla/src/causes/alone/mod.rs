@@ -16,7 +16,6 @@ pub mod shape_recompile;
 use std::collections::HashMap;
 
 use super::hazards::{self, custom_call_not_hashed, precision_not_hashed};
-use crate::key::graph::Graph;
 use crate::prelude::*;
 use crate::read::grouping::CacheContents;
 
@@ -24,7 +23,7 @@ chapter!("PyTorch/XLA: one run"; &[GraphLookup] => Finding);
 
 /// The findings of each graph. Those about the whole process go with the first.
 pub fn explain(process: &[GraphLookup], cache: Option<&CacheContents>) -> Vec<Vec<Finding>> {
-    let hazards = hazards::of_context(process[0].context());
+    let hazards = hazards::of_context(&process[0].context);
     let mut first_alike = HashMap::new();
     let of_graph = |graph| {
         let mut findings = hazards.clone();

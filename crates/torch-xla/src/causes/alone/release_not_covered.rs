@@ -11,13 +11,9 @@ cause! {
 }
 
 pub fn detect(process: &[GraphLookup]) -> Option<Finding> {
-    let context = process.first()?.context();
-    let version = context
-        .version
-        .as_ref()
-        .filter(|it| !releases::is_covered(it))?;
-    let since = context.rules.since;
-    Some(CAUSE.finding(format!(
-        "The rules of torch-xla {version} are not known, so those of {since} are used."
-    )))
+    let context = &process.first()?.context;
+    let (version, since) = (context.version.as_ref()?, context.rules().since);
+    let summary =
+        format!("The rules of torch-xla {version} are not known, so those of {since} are used.");
+    (!releases::is_covered(version)).then(|| CAUSE.finding(summary))
 }

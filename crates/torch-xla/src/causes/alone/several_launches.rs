@@ -1,5 +1,3 @@
-use std::collections::HashSet;
-
 use crate::prelude::*;
 
 cause! {
@@ -14,18 +12,9 @@ cause! {
 
 /// One process has one prefix for each value of the force flag.
 pub fn detect(process: &[GraphLookup]) -> Option<Finding> {
-    let prefixes = process
-        .iter()
-        .filter_map(|it| it.solution.prefix.as_ref())
-        .filter(|it| it.source.is_firm());
-    let distinct: HashSet<_> = prefixes
-        .filter_map(|it| Some((it.force_flag()?, it.candidates.first()?.prefix)))
-        .collect();
-    let flags: HashSet<bool> = distinct.iter().map(|(force, _)| *force).collect();
-    (distinct.len() > flags.len()).then(|| {
-        CAUSE.finding(
-            "These graphs were hashed in different environments, so \
-             they come from more than one launch.",
-        )
-    })
+    let prefixes = process.iter().filter_map(GraphLookup::firm_prefix);
+    let starts = prefixes.filter_map(|it| Some((it.force_flag()?, it.candidates.first()?.prefix)));
+    let summary = "These graphs were hashed in different environments, so they come from more than \
+                   one launch.";
+    (!starts.unique().map(|(force, _)| force).all_unique()).then(|| CAUSE.finding(summary))
 }

@@ -1,4 +1,3 @@
-use crate::key::graph::Graph;
 use crate::prelude::*;
 
 cause! {

@@ -11,16 +11,12 @@ cause! {
 }
 
 pub fn detect((variables, name): (&Variables, &str)) -> Option<Finding> {
-    let (loser, winner) = *variables.overridden_flags(name).first()?;
+    let (loser, winner) = variables.overridden_flags(name).next()?;
     let flag = variables::name_of(winner);
-    let finding = CAUSE.finding(format!(
+    let summary = format!(
         "{name} gives {flag} more than one value. The last one counts, but their order is not in \
          the key."
-    ));
-    Some(
-        finding
-            .setting("applied", winner)
-            .setting("overridden", loser)
-            .entry(name),
-    )
+    );
+    let finding = CAUSE.finding(summary).setting("applied", winner);
+    Some(finding.setting("overridden", loser).entry(name))
 }

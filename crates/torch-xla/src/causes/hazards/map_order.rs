@@ -1,10 +1,8 @@
 use std::collections::HashMap;
-use std::rc::Rc;
 
-use whymiss_xla_proto::{HloChangeKind, Rewrite};
+use whymiss_xla_proto::HloChangeKind;
 
 use crate::key::computation::Computation;
-use crate::mixer;
 use crate::prelude::*;
 
 cause! {
@@ -18,31 +16,21 @@ cause! {
     affects: "torch-xla 2.2 to 2.5",
 }
 
-const WHICH_RELEASES: &str =
-    "torch-xla 2.2 to 2.5 miss on that; 2.6 and later sort the maps and hit.";
-
 /// Of the computations of one run.
 pub fn detect(computations: &[Rc<Computation>]) -> Vec<Finding> {
     let mut first_alike = HashMap::new();
     let mut findings = Vec::new();
-    for later in computations
-        .iter()
-        .filter(|it| it.module().has_unordered_map())
-    {
-        let sorted = later.module().reserialized(&Rewrite {
-            sort_maps: true,
-            ..later.rewrite
-        });
-        let first = *first_alike.entry(mixer::data(sorted)).or_insert(later);
+    let is_unordered = |it: &&Rc<Computation>| it.module().has_unordered_map();
+    for later in computations.iter().filter(is_unordered) {
+        let mut sorting = later.rewrite;
+        sorting.sort_maps = true;
+        let sorted = mixer::data(later.module().reserialized(&sorting));
+        let first = *first_alike.entry(sorted).or_insert(later);
         if later.serialized.is_none() {
             findings.push(at_random(later));
         }
-        let diff = first.module().diff(later.module());
-        if diff
-            .changes
-            .iter()
-            .any(|it| it.kind == HloChangeKind::MapOrder)
-        {
+        let changes = first.module().diff(later.module()).changes;
+        if changes.iter().any(|it| it.kind == HloChangeKind::MapOrder) {
             findings.push(between(first, later));
         }
     }
@@ -56,14 +44,12 @@ pub fn at_random(computation: &Computation) -> Finding {
 }
 
 pub fn between(first: &Computation, later: &Computation) -> Finding {
-    let summary =
-        format!("Two user computations differ only in the order of a map. {WHICH_RELEASES}");
-    let mut finding = CAUSE
-        .finding(summary)
-        .place("file", [&first.file, &later.file]);
+    let summary = "Two user computations differ only in the order of a map. torch-xla 2.2 to 2.5 \
+                   miss on that; 2.6 and later sort the maps and hit.";
+    let mut finding = CAUSE.finding(summary);
     if later.rewrite.sort_maps && later.source.is_firm() {
         finding.severity = Severity::Note;
-        finding = finding.advice("Nothing needs to change on this release.");
+        finding.remedy = "Nothing needs to change on this release.".into();
     }
-    finding
+    finding.place("file", [&first.file, &later.file])
 }

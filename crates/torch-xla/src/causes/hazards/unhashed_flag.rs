@@ -11,16 +11,10 @@ cause! {
 }
 
 pub fn detect((variables, name): (&Variables, &str)) -> Option<Finding> {
-    let foreign = variables
-        .tokens(name)
-        .filter(|it| variables::is_foreign(it));
-    let foreign = words::list(foreign, 4);
+    let tokens = variables.tokens(name);
+    let foreign = words::list(tokens.filter(|it| variables::is_foreign(it)), 4);
     let summary =
         format!("{name} has text that does not begin with --xla, and so is not in the key.");
-    (!foreign.is_empty()).then(|| {
-        CAUSE
-            .finding(summary)
-            .setting("not hashed", foreign)
-            .entry(name)
-    })
+    let finding = CAUSE.finding(summary).entry(name);
+    (!foreign.is_empty()).then(|| finding.setting("not hashed", foreign))
 }

@@ -1,7 +1,7 @@
-use whymiss_xla_proto::{HloChange, HloChangeKind};
+use whymiss_xla_proto::HloChangeKind::{MapOrder, Metadata};
 
 use crate::causes::hazards::map_order;
-use crate::key::computation::{Use, counterparts};
+use crate::key::computation::counterparts;
 use crate::prelude::*;
 
 cause! {
@@ -19,18 +19,17 @@ cause! {
 const MAX_CHANGES_NAMED: usize = 4;
 
 /// Of two graphs whose roots differ, or two computations that were given alone.
-pub fn detect(a: &[Use], b: &[Use]) -> Option<Finding> {
-    let Some((old, new)) = counterparts(a, b) else {
-        let unordered = b
-            .iter()
-            .find(|it| !a.is_empty() && it.computation.serialized.is_none())?;
+pub fn detect(pair: Pair) -> Option<Finding> {
+    let Some([old, new]) = counterparts(pair) else {
+        let [a, b] = pair.0.map(|it| &it.graph.computations);
+        let unordered = a
+            .first()
+            .and(b.iter().find(|it| it.computation.serialized.is_none()))?;
         return Some(map_order::at_random(&unordered.computation).severity(Severity::Cause));
     };
     let mut changes = old.module().diff(new.module()).changes;
-    if !changes.is_empty()
-        && changes.iter().all(|it| it.kind >= HloChangeKind::MapOrder)
-        && new.module().has_unordered_map()
-    {
+    let is_only_order = !changes.is_empty() && changes.iter().all(|it| it.kind >= MapOrder);
+    if is_only_order && new.module().has_unordered_map() {
         let finding = map_order::between(old, new);
         return Some(match new.serialized {
             None => finding.severity(Severity::Cause),
@@ -40,30 +39,22 @@ pub fn detect(a: &[Use], b: &[Use]) -> Option<Finding> {
     if old.serialized.is_some() && (&old.name, old.serialized) == (&new.name, new.serialized) {
         return None;
     }
-    changes.retain(|it| {
-        it.kind < HloChangeKind::MapOrder
-            && !(it.kind == HloChangeKind::Metadata && new.rewrite.blank_metadata)
-    });
-    let summary = match changes.first() {
+    changes.retain(|it| it.kind < MapOrder && !(it.kind == Metadata && new.rewrite.blank_metadata));
+    let mut finding = CAUSE.finding(match changes.first().map(|it| &it.subject) {
         None if old.name == new.name => return None,
         None => "A user computation is loaded under another name.".into(),
-        Some(first) if changes.iter().all(|it| it.kind.is_cosmetic()) => {
-            format!(
-                "A user computation does the same in both runs, but differs in {}, which is \
-                 hashed too.",
-                first.subject
-            )
-        }
-        Some(first) => format!("A user computation differs, first in {}.", first.subject),
-    };
-    let mut finding = CAUSE.finding(summary);
+        Some(first) if changes.iter().all(|it| it.kind.is_cosmetic()) => format!(
+            "A user computation does the same in both runs, but differs in {first}, which is \
+             hashed too."
+        ),
+        Some(first) => format!("A user computation differs, first in {first}."),
+    });
     if old.name != new.name {
         finding = finding.program("name", [&old.name, &new.name]);
     }
-    let add = |finding: Finding, it: &HloChange| {
-        finding
-            .program(&it.subject, [&it.a, &it.b])
-            .at(it.source.as_deref())
-    };
-    Some(changes.iter().take(MAX_CHANGES_NAMED).fold(finding, add))
+    for change in changes.into_iter().take(MAX_CHANGES_NAMED) {
+        finding = finding.program(&change.subject, [change.a, change.b]);
+        finding = finding.at(change.source.as_deref());
+    }
+    Some(finding)
 }

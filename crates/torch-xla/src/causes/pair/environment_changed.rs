@@ -1,4 +1,3 @@
-use crate::key::overlap::share_a_prefix;
 use crate::prelude::*;
 
 cause! {
@@ -11,14 +10,16 @@ cause! {
     affects: "torch-xla 2.2 to 2.9",
 }
 
-pub fn detect([a, b]: [&GraphLookup; 2]) -> Option<Finding> {
-    let summary = match a.context().revisions.xla.is_some() && b.context().revisions.xla.is_some() {
-        true => "The runs differ in their environment hash: in the variables or in the topology.",
-        false => {
+pub fn detect(pair: Pair) -> Option<Finding> {
+    let summary = match pair.both(|it| it.context.revision(entry::XLA_REVISION)) {
+        Some(_) => {
+            "The runs differ in their environment hash: in the variables or in the topology."
+        }
+        None => {
             "The runs differ before the graph is hashed: in the release, the variables or the \
              topology."
         }
     };
     let finding = CAUSE.finding(summary).command(CAPTURE_COMMAND);
-    (!share_a_prefix(a, b)?).then(|| finding.entry(entry::ENVIRONMENT))
+    (!pair.shares_prefix()?).then(|| finding.entry(entry::ENVIRONMENT))
 }

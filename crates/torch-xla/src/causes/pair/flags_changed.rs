@@ -30,10 +30,8 @@ pub fn finding(both: [&Variables; 2], variable: &str) -> Finding {
              or give it to both runs.",
         );
     }
-    for sides in by_name.values().take(MAX_FLAGS_NAMED) {
-        let values = sides
-            .each_ref()
-            .map(|it| (!it.is_empty()).then(|| it.join(" ")));
+    for sides in by_name.into_values().take(MAX_FLAGS_NAMED) {
+        let values = sides.map(|it| (!it.is_empty()).then(|| it.join(" ")));
         finding = finding.setting(variable, values);
     }
     finding.entry(variable)

@@ -14,47 +14,34 @@ cause! {
 }
 
 /// The inputs of a changed graph differ as a matter of course, so they are not reported with it.
-pub fn detect([a, b]: [&GraphLookup; 2]) -> Option<Finding> {
-    let (old, new) = a.tail().zip(b.tail())?;
-    let (name, summary, old, new) = if old.sequence != new.sequence {
-        (
-            entry::SEQUENCE,
-            "The graph's inputs share buffers differently, as when two scalars are equal in only \
-             one run.",
-            &old.sequence,
-            &new.sequence,
-        )
-    } else {
-        (
-            entry::DONORS,
-            "The runs donate different inputs, as when only one updates a tensor in place.",
-            &old.donors,
-            &new.donors,
-        )
+pub fn detect(pair: Pair) -> Option<Finding> {
+    let is_same_graph =
+        pair.has_same(|it| it.graph.roots.as_ref()) || pair.has_same(|it| it.graph.tensors);
+    let tails = pair
+        .both(GraphLookup::firm_tail)
+        .filter(|_| is_same_graph)?;
+    let finding = |name, summary, [old, new]: [&Vec<usize>; 2]| {
+        let finding = CAUSE.finding(summary).entry(name);
+        (old != new).then(|| finding.program(name, [tree::numbers(old), tree::numbers(new)]))
     };
-    let is_same_graph = a.graph.roots.is_some() && a.graph.roots == b.graph.roots
-        || a.graph.tensors.is_some() && a.graph.tensors == b.graph.tensors;
-    let finding = CAUSE.finding(summary).entry(name);
-    (old != new && is_same_graph)
-        .then(|| finding.program(name, [old, new].map(|it| tree::numbers(it))))
+    let sharing = "The graph's inputs share buffers differently, as when two scalars are equal in \
+                   only one run.";
+    let donating = "The runs donate different inputs, as when only one updates a tensor in place.";
+    finding(entry::SEQUENCE, sharing, tails.map(|it| &it.sequence))
+        .or_else(|| finding(entry::DONORS, donating, tails.map(|it| &it.donors)))
 }
 
 /// For graphs of which the hashes after the roots could not be solved.
-pub fn of_hashes([a, b]: [&GraphLookup; 2]) -> Option<Finding> {
-    let (old, new) = a.graph.tensors.zip(b.graph.tensors)?;
-    if old != new || a.graph.key.and(b.graph.key).is_none() || a.tail().and(b.tail()).is_some() {
+pub fn of_hashes(pair: Pair) -> Option<Finding> {
+    pair.both(|it| it.graph.key)?;
+    if !pair.has_same(|it| it.graph.tensors) || pair.both(GraphLookup::firm_tail).is_some() {
         return None;
     }
     let summary = "The hashes agree up to the last root, so the runs differ in which inputs share \
                    a buffer, in which are donated, or in auto-sharding.";
-    let mut finding = CAUSE.finding(summary).entry(entry::SEQUENCE);
-    if let Some((old, new)) = a
-        .graph
-        .input_count
-        .zip(b.graph.input_count)
-        .filter(|(old, new)| old != new)
-    {
-        finding = finding.fact("buffers", [old, new].map(|it| it.to_string()));
-    }
-    Some(finding)
+    let finding = CAUSE.finding(summary).entry(entry::SEQUENCE);
+    Some(match pair.changed(|it| it.graph.input_count) {
+        Some(counts) => finding.fact("buffers", counts.map(|it| it.to_string())),
+        None => finding,
+    })
 }

@@ -1,3 +1,4 @@
+use crate::about::FRAMEWORK;
 use crate::prelude::*;
 
 cause! {
@@ -10,33 +11,21 @@ cause! {
     affects: "torch-xla 2.2 to 2.9",
 }
 
-pub fn detect([a, b]: [&GraphLookup; 2]) -> Option<Finding> {
-    let (old, new) = (a.context(), b.context());
-    let builds_differ = old
-        .revision_digests()
-        .zip(new.revision_digests())
-        .map(|(old, new)| old != new);
-    let versions = old.version.as_ref().zip(new.version.as_ref());
-    if !builds_differ.or(versions.map(|(old, new)| old != new))? {
-        return None;
-    }
-    let mut finding = CAUSE
-        .finding("The runs use different builds of torch-xla, whose revisions are in every key.");
-    let [old, new] = [old, new].map(|it| {
-        [
-            it.version.as_ref().map(|version| version.as_str()),
-            it.revisions.xla.as_deref(),
-            it.revisions
-                .torch
-                .as_deref()
-                .filter(|_| it.rules.hashes_torch_revision),
-        ]
-    });
-    let labels = ["torch_xla", entry::XLA_REVISION, entry::TORCH_REVISION];
-    for (label, (old, new)) in labels.into_iter().zip(old.into_iter().zip(new)) {
+pub fn detect(pair: Pair) -> Option<Finding> {
+    let is_changed = match pair.both(|it| it.context.revision_digests()) {
+        Some([old, new]) => old != new,
+        None => pair.changed(|it| it.context.version.as_ref()).is_some(),
+    };
+    let summary = "The runs use different builds of torch-xla, whose revisions are in every key.";
+    let mut finding = CAUSE.finding(summary).entry(entry::XLA_REVISION);
+    for label in [FRAMEWORK, entry::XLA_REVISION, entry::TORCH_REVISION] {
+        let [old, new] = pair.0.map(|it| match label {
+            FRAMEWORK => Some(it.context.version.as_ref()?.as_str()),
+            revision => it.context.revision(revision),
+        });
         if old != new {
             finding = finding.version(label, [old, new]);
         }
     }
-    Some(finding.entry(entry::XLA_REVISION))
+    is_changed.then_some(finding)
 }

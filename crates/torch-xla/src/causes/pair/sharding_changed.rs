@@ -10,15 +10,15 @@ cause! {
     affects: "torch-xla 2.2 to 2.9",
 }
 
-pub fn of_mode(both: [&GraphLookup; 2]) -> Option<Finding> {
-    let [old, new] = both.map(|it| if it.context().is_spmd { "on" } else { "off" });
+pub fn of_mode(pair: Pair) -> Option<Finding> {
+    let modes = pair.changed(|it| Some(if it.context.is_spmd { "on" } else { "off" }))?;
     let summary = "Only one run is in SPMD mode, where every input has a sharding that enters the \
                    root hashes.";
-    (old != new).then(|| CAUSE.finding(summary).setting("SPMD mode", [old, new]))
+    Some(CAUSE.finding(summary).setting("SPMD mode", modes))
 }
 
-pub fn of_auto_sharding([a, b]: [&GraphLookup; 2]) -> Option<Finding> {
+pub fn of_auto_sharding(pair: Pair) -> Option<Finding> {
+    pair.changed(|it| Some(it.firm_tail()?.auto_sharding))?;
     let finding = CAUSE.finding("Only one run has auto-sharding on.");
-    (a.tail()?.auto_sharding != b.tail()?.auto_sharding)
-        .then(|| finding.entry(entry::AUTO_SHARDING))
+    Some(finding.entry(entry::AUTO_SHARDING))
 }

@@ -10,10 +10,10 @@ cause! {
     affects: "torch-xla 2.2 to 2.9",
 }
 
-pub fn detect([a, b]: [&GraphLookup; 2]) -> Option<Finding> {
-    let [old, new] = [a.force()?, b.force()?].map(|it| it.to_string());
+pub fn detect(pair: Pair) -> Option<Finding> {
+    let values = pair.changed(GraphLookup::force)?.map(|it| it.to_string());
     let summary = "One run syncs the graph as a step, and the other through torch.compile, a \
                    warm-up or .item().";
     let finding = CAUSE.finding(summary).entry(entry::FORCE);
-    (old != new).then(|| finding.field(entry::FORCE, [old, new]))
+    Some(finding.field(entry::FORCE, values))
 }

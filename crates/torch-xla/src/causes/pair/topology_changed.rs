@@ -1,4 +1,3 @@
-use crate::key::overlap::share_a_topology;
 use crate::prelude::*;
 
 cause! {
@@ -12,26 +11,26 @@ cause! {
     affects: "torch-xla 2.2 to 2.9",
 }
 
-pub fn detect([a, b]: [&GraphLookup; 2]) -> Option<Finding> {
+pub fn detect(pair: Pair) -> Option<Finding> {
     let summary = "The device topology differs: no one digest of it fits both runs (inferred).";
-    (!share_a_topology(a, b)?).then(|| with_variables(CAUSE.finding(summary), a, b))
+    (!pair.shares_topology()?).then(|| with_variables(summary, pair))
 }
 
 /// Where the topology cannot be solved for, the variables that choose the devices still show it.
-pub fn of_variables([a, b]: [&GraphLookup; 2]) -> Option<Finding> {
+pub fn of_variables(pair: Pair) -> Option<Finding> {
     let summary = "The runs ask for other devices, and the device topology is in the key.";
-    let finding = with_variables(CAUSE.finding(summary), a, b);
-    (!finding.evidence.is_empty() && share_a_topology(a, b).is_none()).then_some(finding)
+    let finding = with_variables(summary, pair);
+    (!finding.evidence.is_empty() && pair.shares_topology().is_none()).then_some(finding)
 }
 
-fn with_variables(mut finding: Finding, a: &GraphLookup, b: &GraphLookup) -> Finding {
-    if let Some((a, b)) = a.variables().zip(b.variables()) {
-        for name in variables::DEVICE_VARIABLES
-            .iter()
-            .filter(|name| a.get(name) != b.get(name))
+fn with_variables(summary: &str, pair: Pair) -> Finding {
+    let mut finding = CAUSE.finding(summary).entry(entry::TOPOLOGY);
+    for name in variables::DEVICE_VARIABLES {
+        if let Some([a, b]) = pair.both(GraphLookup::variables)
+            && a.get(name) != b.get(name)
         {
             finding = finding.setting(name, [a.value(name), b.value(name)]);
         }
     }
-    finding.entry(entry::TOPOLOGY)
+    finding
 }

@@ -6,74 +6,54 @@
 mod prefix;
 mod tail;
 
-use std::rc::Rc;
-
 use whymiss_model::agreed;
-use whymiss_report::Source;
 
 pub use self::prefix::{Origin, Prefix, Start};
 pub use self::tail::Tail;
-use self::tail::TailSearch;
-use super::context::Context;
-use super::graph::Graph;
+use crate::prelude::*;
 use crate::read::log::LoneHash;
 
-/// What is known of one graph's fold.
-#[derive(Clone, Default)]
-pub struct Solution {
-    pub prefix: Option<Rc<Prefix>>,
-    /// The running hash after the roots.
-    pub tensors: Option<(u128, Source)>,
-    pub tail: Option<(Tail, Source)>,
-}
-
-/// One solution for each graph of a process.
-pub fn solve(context: &Context, graphs: &[Graph], lone: &[LoneHash]) -> Vec<Solution> {
-    let prefixes = prefix::find(context, graphs, lone);
-    let mut search = TailSearch::new(context);
-    let solve_one = |(graph, own): (&Graph, &Option<Rc<Prefix>>)| {
-        let is_proved = own.as_ref().is_some_and(|it| it.source.is_firm());
-        let likely = (!is_proved).then(|| prefixes.likely_for(graph)).flatten();
-        let Some(likely) = likely else {
-            return Solution::new(graph, own.clone(), &mut search);
+/// A lookup for each graph of a process.
+pub fn solve(context: &Rc<Context>, graphs: Vec<Graph>, lone: &[LoneHash]) -> Vec<GraphLookup> {
+    let (prefixes, places) = prefix::find(context, &graphs, lone);
+    let mut search = tail::Search::new(context);
+    let solve_one = |(graph, place): (Graph, Option<usize>)| {
+        let own = place.map(|it| &prefixes[it]);
+        let borrowed = match own {
+            Some(proved) if proved.source.is_firm() => None,
+            _ => likely_prefix(&prefixes, &graph),
         };
-        // A borrowed prefix is proved if the fold reaches the key from it.
-        let mut solution = Solution::new(graph, Some(likely), &mut search);
-        if graph.roots.is_some() && solution.tail.is_none() {
-            solution.doubt();
+        let mut lookup = GraphLookup::new(context, graph);
+        lookup.prefix = borrowed.or(own).cloned();
+        let (graph, prefix) = (&lookup.graph, borrowed.or(own));
+        let candidates = || prefix.iter().flat_map(|it| it.after_roots(graph));
+        let certainty = prefix.map(|it| it.certainty());
+        let one = lookup
+            .tensors
+            .or_else(|| candidates().next().zip(certainty));
+        if let Some((tensors, source)) = one {
+            let source = source.max(Source::Inferred);
+            lookup.tail = search.find(graph, tensors).map(|it| (it, source));
         }
-        solution
+        lookup.tensors = lookup
+            .tensors
+            .or_else(|| agreed(candidates()).zip(certainty));
+        // A borrowed prefix is proved only if the fold reaches the key from it.
+        let is_in_doubt = borrowed.is_some() && graph.roots.is_some() && lookup.tail.is_none();
+        if is_in_doubt && let Some(prefix) = &mut lookup.prefix {
+            Rc::make_mut(prefix).source = Source::Assumed;
+            lookup.tensors = lookup.tensors.map(|(it, _)| (it, Source::Assumed));
+        }
+        lookup
     };
-    graphs
-        .iter()
-        .zip(&prefixes.of_graphs)
-        .map(solve_one)
-        .collect()
+    graphs.into_iter().zip(places).map(solve_one).collect()
 }
 
-impl Solution {
-    fn new(graph: &Graph, prefix: Option<Rc<Prefix>>, search: &mut TailSearch) -> Self {
-        let logged = graph.tensors.map(|it| (it, Source::Logged));
-        let candidates = || prefix.iter().flat_map(|it| it.after_roots(graph));
-        let certainty = prefix.as_ref().map_or(Source::Unknown, |it| it.certainty());
-        let one = logged.or_else(|| Some((candidates().next()?, certainty)));
-        let tail = one.and_then(|(tensors, source)| {
-            Some((search.find(graph, tensors)?, source.max(Source::Inferred)))
-        });
-        let tensors = logged.or_else(|| Some((agreed(candidates())?, certainty)));
-        Self {
-            prefix,
-            tensors,
-            tail,
-        }
-    }
-
-    fn doubt(&mut self) {
-        if let Some(prefix) = &mut self.prefix {
-            Rc::make_mut(prefix).source = Source::Assumed;
-        }
-        if let Some((_, source)) = &mut self.tensors {
-            *source = Source::Assumed;
-        }
-    }
+/// For a graph that cannot be tested: the process's one firm prefix for its kind of sync.
+fn likely_prefix<'a>(prefixes: &'a [Rc<Prefix>], graph: &Graph) -> Option<&'a Rc<Prefix>> {
+    let can_be_tested = graph.roots.is_some() && graph.tensors.is_some();
+    let force = graph.force.filter(|_| !can_be_tested)?;
+    let fits = |it: &&Rc<Prefix>| it.source.is_firm() && it.force_flag() == Some(force);
+    agreed(prefixes.iter().filter(fits).map(|it| it.value()))??;
+    prefixes.iter().find(fits)
 }

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::key::context::Context;
-use crate::key::graph::Graph;
-use crate::mixer::{self, peel};
+use crate::prelude::*;
 
 /// Each is about a tenth of a microsecond.
 const MAX_STEPS: usize = 400_000;
@@ -15,7 +13,7 @@ const MAX_INPUTS_SEARCHED: usize = 64;
 /// Every list of donors among this many first parameters is tried.
 const MAX_DONORS: usize = 16;
 
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct Tail {
     /// For each input node, the number of the buffer behind it.
     pub sequence: Vec<usize>,
@@ -28,7 +26,10 @@ impl Tail {
     pub fn plain(graph: &Graph) -> Option<Self> {
         let count = graph.ir.as_ref().map(|ir| ir.inputs.len());
         let logged = graph.input_count.filter(|&it| it <= MAX_INPUTS_SEARCHED);
-        count.or(logged).map(Self::counting)
+        Some(Self {
+            sequence: (0..count.or(logged)?).collect(),
+            ..Self::default()
+        })
     }
 
     /// Scalars of equal value share a buffer, and a dump does not show values.
@@ -37,24 +38,17 @@ impl Tail {
         inputs.filter(|shape| is_scalar(shape)).count() <= 1
     }
 
-    fn counting(inputs: usize) -> Self {
-        Self {
-            sequence: (0..inputs).collect(),
-            ..Self::default()
-        }
-    }
-
     /// What it folds into the running hash, in order.
     pub fn digests(&self, context: &Context) -> Vec<u128> {
-        let donors = (!self.donors.is_empty()).then(|| mixer::list(&self.donors));
-        let lists = [mixer::list(&self.sequence)].into_iter().chain(donors);
-        lists
-            .chain(context.sharding_digests(self.auto_sharding))
-            .collect()
+        let mut digests = vec![mixer::list(&self.sequence)];
+        digests.extend((!self.donors.is_empty()).then(|| mixer::list(&self.donors)));
+        digests.extend(context.sharding_digests(self.auto_sharding));
+        digests
     }
 }
 
-pub struct TailSearch<'a> {
+/// The searches of one process, which share a budget.
+pub struct Search<'a> {
     context: &'a Context,
     steps_left: usize,
     /// The digest of each list of donors, with the list as a set of bits.
@@ -62,21 +56,25 @@ pub struct TailSearch<'a> {
     numbers: Vec<u128>,
 }
 
-/// The search for one graph.
-struct Attempt<'a> {
-    search: &'a TailSearch<'a>,
-    inputs: &'a [String],
+/// What the tail of one graph must fit.
+struct Goal<'a> {
+    inputs: Vec<&'a str>,
     buffer_count: Option<usize>,
     tensors: u128,
     /// The running hashes before auto-sharding that lead to the key, and with which setting.
-    targets: &'a [(u128, bool)],
+    targets: Vec<(u128, bool)>,
+}
+
+/// The start of a parameter sequence.
+#[derive(Default)]
+struct Guess<'a> {
     sequence: Vec<usize>,
     /// The shape of each buffer so far.
     buffers: Vec<&'a str>,
     steps_left: usize,
 }
 
-impl<'a> TailSearch<'a> {
+impl<'a> Search<'a> {
     pub fn new(context: &'a Context) -> Self {
         Self {
             context,
@@ -87,123 +85,87 @@ impl<'a> TailSearch<'a> {
     }
 
     pub fn find(&mut self, graph: &Graph, tensors: u128) -> Option<Tail> {
-        let key = graph.key?;
+        let (key, plain) = (graph.key?, Tail::plain(graph));
         let gives_key = |tail: &Tail| mixer::fold(tensors, tail.digests(self.context)) == key;
-        if let Some(plain) = Tail::plain(graph).filter(gives_key) {
-            return Some(plain);
+        if plain.as_ref().is_some_and(gives_key) {
+            return plain;
         }
         self.steps_left = self.steps_left.checked_sub(OPENING_STEPS)?;
-        let targets = self.targets(key);
-        match graph.ir.as_ref().filter(|ir| !ir.is_hlo) {
-            Some(ir) => self.search(&ir.inputs, graph.input_count, tensors, &targets),
-            None => {
-                let counts = Tail::plain(graph).map(|it| it.sequence.len());
-                let mut counts = counts.map_or(0..=MAX_DONORS, |count| count..=count);
-                counts.find_map(|count| {
-                    self.search(&vec![String::new(); count], None, tensors, &targets)
-                })
-            }
-        }
-    }
-
-    fn targets(&self, key: u128) -> Vec<(u128, bool)> {
-        let before = |is_on| {
+        let targets = [false, true].into_iter().flat_map(|is_on| {
             let digests = self.context.sharding_digests(is_on);
-            let states = peel(vec![key], &digests, &mut { usize::MAX });
+            let states = mixer::peel(vec![key], &digests, &mut { usize::MAX });
             states.into_iter().map(move |state| (state, is_on))
-        };
-        [false, true].into_iter().flat_map(before).collect()
-    }
-
-    fn search(
-        &mut self,
-        inputs: &[String],
-        buffer_count: Option<usize>,
-        tensors: u128,
-        targets: &[(u128, bool)],
-    ) -> Option<Tail> {
-        if inputs.len() > MAX_INPUTS_SEARCHED {
-            return None;
-        }
-        self.learn_donor_lists(buffer_count.unwrap_or(inputs.len()));
-        let allowed = self.steps_left.min(MAX_STEPS_FOR_ONE_GRAPH);
-        let mut attempt = Attempt {
-            search: self,
-            inputs,
-            buffer_count,
+        });
+        let ir = graph.ir.as_ref().filter(|ir| !ir.is_hlo);
+        let mut goal = Goal {
+            inputs: Vec::new(),
+            buffer_count: ir.and(graph.input_count),
             tensors,
-            targets,
-            sequence: Vec::new(),
-            buffers: Vec::new(),
-            steps_left: allowed,
+            targets: targets.collect(),
         };
-        let found = attempt.extend(mixer::EMPTY_LIST);
-        self.steps_left -= allowed - attempt.steps_left;
-        found
+        let counts = plain.map_or(0..=MAX_DONORS, |it| it.sequence.len()..=it.sequence.len());
+        counts
+            .filter(|&it| it <= MAX_INPUTS_SEARCHED)
+            .find_map(|count| {
+                goal.inputs = (0..count)
+                    .map(|at| ir.map_or("", |ir| &ir.inputs[at]))
+                    .collect();
+                self.learn_donor_lists(goal.buffer_count.unwrap_or(count));
+                let steps_left = self.steps_left.min(MAX_STEPS_FOR_ONE_GRAPH);
+                let mut guess = Guess {
+                    steps_left,
+                    ..Guess::default()
+                };
+                let found = self.extend(&goal, &mut guess, mixer::EMPTY_LIST);
+                self.steps_left -= steps_left - guess.steps_left;
+                found
+            })
     }
 
     fn learn_donor_lists(&mut self, parameters: usize) {
-        if !self.context.rules.has_donors_and_sharding {
+        if !self.context.rules().has_donors_and_sharding {
             return;
         }
         let known = self.donor_lists.len().ilog2() as usize;
         for donor in known..parameters.min(MAX_DONORS) {
-            let longer = |(&digest, &set): (&u128, &usize)| {
-                (
-                    mixer::combine(digest, self.numbers[donor]),
-                    set | 1 << donor,
-                )
-            };
-            let longer: Vec<_> = self.donor_lists.iter().map(longer).collect();
-            self.donor_lists.extend(longer);
+            for (digest, set) in self.donor_lists.clone() {
+                let longer = mixer::combine(digest, self.numbers[donor]);
+                self.donor_lists.insert(longer, set | 1 << donor);
+            }
         }
     }
-}
 
-impl Attempt<'_> {
-    /// Tries every way to go on from `self.sequence`, whose digest is given.
-    fn extend(&mut self, digest: u128) -> Option<Tail> {
-        self.steps_left = self.steps_left.checked_sub(1)?;
-        let (done, known) = (self.sequence.len(), self.buffers.len());
-        let reachable = known..=known + self.inputs.len() - done;
-        if self
-            .buffer_count
-            .is_some_and(|count| !reachable.contains(&count))
-        {
+    /// Tries every way to go on from a guess, whose digest is given.
+    fn extend<'b>(&self, goal: &Goal<'b>, guess: &mut Guess<'b>, digest: u128) -> Option<Tail> {
+        guess.steps_left = guess.steps_left.checked_sub(1)?;
+        let (done, known) = (guess.sequence.len(), guess.buffers.len());
+        let reachable = known..=known + goal.inputs.len() - done;
+        if goal.buffer_count.is_some_and(|it| !reachable.contains(&it)) {
             return None;
         }
-        let Some(shape) = self.inputs.get(done) else {
-            return self.complete(digest);
+        let Some(&shape) = goal.inputs.get(done) else {
+            return self.complete(goal, &guess.sequence, digest);
         };
         let lowest = if is_scalar(shape) { 0 } else { known };
-        self.buffers.push(shape);
-        for buffer in (lowest..=known).rev() {
-            if self.buffers[buffer] == shape {
-                self.sequence.push(buffer);
-                let found = self.extend(mixer::combine(digest, self.search.numbers[buffer]));
-                if found.is_some() {
-                    return found;
-                }
-                self.sequence.pop();
-            }
-            self.buffers.truncate(known);
-        }
-        None
+        guess.buffers.push(shape);
+        (lowest..=known).rev().find_map(|buffer| {
+            guess.buffers.get(buffer).filter(|it| **it == shape)?;
+            guess.sequence.push(buffer);
+            let found = self.extend(goal, guess, mixer::combine(digest, self.numbers[buffer]));
+            guess.sequence.pop();
+            guess.buffers.truncate(known);
+            found
+        })
     }
 
     /// The donors' digest follows from the rest, so it is looked up and not tried.
-    fn complete(&self, sequence_digest: u128) -> Option<Tail> {
-        let state = mixer::combine(self.tensors, sequence_digest);
-        self.targets.iter().find_map(|&(target, auto_sharding)| {
-            let donors = mixer::digest_between(state, target);
-            let lists = &self.search.donor_lists;
-            let set = if state == target {
-                0
-            } else {
-                *lists.get(&donors)?
-            };
+    fn complete(&self, goal: &Goal, sequence: &[usize], digest: u128) -> Option<Tail> {
+        let state = mixer::combine(goal.tensors, digest);
+        goal.targets.iter().find_map(|&(target, auto_sharding)| {
+            let listed = self.donor_lists.get(&mixer::digest_between(state, target));
+            let set = if state == target { 0 } else { *listed? };
             Some(Tail {
-                sequence: self.sequence.clone(),
+                sequence: sequence.to_vec(),
                 donors: (0..MAX_DONORS).filter(|it| set >> it & 1 == 1).collect(),
                 auto_sharding,
             })

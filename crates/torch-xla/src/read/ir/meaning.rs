@@ -30,8 +30,8 @@ impl<'a> Values<'a> {
     pub fn add(&mut self, node: &Node<'a>) {
         self.operands.clear();
         for (name, output) in node.operands() {
-            self.operands
-                .push(mixer::combine(self.get(name), output as u128));
+            let operand = mixer::combine(self.get(name), output as u128);
+            self.operands.push(operand);
         }
         if COMMUTATIVE.contains(&node.op) {
             self.operands.sort_unstable();
@@ -40,7 +40,7 @@ impl<'a> Values<'a> {
             self.operands.push(self.inputs);
         }
         let mut value = mixer::fold(0, self.operands.iter().copied());
-        node.visit_gist(|piece| value = mixer::combine(value, mixer::data(piece)));
+        value = mixer::fold(value, node.gist().map(mixer::data));
         value = mixer::fold(value, node.callees().map(|name| self.get(name)));
         self.set(node.name, value);
         match self.computation {
@@ -54,11 +54,8 @@ impl<'a> Values<'a> {
         let placed = name
             .parse()
             .ok()
-            .and_then(|place: usize| self.by_place.get(place));
-        placed
-            .or_else(|| self.by_name.get(name))
-            .copied()
-            .unwrap_or(0)
+            .and_then(|it: usize| self.by_place.get(it));
+        *placed.or_else(|| self.by_name.get(name)).unwrap_or(&0)
     }
 
     fn set(&mut self, name: &'a str, value: u128) {

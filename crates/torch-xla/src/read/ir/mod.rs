@@ -5,6 +5,7 @@ mod node;
 
 pub use self::node::{INPUT, Node};
 
+use itertools::Itertools;
 use whymiss_explain::line_diff::{self, Statement};
 use whymiss_report::Row;
 
@@ -46,29 +47,27 @@ impl Ir {
         };
         let mut values = Values::default();
         for line in text.lines() {
-            match Node::parse(line) {
-                Some(node) => {
-                    ir.count(&node);
-                    values.add(&node);
-                }
-                None => values.pass_heading(line),
+            let Some(node) = Node::parse(line) else {
+                values.pass_heading(line);
+                continue;
+            };
+            values.add(&node);
+            ir.node_count += 1;
+            ir.outline = mixer::combine(ir.outline, mixer::data(node.op));
+            ir.has_matrix_product |= MATRIX_PRODUCTS.contains(&node.op);
+            ir.has_custom_call |= node.op == "xla::custom_call";
+            if node.op == INPUT {
+                ir.inputs.push(node.plain_shape().into());
             }
         }
         ir.meaning = values.results;
         if ir.is_hlo {
-            ir.inputs = parameters(text);
+            let entry = text.rsplit("\nENTRY ").next().unwrap_or_default();
+            let parameters = nodes(entry).filter(|it| it.op == "parameter");
+            let parameters = parameters.sorted_by_key(Node::parameter_number);
+            ir.inputs = parameters.map(|it| it.plain_shape().into()).collect();
         }
         ir
-    }
-
-    fn count(&mut self, node: &Node) {
-        self.node_count += 1;
-        self.outline = mixer::combine(self.outline, mixer::data(node.op));
-        self.has_matrix_product |= MATRIX_PRODUCTS.contains(&node.op);
-        self.has_custom_call |= node.op == "xla::custom_call";
-        if node.op == INPUT {
-            self.inputs.push(node.plain_shape().into());
-        }
     }
 
     pub fn changed_nodes(&self, later: &Self) -> Vec<Row> {
@@ -77,7 +76,7 @@ impl Ir {
         }
         let statement = |node: Node| Statement {
             text: node.brief(),
-            gist: node.unnumbered().gist(),
+            gist: node.unnumbered().gist().collect(),
         };
         let [a, b] = [self, later].map(|ir| ir.nodes().map(statement).collect::<Vec<_>>());
         line_diff::rows(&a, &b)
@@ -97,16 +96,6 @@ impl Ir {
 
 fn nodes(text: &str) -> impl Iterator<Item = Node<'_>> {
     text.lines().filter_map(Node::parse)
-}
-
-fn parameters(hlo: &str) -> Vec<String> {
-    let entry = hlo.rsplit("\nENTRY ").next().unwrap_or_default();
-    let mut parameters: Vec<Node> = nodes(entry).filter(|it| it.op == "parameter").collect();
-    parameters.sort_by_key(|node| node.parameter_number());
-    parameters
-        .iter()
-        .map(|it| it.plain_shape().into())
-        .collect()
 }
 
 #[cfg(test)]

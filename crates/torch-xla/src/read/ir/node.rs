@@ -77,35 +77,18 @@ impl<'a> Node<'a> {
         Self { attributes, ..self }
     }
 
-    /// What it does, without its own name or those of its operands.
-    pub fn gist(&self) -> String {
-        let mut gist = String::new();
-        self.visit_gist(|piece| gist.push_str(piece));
-        gist
-    }
-
-    /// The [`gist`](Self::gist), piece by piece.
-    pub fn visit_gist(&self, mut visit: impl FnMut(&'a str)) {
-        visit(self.shape);
-        visit(self.op);
+    /// The pieces that say what it does, without its own name or those of its operands.
+    pub fn gist(&self) -> impl Iterator<Item = &'a str> {
         let is_literal = split_at_first(self.operands, b'%').is_none();
-        if is_literal {
-            visit(self.operands);
-        }
-        for piece in self.kept_attributes().flat_map(|it| it.split('%')) {
-            visit(split_name(piece).1);
-        }
+        let attributes = self.kept_attributes().flat_map(|it| it.split('%'));
+        let own = [self.shape, self.op].into_iter();
+        own.chain(is_literal.then_some(self.operands))
+            .chain(attributes.map(|piece| split_name(piece).1))
     }
 
     /// The line without what is incidental.
     pub fn brief(&self) -> String {
-        let Self {
-            name,
-            shape,
-            op,
-            operands,
-            ..
-        } = self;
+        let (name, shape, op, operands) = (self.name, self.shape, self.op, self.operands);
         let attributes: String = self.kept_attributes().collect();
         format!("%{name} = {shape} {op}({operands}){attributes}")
     }
@@ -160,14 +143,11 @@ fn split_outside_brackets(text: &str, separator: u8) -> Option<(&str, &str)> {
 /// By byte. Brackets come too often for a branch on each to be foreseen.
 static DEPTH_CHANGES: [i8; 256] = {
     let mut changes = [0; 256];
-    let mut byte = 0;
-    while byte < changes.len() {
-        changes[byte] = match byte as u8 {
-            b'(' | b'[' | b'{' => 1,
-            b')' | b']' | b'}' => -1,
-            _ => 0,
-        };
-        byte += 1;
-    }
+    changes[b'(' as usize] = 1;
+    changes[b'[' as usize] = 1;
+    changes[b'{' as usize] = 1;
+    changes[b')' as usize] = -1;
+    changes[b']' as usize] = -1;
+    changes[b'}' as usize] = -1;
     changes
 };
