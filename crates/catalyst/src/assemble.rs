@@ -6,11 +6,10 @@ use std::rc::Rc;
 use whymiss_ingest::manifest::Captures;
 use whymiss_model::{Artefacts, Assembly, Budget, LOOKUP_SIZE, Run, RunKind};
 
-use crate::causes;
-use crate::inspect;
 use crate::key::Lowering;
 use crate::read::events::Recording;
 use crate::view::replay;
+use crate::{causes, inspect};
 
 /// The recordings of one launch's captures, or else of one folder, are one run.
 pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly {
@@ -31,23 +30,18 @@ pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly {
             None => file.folder(),
         };
         let lowering = Rc::new(Lowering::new(number, file.clone(), kept));
-        runs.entry(origin.to_owned())
-            .or_default()
-            .extend(inspect::lookups(&lowering));
+        let lookups = runs.entry(origin.to_owned()).or_default();
+        lookups.extend((0..kept).map(|place| inspect::lookup(&lowering, place)));
         assembly.findings.extend(causes::detect(&file));
         lowerings.push(lowering);
     }
-    assembly
-        .runs
-        .extend(runs.into_iter().map(|(origin, lookups)| Run {
-            name: if origin.is_empty() {
-                "Catalyst".into()
-            } else {
-                origin.clone()
-            },
-            ..Run::new(&origin, RunKind::Launch, lookups)
-        }));
-
+    for (origin, lookups) in runs {
+        let mut run = Run::new(&origin, RunKind::Launch, lookups);
+        if origin.is_empty() {
+            run.name = "Catalyst".into();
+        }
+        assembly.runs.push(run);
+    }
     if !lowerings.is_empty() {
         let sections = move || replay::sections(&lowerings);
         assembly.exhibit("Three designs of Catalyst's key", sections);

@@ -11,22 +11,9 @@ use crate::key::{CALLABLE, EventLookup, Lowering, Part};
 use crate::read::events::Answer;
 use crate::view;
 
-pub fn lookups(lowering: &Rc<Lowering>) -> impl Iterator<Item = Inspected> {
-    (0..lowering.keys.len()).map(|place| {
-        let detail = EventLookup {
-            lowering: lowering.clone(),
-            place,
-        };
-        Inspected {
-            program: program(&detail),
-            ..Inspected::new(&CATALYST, to_report(&detail), detail)
-        }
-    })
-}
-
-fn to_report(lookup: &EventLookup) -> Lookup {
-    let (event, key, recording) = (lookup.event(), lookup.key(), &lookup.lowering.recording);
-    let first = &lookup.lowering.keys[key.first];
+pub fn lookup(lowering: &Rc<Lowering>, place: usize) -> Inspected {
+    let (recording, key) = (&lowering.recording, &lowering.keys[place]);
+    let (event, first) = (&recording.events[place], &lowering.keys[key.first]);
     let entry = |(part, first): (&Part, &Part)| Entry {
         name: part.name.into(),
         digest: Some(part.label.clone()),
@@ -37,19 +24,14 @@ fn to_report(lookup: &EventLookup) -> Lookup {
         note: (part.label != first.label).then(|| "The recorded key left this part out.".into()),
         ..Entry::default()
     };
-    let inner = if recording.is_inner(event) {
-        " (in its own module)"
-    } else {
-        ""
-    };
-    Lookup {
+    let lookup = Lookup {
         release: recording.version.as_ref().map(ToString::to_string),
-        module: Some(format!("{}{inner}", event.name)),
+        module: Some(match recording.is_inner(event) {
+            true => format!("{} (in its own module)", event.name),
+            false => event.name.clone(),
+        }),
         key: key.label.clone(),
-        key_source: key
-            .label
-            .as_ref()
-            .map_or(Source::Unknown, |_| Source::Recomputed),
+        key_source: event.key.map_or(Source::Unknown, |_| Source::Recomputed),
         outcome: match event.result {
             Answer::Hit => Outcome::Hit,
             Answer::Miss => Outcome::Miss,
@@ -57,27 +39,22 @@ fn to_report(lookup: &EventLookup) -> Lookup {
         },
         entries: key.parts.iter().zip(&first.parts).map(entry).collect(),
         ..Lookup::default()
-    }
-}
-
-fn program(lookup: &EventLookup) -> Program {
-    let (event, digest) = (lookup.event(), &lookup.key().program);
-    let notation = match event.jaxpr {
-        Some(_) => "jaxpr",
-        None => "digest of a jaxpr",
     };
-    Program {
-        cache: "",
-        signature: None,
-        digest: digest.clone(),
-        outline: None,
-        table: Some((lookup.lowering.number, event.table)),
-        content: digest.clone().map(|digest| Content {
-            notation,
+    let program = Program {
+        digest: key.program.clone(),
+        table: Some((lowering.number, event.table)),
+        content: key.program.clone().map(|digest| Content {
+            notation: (event.jaxpr.as_ref()).map_or("digest of a jaxpr", |_| "jaxpr"),
             digest,
             entry: CALLABLE,
             is_conclusive: true,
         }),
+        ..Program::default()
+    };
+    let lowering = lowering.clone();
+    Inspected {
+        program,
+        ..Inspected::new(&CATALYST, lookup, EventLookup { lowering, place })
     }
 }
 
@@ -90,10 +67,8 @@ impl Detail for EventLookup {
     }
 
     fn explain(&self, later: &dyn Detail, differing: &[String]) -> Vec<Finding> {
-        later
-            .of::<Self>()
-            .map(|it| lowering_key_changed::detect([self.key(), it.key()], differing))
-            .unwrap_or_default()
+        let keys = later.of::<Self>().map(|later| [self.key(), later.key()]);
+        keys.map_or(Vec::new(), |it| lowering_key_changed::detect(it, differing))
     }
 
     fn diagnose(&self, later: &dyn Detail) -> Option<Diagnosis> {

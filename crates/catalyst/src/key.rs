@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 use whymiss_model::{Located, words};
 
-use crate::read::events::{Event, Recording};
+use crate::read::events::{Event, Pass, Recording};
 use crate::read::jaxpr;
-use crate::releases;
 
 pub const CALLABLE: &str = "callable";
 pub const GRAD: &str = "grad context";
@@ -46,7 +46,6 @@ pub struct Part {
 }
 
 /// One event of a lowering.
-#[derive(Clone)]
 pub struct EventLookup {
     pub lowering: Rc<Lowering>,
     pub place: usize,
@@ -64,108 +63,74 @@ impl EventLookup {
 
 impl Lowering {
     pub fn new(number: usize, recording: Located<Recording>, event_count: usize) -> Self {
-        let mut lowering = Self {
-            number,
-            recording,
-            keys: Vec::new(),
-        };
+        let mut keys: Vec<Key> = Vec::new();
         let mut firsts = HashMap::new();
         let mut taken = HashSet::new();
-        for (place, event) in lowering.recording.events[..event_count].iter().enumerate() {
-            let parts = parts(event, lowering.compares_passes_by_identity());
-            let first = event.key.map_or(place, |key| {
-                *firsts.entry((event.table, key)).or_insert(place)
-            });
-            let label = match lowering.keys.get(first) {
-                Some(known) => known.label.clone(),
-                None => event.key.map(|key| {
-                    let whole = &parts[2].so_far;
-                    let is_unique = taken.insert((event.table, whole.clone()));
-                    if is_unique {
-                        whole.clone()
-                    } else {
-                        label(&format!("{whole} {key}"))
-                    }
-                }),
+        for (place, event) in recording.events[..event_count].iter().enumerate() {
+            let parts = parts(event, recording.compares_passes_by_identity());
+            let first_with = |key| *firsts.entry((event.table, key)).or_insert(place);
+            let first = event.key.map_or(place, first_with);
+            let whole = &parts[2].so_far;
+            let new_label = |key| match taken.insert((event.table, whole.clone())) {
+                true => whole.clone(),
+                false => label(&format!("{whole} {key}")),
             };
-            let passes = self::label(&passes(event));
-            lowering.keys.push(Key {
+            let passes = label(&passes(event));
+            let text = event.jaxpr.as_deref().map(jaxpr::portable);
+            let text = text.or_else(|| event.jaxpr_sha256.clone());
+            keys.push(Key {
+                label: match keys.get(first) {
+                    Some(known) => known.label.clone(),
+                    None => event.key.map(new_label),
+                },
                 parts,
-                label,
                 first,
-                program: program(event, &passes),
+                program: text.map(|text| label(&format!("{passes}\n{text}"))),
                 passes,
             });
         }
-        lowering
-    }
-
-    pub fn compares_passes_by_identity(&self) -> bool {
-        self.recording
-            .version
-            .as_ref()
-            .is_some_and(releases::compares_passes_by_identity)
+        Self {
+            number,
+            recording,
+            keys,
+        }
     }
 }
 
 /// The passes by name and options: what they do, whichever objects they are.
 pub fn passes(event: &Event) -> String {
-    let passes = event
-        .pipeline
-        .iter()
-        .map(|it| format!("{}{}", it.name, it.options()));
-    passes.collect::<Vec<_>>().join(", ")
+    let shown = |pass: &Pass| pass.name.clone() + &pass.options();
+    event.pipeline.iter().map(shown).join(", ")
 }
 
 fn parts(event: &Event, by_identity: bool) -> [Part; 3] {
     let callable = format!("{} ({} #{})", event.name, event.type_name, event.callable);
-    let grad = event
-        .grad
-        .as_ref()
-        .map_or_else(|| "none".into(), ToString::to_string);
-    let (shown, compared): (Vec<_>, Vec<_>) = (event.pipeline.iter())
-        .map(|pass| match pass.object.filter(|_| by_identity) {
-            Some(object) => (format!("{} #{object}", pass.name), object.to_string()),
-            None => (
-                format!("{}{}", pass.name, pass.options()),
-                format!("{}{}", pass.stage, pass.options()),
-            ),
-        })
-        .unzip();
-    let shown = if shown.is_empty() {
-        "none".into()
-    } else {
-        shown.join(", ")
+    let grad = (event.grad.as_ref()).map_or("none".into(), ToString::to_string);
+    let forms = |pass: &Pass| match (pass.object.filter(|_| by_identity), pass.options()) {
+        (Some(object), _) => (format!("{} #{object}", pass.name), object.to_string()),
+        (None, options) => (pass.name.clone() + &options, pass.stage.clone() + &options),
     };
-    let mut so_far = String::new();
-    [
-        (CALLABLE, callable.clone(), callable),
-        (GRAD, grad.clone(), grad),
-        (PIPELINE, shown, format!("{compared:?}")),
-    ]
-    .map(|(name, summary, compared)| {
+    let (shown, compared): (Vec<_>, Vec<_>) = event.pipeline.iter().map(forms).unzip();
+    let shown = match shown.is_empty() {
+        true => "none".into(),
+        false => shown.join(", "),
+    };
+    let mut before: Option<String> = None;
+    let mut part = |name, summary: &str, compared: &str| {
         let own = label(&format!("{name} {compared}"));
-        so_far = if so_far.is_empty() {
-            own.clone()
-        } else {
-            label(&format!("{so_far} {own}"))
-        };
+        let so_far = before.take().map(|it| label(&format!("{it} {own}")));
         Part {
             name,
-            summary: words::shorten(&summary, MAX_SUMMARY_LENGTH),
+            summary: words::shorten(summary, MAX_SUMMARY_LENGTH),
+            so_far: before.insert(so_far.unwrap_or(own.clone())).clone(),
             label: own,
-            so_far: so_far.clone(),
         }
-    })
-}
-
-fn program(event: &Event, passes: &str) -> Option<String> {
-    let text = event
-        .jaxpr
-        .as_deref()
-        .map(jaxpr::portable)
-        .or_else(|| event.jaxpr_sha256.clone())?;
-    Some(label(&format!("{passes}\n{text}")))
+    };
+    [
+        part(CALLABLE, &callable, &callable),
+        part(GRAD, &grad, &grad),
+        part(PIPELINE, &shown, &format!("{compared:?}")),
+    ]
 }
 
 fn label(text: &str) -> String {

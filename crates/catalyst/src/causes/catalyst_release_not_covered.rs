@@ -15,9 +15,7 @@ cause! {
 }
 
 pub fn detect(recording: &Recording) -> Option<Finding> {
-    let version = recording
-        .version
-        .as_ref()
-        .filter(|it| !releases::is_covered(it))?;
-    Some(CAUSE.finding(format!("The key of Catalyst {version} is not known.")))
+    let version = recording.version.as_ref()?;
+    let summary = format!("The key of Catalyst {version} is not known.");
+    (!releases::is_covered(version)).then(|| CAUSE.finding(summary))
 }

@@ -9,10 +9,8 @@ pub fn of(first: &EventLookup, later: &EventLookup) -> Option<Diagnosis> {
         true => why_collision(first, later),
         false => why_repeated(first, later)?,
     };
-    Some(Diagnosis {
-        reason,
-        advice: advice.into(),
-    })
+    let advice = advice.into();
+    Some(Diagnosis { reason, advice })
 }
 
 fn is_under_grad(lookup: &EventLookup) -> bool {

@@ -17,9 +17,8 @@ pub fn detect([a, b]: [&Key; 2], differing: &[String]) -> Vec<Finding> {
     let changed = parts.filter(|(old, _)| differing.iter().any(|it| it == old.name));
     let finding = |(old @ Part { name, .. }, new): (&Part, &Part)| {
         let finding = CAUSE.finding(format!("The lookups differ in their {name}."));
-        finding
-            .program(name, [&old.summary, &new.summary])
-            .entry(name)
+        let summaries = [&old.summary, &new.summary];
+        finding.program(name, summaries).entry(name)
     };
     changed.map(finding).collect()
 }

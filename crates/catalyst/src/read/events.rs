@@ -11,22 +11,20 @@ use whymiss_model::{Artefact, words};
 use whymiss_release::Version;
 
 use crate::about::FRAMEWORK;
+use crate::releases;
 
 pub const FORMAT: JsonFormat = JsonFormat {
     name: "list of Catalyst lookups",
     known_keys: &["catalyst"],
     matches: |value| value["framework"] == FRAMEWORK,
-    read: |value| Ok(Rc::new(Recording::new(json::parse(value)?)?)),
+    read: |value| Ok(Rc::new(json::parse::<Recording>(value)?.resolved()?)),
 };
 
 #[derive(Deserialize)]
-struct Document {
+pub struct Recording {
     #[serde(default)]
     versions: BTreeMap<String, String>,
-    events: Vec<Event>,
-}
-
-pub struct Recording {
+    #[serde(skip)]
     pub version: Option<Version>,
     pub events: Vec<Event>,
 }
@@ -108,46 +106,36 @@ impl Artefact for Recording {
 }
 
 impl Recording {
-    fn new(
-        Document {
-            versions,
-            mut events,
-        }: Document,
-    ) -> Result<Self, String> {
-        let version = versions.get(FRAMEWORK).map(|text| text.parse()).transpose();
-        let version = version.map_err(|fault| json::fault_at("versions.catalyst", fault))?;
-        if events.is_empty() {
-            return Err(json::fault_at(
-                "events",
-                "there are none; nothing was lowered",
-            ));
-        }
+    /// With its version parsed, and its links turned into places.
+    fn resolved(mut self) -> Result<Self, String> {
+        let version = self.versions.get(FRAMEWORK).map(|text| text.parse());
+        let located = |fault| json::fault_at("versions.catalyst", fault);
+        self.version = version.transpose().map_err(located)?;
+        let none = || json::fault_at("events", "there are none; nothing was lowered");
+        self.events.first().ok_or_else(none)?;
         let mut places = HashMap::new();
-        for (place, event) in events.iter_mut().enumerate() {
+        for (place, event) in self.events.iter_mut().enumerate() {
             let fault =
-                |field, fault: String| json::fault_at(&format!("events[{place}].{field}"), fault);
-            for (field, link) in [
-                ("parent", &mut event.parent),
-                ("served_by", &mut event.served_by),
-            ] {
-                if let Some(seq) = link {
-                    let missing = || {
-                        fault(
-                            field,
-                            format!("no earlier event has seq {seq}; the list is cut"),
-                        )
-                    };
-                    *seq = *places.get(seq).ok_or_else(missing)?;
-                }
-            }
+                |field, text: &str| json::fault_at(&format!("events[{place}].{field}"), text);
+            let place_of = |field, link: Option<usize>| {
+                let missing = |seq| format!("no earlier event has seq {seq}; the list is cut");
+                let place = link.map(|seq| places.get(&seq).copied().ok_or(seq));
+                place.transpose().map_err(|seq| fault(field, &missing(seq)))
+            };
+            event.parent = place_of("parent", event.parent)?;
+            event.served_by = place_of("served_by", event.served_by)?;
             if event.key.is_none() && event.result != Answer::Bypass {
-                return Err(fault("key", "a hit or a miss needs one".into()));
+                return Err(fault("key", "a hit or a miss needs one"));
             }
             if places.insert(event.seq, place).is_some() {
-                return Err(fault("seq", format!("{} is used twice", event.seq)));
+                return Err(fault("seq", &format!("{} is used twice", event.seq)));
             }
         }
-        Ok(Self { version, events })
+        Ok(self)
+    }
+
+    pub fn compares_passes_by_identity(&self) -> bool {
+        (self.version.as_ref()).is_some_and(releases::compares_passes_by_identity)
     }
 
     /// A QNode that misses is looked up again in a new, empty table, where it always misses.
@@ -172,10 +160,7 @@ impl Pass {
 
 impl fmt::Display for Grad {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.method)?;
-        if let Some(step) = self.h {
-            write!(f, ", h={step:e}")?;
-        }
-        write!(f, ", argnums={:?}", self.argnums)
+        let step = self.h.map_or(String::new(), |it| format!(", h={it:e}"));
+        write!(f, "{}{step}, argnums={:?}", self.method, self.argnums)
     }
 }

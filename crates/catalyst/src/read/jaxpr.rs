@@ -1,5 +1,6 @@
 //! A jaxpr's text, as one statement for each equation.
 
+use itertools::Itertools;
 use whymiss_explain::line_diff::Statement;
 
 /// The device library's path, which differs between machines.
@@ -22,10 +23,8 @@ pub fn statements(text: &str) -> Vec<Statement> {
     for line in portable(text).lines() {
         let line = line.trim_end();
         let words = line.trim_start();
-        let is_parameter = words
-            .split(' ')
-            .next()
-            .is_some_and(|it| it.contains('=') && !it.contains(':'));
+        let first = words.split(' ').next().unwrap_or_default();
+        let is_parameter = first.contains('=') && !first.contains(':');
         let goes_on = (is_parameter && !words.contains("{ lambda")) || words.starts_with(']');
         match equations.last_mut() {
             Some(last) if goes_on => {
@@ -47,14 +46,11 @@ fn gist(equation: &str) -> String {
     let is_variable =
         |word: &str| word.len() <= 3 && word.bytes().all(|it| it.is_ascii_lowercase());
     let mut is_primitive = false;
-    let words = equation.split_whitespace().map(|word| {
+    let mut words = equation.split_whitespace().map(|word| {
         let keeps = std::mem::replace(&mut is_primitive, word == "=");
         let (name, rest) = word.split_once(':').unwrap_or((word, ""));
-        if !keeps && is_variable(name.trim_matches(['(', ')', ','])) {
-            rest
-        } else {
-            word
-        }
+        let is_left_out = !keeps && is_variable(name.trim_matches(['(', ')', ',']));
+        if is_left_out { rest } else { word }
     });
-    words.collect::<Vec<_>>().join(" ")
+    words.join(" ")
 }
