@@ -44,7 +44,10 @@ pub fn lookup(lowering: &Rc<Lowering>, place: usize) -> Inspected {
         digest: key.program.clone(),
         table: Some((lowering.number, event.table)),
         content: key.program.clone().map(|digest| Content {
-            notation: (event.jaxpr.as_ref()).map_or("digest of a jaxpr", |_| "jaxpr"),
+            notation: match event.jaxpr {
+                Some(_) => "jaxpr",
+                None => "digest of a jaxpr",
+            },
             digest,
             entry: CALLABLE,
             is_conclusive: true,

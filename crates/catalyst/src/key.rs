@@ -7,7 +7,7 @@ use itertools::Itertools;
 use sha2::{Digest, Sha256};
 use whymiss_model::{Located, words};
 
-use crate::read::events::{Event, Pass, Recording};
+use crate::read::events::{Event, Grad, Pass, Recording};
 use crate::read::jaxpr;
 
 pub const CALLABLE: &str = "callable";
@@ -105,7 +105,7 @@ pub fn passes(event: &Event) -> String {
 
 fn parts(event: &Event, by_identity: bool) -> [Part; 3] {
     let callable = format!("{} ({} #{})", event.name, event.type_name, event.callable);
-    let grad = (event.grad.as_ref()).map_or("none".into(), ToString::to_string);
+    let grad = event.grad.as_ref().map_or("none".into(), Grad::to_string);
     let forms = |pass: &Pass| match (pass.object.filter(|_| by_identity), pass.options()) {
         (Some(object), _) => (format!("{} #{object}", pass.name), object.to_string()),
         (None, options) => (pass.name.clone() + &options, pass.stage.clone() + &options),
@@ -115,22 +115,24 @@ fn parts(event: &Event, by_identity: bool) -> [Part; 3] {
         true => "none".into(),
         false => shown.join(", "),
     };
-    let mut before: Option<String> = None;
-    let mut part = |name, summary: &str, compared: &str| {
-        let own = label(&format!("{name} {compared}"));
-        let so_far = before.take().map(|it| label(&format!("{it} {own}")));
+    let part = |name, summary: &str, compared: &str| {
+        let label = label(&format!("{name} {compared}"));
         Part {
             name,
             summary: words::shorten(summary, MAX_SUMMARY_LENGTH),
-            so_far: before.insert(so_far.unwrap_or(own.clone())).clone(),
-            label: own,
+            so_far: label.clone(),
+            label,
         }
     };
-    [
+    let mut parts = [
         part(CALLABLE, &callable, &callable),
         part(GRAD, &grad, &grad),
         part(PIPELINE, &shown, &format!("{compared:?}")),
-    ]
+    ];
+    for at in 1..parts.len() {
+        parts[at].so_far = label(&format!("{} {}", parts[at - 1].so_far, parts[at].label));
+    }
+    parts
 }
 
 fn label(text: &str) -> String {

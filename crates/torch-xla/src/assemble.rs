@@ -22,6 +22,7 @@ struct Folder {
     group: Group,
     context: Context,
     computations: Vec<Rc<Computation>>,
+    graph_size: usize,
 }
 
 pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly {
@@ -54,11 +55,8 @@ pub fn assemble(artefacts: &Artefacts, budget: &mut Budget) -> Assembly {
             let unplaced = launch.logs().filter_map(|log| log.load_error.as_deref());
             findings.extend(unplaced.map(|error| load_failed::finding(Some(error))));
         }
-        runs.push(run(
-            &path,
-            RunKind::Store,
-            unused_entries(group, &path, budget),
-        ));
+        let unused = unused_entries(group, &path, budget);
+        runs.push(run(&path, RunKind::Store, unused));
         findings.extend(group.cache.iter().flat_map(empty_entry::detect));
         findings.extend(map_order::detect(&folder.computations));
     }
@@ -88,29 +86,23 @@ impl Folder {
         }
         let config = group.config.clone().unwrap_or_default();
         let context = Context::new(&config, &group.environments);
-        let computations = group.protos.iter().map(|proto| {
-            let name = config
-                .computations
-                .as_ref()
-                .and_then(|it| it.get(proto.file_name()));
-            Rc::new(Computation::new(proto, name, &context))
-        });
+        let read = |it| Rc::new(Computation::new(it, &config, &context));
         Self {
-            computations: computations.collect(),
+            computations: group.protos.iter().map(read).collect(),
+            graph_size: GRAPH_SIZE + context.size_in_a_lookup(),
             group,
             context,
         }
     }
 
     fn lookups(&self, launch: &Launch, budget: &mut Budget) -> Vec<Inspected> {
-        let graph_size = GRAPH_SIZE + self.context.size_in_a_lookup();
         let mut all = Vec::new();
         for (rank, process @ Process { logs, .. }) in &launch.processes {
             if !budget.admits(self.computations.len() * COMPUTATION_SIZE, &launch.path) {
                 break;
             }
             let mut graphs = self.graphs(process);
-            graphs.retain(|_| budget.admits(graph_size, &launch.path));
+            graphs.retain(|_| budget.admits(self.graph_size, &launch.path));
             if graphs.is_empty() {
                 break;
             }

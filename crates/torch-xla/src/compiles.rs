@@ -1,5 +1,6 @@
 //! The compiles of each launch, from its graphs or else from a metrics report.
 
+use itertools::chain;
 use whymiss_model::{
     Array, Artefacts, Compile, Inspected, Leaf, Program, Run, RunKind, Signature, Value,
 };
@@ -16,10 +17,8 @@ pub fn add(artefacts: &Artefacts, runs: &mut Vec<Run>) {
         run.compiles = run.lookups.iter().zip(0..).filter_map(of_graph).collect();
     }
     for metrics in artefacts.of::<Metrics>() {
-        let of_file = runs
-            .iter()
-            .filter(|it| metrics.path.starts_with(&it.origin));
-        let graphs = Vec::from_iter(of_file.flat_map(|it| &it.compiles));
+        let is_of_file = |run: &&Run| metrics.path.starts_with(&run.origin);
+        let graphs = Vec::from_iter(runs.iter().filter(is_of_file).flat_map(|it| &it.compiles));
         let mut run = Run::new(&metrics.path, RunKind::Launch, Vec::new());
         if let Some(count @ 1..) = metrics.compiles.filter(|_| graphs.is_empty()) {
             let all = run.compiles.push_mut(Compile::of("all graphs"));
@@ -27,9 +26,8 @@ pub fn add(artefacts: &Artefacts, runs: &mut Vec<Run>) {
             all.phases.compile_seconds = metrics.compile_seconds;
         }
         let verdict = compiles_each_step::detect(&metrics);
-        run.findings
-            .extend(verdict.or_else(|| few_compiles::detect(&metrics, &graphs)));
-        run.findings.extend(cpu_fallback::detect(&metrics));
+        let verdict = verdict.or_else(|| few_compiles::detect(&metrics, &graphs));
+        run.findings = chain(verdict, cpu_fallback::detect(&metrics)).collect();
         runs.push(run);
     }
 }
@@ -68,10 +66,8 @@ fn of_graph((Inspected { lookup, detail, .. }, id): (&Inspected, u32)) -> Option
 
 /// The inputs are compared only between graphs of the same operations.
 fn leaves(ir: &Ir) -> Vec<Leaf> {
-    let mut outline = Value::plain(
-        ChangeKind::Structure,
-        words::count(ir.node_count, "operation"),
-    );
+    let size = words::count(ir.node_count, "operation");
+    let mut outline = Value::plain(ChangeKind::Structure, size);
     let mut leaves = vec![Leaf::new("the graph", outline.clone())];
     for (index, shape) in ir.inputs.iter().enumerate() {
         let input = Leaf::new(format!("input {index}"), Value::Array(Array::parse(shape)));

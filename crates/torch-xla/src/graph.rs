@@ -72,17 +72,20 @@ impl Graph {
         }
     }
 
+    pub fn computations(&self) -> impl Iterator<Item = &Computation> {
+        self.computations.iter().map(|it| &*it.computation)
+    }
+
     /// A computation that was given with no graph stands for a lookup itself.
     pub fn lone_computation(&self) -> Option<&Computation> {
         let is_lone = self.key.is_none() && self.roots.is_none();
-        is_lone.then_some(&self.computations.first()?.computation)
+        self.computations().next().filter(|_| is_lone)
     }
 
     /// The computation that an entry stands for.
     pub fn computation(&self, entry: &str) -> Option<&Computation> {
-        let mut all = self.computations.iter().map(|it| &*it.computation);
-        self.lone_computation()
-            .or_else(|| all.find(|it| it.entry_name() == entry))
+        let named = || self.computations().find(|it| it.entry_name() == entry);
+        self.lone_computation().or_else(named)
     }
 
     pub fn meaning(&self) -> Option<u128> {

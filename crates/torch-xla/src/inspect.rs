@@ -86,9 +86,8 @@ impl Detail for GraphLookup {
     fn hashed_bytes(&self, name: &str) -> Option<Rc<Vec<u8>>> {
         let is_raw = name == entry::MESH || self.context.rules().raw_variables.contains(&name);
         Some(Rc::new(match self.graph.computation(name) {
-            Some(it) => it
-                .serialized
-                .map(|_| it.module().reserialized(&it.rewrite))?,
+            Some(it) if it.serialized.is_none() => return None,
+            Some(it) => it.module().reserialized(&it.rewrite),
             None if is_raw => self.variables()?.get(name).into(),
             None => self.context.revision(name)?.into(),
         }))

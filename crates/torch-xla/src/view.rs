@@ -47,19 +47,13 @@ pub fn between(pair @ Pair([a, b]): Pair, name: &str) -> Vec<Section> {
         let changes = changes.filter(|it| it.row_count > 0);
         return changes.into_iter().chain([listing(new)]).collect();
     }
-    let rows = match name {
-        entry::ENVIRONMENT
-        | entry::VARIABLES
-        | variables::XLA_FLAGS
-        | variables::LIBTPU_INIT_ARGS => {
-            let lines = pair.both(|it| it.variables().map(hashed_lines));
-            lines.map(|[old, new]| line_diff::rows(&old, &new))
-        }
-        _ if name.starts_with("root") => {
-            let graphs = pair.both(|it| it.graph.ir.as_ref());
-            graphs.map(|[old, new]| old.changed_nodes(new))
-        }
-        _ => None,
+    let is_environment = name == entry::ENVIRONMENT || name == entry::VARIABLES;
+    let rows = if is_environment || FLAG_VARIABLES.contains(&name) {
+        let lines = pair.both(|it| it.variables().map(hashed_lines));
+        lines.map(|[old, new]| line_diff::rows(&old, &new))
+    } else {
+        let graphs = pair.both(|it| it.graph.ir.as_ref().filter(|_| name.starts_with("root")));
+        graphs.map(|[old, new]| old.changed_nodes(new))
     };
     let rows = rows.filter(|it| !it.is_empty());
     let mut sections = Vec::from_iter(rows.map(|rows| Section::listing("Changes", rows)));

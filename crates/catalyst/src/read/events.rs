@@ -135,7 +135,7 @@ impl Recording {
     }
 
     pub fn compares_passes_by_identity(&self) -> bool {
-        (self.version.as_ref()).is_some_and(releases::compares_passes_by_identity)
+        matches!(&self.version, Some(it) if releases::compares_passes_by_identity(it))
     }
 
     /// A QNode that misses is looked up again in a new, empty table, where it always misses.

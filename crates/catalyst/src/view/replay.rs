@@ -53,14 +53,13 @@ pub fn sections(lowerings: &[Rc<Lowering>]) -> Vec<Section> {
             if recording.is_inner(event) {
                 continue;
             }
-            let mut row = Row::new([event.seq.to_string()]);
-            row.cells
-                .extend(key.parts.iter().map(|it| it.summary.clone()));
-            row.cells.push(match event.result {
-                Answer::Hit => "hit".into(),
-                Answer::Miss => "miss".into(),
-                Answer::Bypass => "no lookup".into(),
-            });
+            let recorded = match event.result {
+                Answer::Hit => "hit",
+                Answer::Miss => "miss",
+                Answer::Bypass => "no lookup",
+            };
+            let [callable, grad, pipeline] = key.parts.each_ref().map(|it| it.summary.as_str());
+            let mut row = Row::new([&event.seq.to_string(), callable, grad, pipeline, recorded]);
             for (fates, [lowers, reuses, repeats, wrong]) in fates.iter().zip(&mut totals) {
                 row.cells.push(fates[place].to_string());
                 match fates[place] {
@@ -79,11 +78,10 @@ pub fn sections(lowerings: &[Rc<Lowering>]) -> Vec<Section> {
     let total = |(design, counts @ [.., wrong]): (&str, [usize; 4])| {
         let mut row = Row::new([design]);
         row.cells.extend(counts.map(|it| it.to_string()));
-        row.with_tone(if wrong > 0 {
-            Tone::Warning
-        } else {
-            Tone::Plain
-        })
+        if wrong > 0 {
+            row.tone = Tone::Warning;
+        }
+        row
     };
     let rows = DESIGNS.into_iter().zip(totals).map(total).collect();
     let columns = ["key", "lowers", "reuses", "repeats", "gets wrong"];

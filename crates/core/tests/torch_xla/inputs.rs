@@ -130,3 +130,11 @@ fn the_captures_of_one_launch_are_its_ranks() {
     let ranks: Vec<_> = report.lookups.iter().map(|it| it.rank.unwrap()).collect();
     assert_eq!((ranks, report.verdict), (vec![0, 0, 0, 1, 1, 1], None));
 }
+
+#[test]
+fn a_log_beside_a_capture_is_of_its_launch() {
+    let capture = files("captures/torch-xla-2.9.0.zip").remove(0).1;
+    let log = format!("Execution Analysis:   Graph Hash: {BASELINE_KEY}\n");
+    let report = inspect([file("run.zip", capture), file("stderr.log", log)].concat());
+    assert_eq!(report.runs.len(), 1);
+}

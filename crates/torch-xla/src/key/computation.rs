@@ -8,7 +8,7 @@ use whymiss_xla_proto::{HloModule, Rewrite};
 
 use crate::prelude::*;
 use crate::read::proto::{PROTO_ENTRY, Proto};
-use crate::read::stack::MAX_NAME_LENGTH;
+use crate::read::{config::Config, stack::MAX_NAME_LENGTH};
 
 const ENTRY: &str = "user computation";
 
@@ -34,7 +34,9 @@ pub struct Use {
 }
 
 impl Computation {
-    pub fn new(proto: &Located<Proto>, name: Option<&String>, context: &Context) -> Self {
+    pub fn new(proto: &Located<Proto>, config: &Config, context: &Context) -> Self {
+        let names = config.computations.as_ref();
+        let name = names.and_then(|it| it.get(proto.file_name()));
         let rewrite = context.rules().rewrite;
         let is_fixed = rewrite.sort_maps || !proto.0.has_unordered_map();
         let serialized = is_fixed.then(|| proto.0.reserialized(&rewrite));
@@ -74,16 +76,12 @@ impl Computation {
             Some(name) => (ENTRY, self.digest, format!("{name}: {instructions}")),
             None => (PROTO_ENTRY, module, instructions),
         };
-        let note = match (module, &self.name) {
-            (None, _) => {
-                Some("Up to 2.5, its maps are hashed in an order that varies with each load.")
-            }
-            (_, None) => Some("Its name is hashed with it; config.json gives that."),
-            _ => None,
-        };
+        let unordered = "Up to 2.5, its maps are hashed in an order that varies with each load.";
+        let unnamed = "Its name is hashed with it; config.json gives that.";
+        let note = if module.is_none() { unordered } else { unnamed };
         Entry {
             summary: Some(summary),
-            note: note.map(str::to_owned),
+            note: self.digest.is_none().then(|| note.into()),
             hashed_size: size.map(|it| it as u64),
             ..entry::node(name, digest.map(|it| (it, self.source)), None)
         }
@@ -108,23 +106,14 @@ pub fn counterparts(pair: Pair<'_>) -> Option<[&Computation; 2]> {
     fn content(computation: &Computation) -> (&Option<String>, &[u8]) {
         (&computation.name, computation.module().bytes())
     }
-    let side = |at: usize| {
-        pair.0[at]
-            .graph
-            .computations
-            .iter()
-            .map(|it| &*it.computation)
-    };
-    let only_in = |own, other| {
-        let known: HashSet<_> = side(other).map(content).collect();
-        side(own).filter(move |it| !known.contains(&content(it)))
-    };
-    let old = only_in(0, 1).next()?;
-    let distance = |it: &&Computation| {
-        (
-            it.file != old.file,
-            it.file != old.file && it.name != old.name,
-        )
-    };
-    Some([old, only_in(1, 0).min_by_key(distance)?])
+    let [a, b] = pair.0.map(|it| &it.graph);
+    let [old, new] = [(a, b), (b, a)].map(|(own, other)| {
+        let known: HashSet<_> = other.computations().map(content).collect();
+        let is_own = |it: &&Computation| !known.contains(&content(it));
+        own.computations().filter(is_own).collect_vec()
+    });
+    let old = *old.first()?;
+    let namesake = new.iter().find(|it| it.file == old.file);
+    let namesake = namesake.or_else(|| new.iter().find(|it| it.name == old.name));
+    Some([old, namesake.or(new.first())?])
 }

@@ -43,13 +43,21 @@ impl Context {
             revisions,
             ..Self::default()
         };
-        let stated = |values| Variables {
-            values,
+        let settings = pasted.iter().flat_map(|it| it.variables.iter());
+        let settings = settings.map(|(name, it)| (name.to_owned(), it.value.text.clone()));
+        let stated = config.env.clone();
+        let mut variables = Variables {
+            values: stated.unwrap_or_else(|| Rc::new(settings.collect())),
             rules,
             source: context.source(),
         };
-        let stated = config.env.clone().map(stated);
-        context.variables = stated.or_else(|| pasted_variables(pasted, rules));
+        let is_known = config.env.is_some() || !variables.values.is_empty();
+        if config.env.is_none() {
+            // A paste may be partial, and is most often from before the import.
+            variables.source = Source::Assumed;
+            variables.import(&variables.clone());
+        }
+        context.variables = is_known.then_some(variables);
         context.is_spmd = context.is_on(variables::USE_SPMD);
         context
     }
@@ -107,26 +115,8 @@ impl Context {
         let names = self.variables.iter().flat_map(Variables::hashed_names);
         let values = names.chain([entry::MESH]).map(|it| self.variable(it));
         let revisions = self.revisions.iter().filter_map(|it| it.1.as_deref());
-        let flags = self
-            .variables
-            .iter()
-            .flat_map(|it| FLAG_VARIABLES.map(|name| it.tokens(name)));
-        values.chain(revisions).map(str::len).sum::<usize>()
-            + flags.flatten().count() * COST_OF_A_FLAG
+        let texts: usize = values.chain(revisions).map(str::len).sum();
+        let each = self.variables.iter().cartesian_product(FLAG_VARIABLES);
+        texts + each.flat_map(|(it, name)| it.tokens(name)).count() * COST_OF_A_FLAG
     }
-}
-
-/// A paste may be partial, and is most often from before the import.
-fn pasted_variables(pasted: &[Rc<Environment>], rules: &'static Rules) -> Option<Variables> {
-    let settings = pasted.iter().flat_map(|it| it.variables.iter());
-    let values = settings.map(|(name, it)| (name.to_owned(), it.value.text.clone()));
-    let (values, source) = (Rc::new(values.collect()), Source::Assumed);
-    let mut variables = Variables {
-        values,
-        rules,
-        source,
-    };
-    variables.values.first_key_value()?;
-    variables.import(&variables.clone());
-    Some(variables)
 }

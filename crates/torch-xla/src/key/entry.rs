@@ -30,6 +30,13 @@ pub fn node(name: &str, own: Known, cumulative: Known) -> Entry {
     }
 }
 
+pub fn described(name: &str, own: Known, cumulative: Known, summary: &str) -> Entry {
+    Entry {
+        summary: Some(summary.into()),
+        ..node(name, own, cumulative)
+    }
+}
+
 pub fn unknown(name: &str, cumulative: Known, why: &str) -> Entry {
     Entry {
         note: Some(why.into()),

@@ -15,15 +15,15 @@ pub struct GraphLookup {
 }
 
 impl GraphLookup {
-    /// With only what was printed.
+    /// With nothing solved for.
     pub fn new(context: &Rc<Context>, graph: Graph) -> Self {
         Self {
             context: context.clone(),
             key_source: graph.key.map_or(Source::Unknown, |_| Source::Logged),
-            prefix: None,
-            tensors: graph.tensors.map(|it| (it, Source::Logged)),
-            tail: None,
             graph,
+            prefix: None,
+            tensors: None,
+            tail: None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::computation::{Computation, Use};
+use super::computation::Computation;
 use crate::prelude::*;
 use crate::read::ir::{INPUT, Node};
 
@@ -30,17 +30,15 @@ pub fn place(computations: &[Rc<Computation>], graphs: &mut [Graph]) {
             graph.computations.extend(alike.map(|it| it.used(true)));
         }
     }
-    let unplaced = computations
-        .iter()
-        .filter(|it| !placed.contains(&it.digest));
-    let unplaced: Vec<Use> = unplaced.map(|it| it.used(false)).collect();
+    let mut unplaced = computations.iter().map(|it| it.used(false)).collect_vec();
+    unplaced.retain(|it| !placed.contains(&it.computation.digest));
     let names: HashSet<_> = computations.iter().map(|it| it.name.as_deref()).collect();
     let may_be_one = |Node { op, .. }: Node| {
         op.starts_with(REGISTERED_OP) || names.contains(&op.rsplit("::").next())
     };
     let may_use = |it: &Graph| it.ir.as_ref().is_some_and(|ir| ir.nodes().any(may_be_one));
-    let users = (graphs.iter()).positions(|it| it.computations.is_empty() && may_use(it));
-    let users = users.collect_vec();
+    let is_user = |it: &Graph| it.computations.is_empty() && may_use(it);
+    let users = graphs.iter().positions(is_user).collect_vec();
     for &later in users.iter().skip(1) {
         graphs[later].computations = unplaced.iter().take(MAX_UNPLACED).cloned().collect();
     }

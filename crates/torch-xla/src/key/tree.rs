@@ -4,7 +4,7 @@ use whymiss_model::agreed;
 use whymiss_report::Entry;
 
 use super::computation::Use;
-use super::entry::{Known, node, text_node, unknown};
+use super::entry::{Known, described, node, text_node, unknown};
 use super::solve::{Origin, Tail};
 use crate::prelude::*;
 
@@ -34,19 +34,16 @@ fn solved(lookup: &GraphLookup, value: impl Fn(Origin) -> u128) -> Known {
 }
 
 fn force(lookup: &GraphLookup) -> Entry {
-    let (force, summary) = match lookup.force() {
-        Some(true) => (true, "true: a step, or .cpu()"),
-        Some(false) => (false, "false: torch.compile, a warm-up or .item()"),
-        None => {
-            let note = "It is never printed, and nothing here settles it.";
-            return unknown(entry::FORCE, None, note);
-        }
+    let Some(force) = lookup.force() else {
+        let note = "It is never printed, and nothing here settles it.";
+        return unknown(entry::FORCE, None, note);
     };
     let digest = Some((mixer::switch(force), Source::Inferred));
-    Entry {
-        summary: Some(summary.into()),
-        ..node(entry::FORCE, digest, digest)
-    }
+    let summary = match force {
+        true => "true: a step, or .cpu()",
+        false => "false: torch.compile, a warm-up or .item()",
+    };
+    described(entry::FORCE, digest, digest, summary)
 }
 
 fn environment(lookup: &GraphLookup) -> Entry {
@@ -86,16 +83,15 @@ pub fn variables(variables: Option<&Variables>) -> Entry {
     let child = |name| {
         let digest = variables.digest_of(name);
         state = mixer::combine(state, digest);
+        let so_far = Some((state, source));
         if !FLAG_VARIABLES.contains(&name) {
-            return text_node(name, variables.get(name), source, Some((state, source)));
+            return text_node(name, variables.get(name), source, so_far);
         }
         let hashed = variables.hashed_tokens(name).len();
         let left_out = variables.tokens(name).count() - hashed;
         flag_count += hashed;
-        Entry {
-            summary: Some(format!("{hashed} in, {left_out} out")),
-            ..node(name, Some((digest, source)), Some((state, source)))
-        }
+        let summary = format!("{hashed} in, {left_out} out");
+        described(name, Some((digest, source)), so_far, &summary)
     };
     let doubt = "Without a whole config.json, variables that are not shown are taken to be unset.";
     let children = Rc::new(variables.hashed_names().map(child).collect());
@@ -144,20 +140,17 @@ fn roots(lookup: &GraphLookup) -> Entry {
         return unknown(entry::ROOTS, lookup.tensors, note);
     };
     let logged = |digest| Some((digest, Source::Logged));
-    let mut entry = match **roots {
-        [only] => node(entry::ROOTS, logged(only), lookup.tensors),
-        _ => {
-            let digest = mixer::fold(0, roots.iter().copied());
-            let note = "The library folds in each root alone; this digest is their fold from 0.";
-            let drawn = after_each_root(lookup).take(MAX_ROOTS_DRAWN);
-            let child = |(index, root, after)| node(&format!("root {index}"), logged(root), after);
-            Entry {
-                note: Some(note.into()),
-                children: Rc::new(drawn.map(child).collect()),
-                ..node(entry::ROOTS, logged(digest), lookup.tensors)
-            }
-        }
+    let digest = match **roots {
+        [only] => only,
+        _ => mixer::fold(0, roots.iter().copied()),
     };
+    let mut entry = node(entry::ROOTS, logged(digest), lookup.tensors);
+    if roots.len() != 1 {
+        let note = "The library folds in each root alone; this digest is their fold from 0.";
+        let drawn = after_each_root(lookup).take(MAX_ROOTS_DRAWN);
+        let child = |(index, root, after)| node(&format!("root {index}"), logged(root), after);
+        (entry.note, entry.children) = (Some(note.into()), Rc::new(drawn.map(child).collect()));
+    }
     let summary = entry.summary.insert(words::count(roots.len(), "root"));
     if let Some(ir) = &lookup.graph.ir {
         summary.extend([", ", &words::count(ir.node_count, "node")]);
@@ -170,13 +163,8 @@ fn roots(lookup: &GraphLookup) -> Entry {
 
 fn tail(lookup: &GraphLookup) -> Vec<Entry> {
     let context = &lookup.context;
-    let unsolved = |name| {
-        unknown(
-            name,
-            None,
-            "It is never printed, and no guess was confirmed.",
-        )
-    };
+    let note = "It is never printed, and no guess was confirmed.";
+    let unsolved = |name| unknown(name, None, note);
     let [mut sequence, donors, auto_sharding] = match &lookup.tail {
         Some((tail, source)) => solved_tail(tail, *source, lookup.tensors),
         None => [entry::SEQUENCE, entry::DONORS, entry::AUTO_SHARDING].map(unsolved),
@@ -200,10 +188,7 @@ fn solved_tail(tail: &Tail, source: Source, mut state: Known) -> [Entry; 3] {
     let mut next = |name, digest, is_folded: bool, summary: &str| {
         let folded = is_folded.then_some(digest);
         state = state.map(|(it, certainty)| (mixer::fold(it, folded), certainty.max(source)));
-        Entry {
-            summary: Some(summary.into()),
-            ..node(name, Some((digest, source)), state)
-        }
+        described(name, Some((digest, source)), state, summary)
     };
     let mut list = |name, values: &[usize], is_folded| match is_folded {
         true => next(name, mixer::list(values), true, &numbers(values)),

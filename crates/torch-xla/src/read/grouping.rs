@@ -37,6 +37,7 @@ pub struct Launch {
     /// The first of its files.
     pub path: Rc<str>,
     pub processes: BTreeMap<Option<u32>, Process>,
+    kinds: HashSet<(Kind, Option<u32>)>,
     pub keys: HashSet<u128>,
 }
 
@@ -44,6 +45,14 @@ pub struct Launch {
 pub struct Process {
     pub dumps: Vec<Rc<Dump>>,
     pub logs: Vec<Rc<Log>>,
+}
+
+/// A process writes one file of each kind, so a second one begins another launch.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    Dump,
+    ExecutorLog,
+    OtherLog,
 }
 
 struct Grouper {
@@ -63,14 +72,17 @@ pub fn groups(artefacts: &Artefacts) -> BTreeMap<String, Group> {
         let ordinal = name.rsplit_once('.').and_then(|(_, it)| it.parse().ok());
         let rank = ordinal.or_else(|| rank_within(name));
         let keys = dump.0.keys().map(|(key, _)| *key).collect();
-        let process = grouper.process_of(&dump, rank, keys, |it| !it.dumps.is_empty());
+        let process = grouper.process_of(&dump, Kind::Dump, rank, keys);
         process.dumps.push(dump.artefact);
     }
     for log in artefacts.of::<Log>() {
         let rank = log.rank.or_else(|| rank_within(log.file_name()));
         let keys = log.records.keys().copied().collect();
-        let is_alike = |it: &Rc<Log>| it.has_executor_lines == log.has_executor_lines;
-        let process = grouper.process_of(&log, rank, keys, |it| it.logs.iter().any(is_alike));
+        let kind = match log.has_executor_lines {
+            true => Kind::ExecutorLog,
+            false => Kind::OtherLog,
+        };
+        let process = grouper.process_of(&log, kind, rank, keys);
         process.logs.push(log.artefact);
     }
     for proto in artefacts.of::<Proto>() {
@@ -150,26 +162,24 @@ impl Grouper {
         self.groups.entry(folder).or_default()
     }
 
-    /// A process writes one file of each kind, so a second one begins another launch.
     fn process_of<T>(
         &mut self,
         file: &Located<T>,
+        kind: Kind,
         rank: Option<u32>,
         keys: HashSet<u128>,
-        has_its_kind: impl Fn(&Process) -> bool,
     ) -> &mut Process {
         // A capture stores its dump and its log in as many pieces as it likes.
         let is_piece = self.captures.around(file.folder()).is_some();
-        let has_room =
-            |it: &Launch| is_piece || !it.processes.get(&rank).is_some_and(&has_its_kind);
         let launches = &mut self.group_of(file).launches;
         let recent = (0..launches.len()).rev().take(MAX_LAUNCHES_TRIED);
-        let open = recent.filter(|&it| has_room(&launches[it]));
+        let open = recent.filter(|&it| is_piece || !launches[it].kinds.contains(&(kind, rank)));
         let best = open.max_by_key(|&it| launches[it].keys.intersection(&keys).count());
         let launch = match best {
             Some(place) => &mut launches[place],
             None => launches.push_mut(Launch::new(&file.path)),
         };
+        launch.kinds.extend((!is_piece).then_some((kind, rank)));
         launch.keys.extend(keys);
         launch.processes.entry(rank).or_default()
     }

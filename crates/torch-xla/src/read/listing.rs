@@ -51,17 +51,19 @@ impl LineReader for Listing {
         };
         let is_prose = |word: &&str| word.starts_with(|c: char| c.is_ascii_alphabetic());
         let key_of = |path: &&str| key_in_name(path.rsplit(['/', '\\']).next()?);
-        let (paths, size) = match &words[..] {
-            [mode, _, _, _, size, .., _] if mode.starts_with("-r") => {
-                (&words[words.len() - 1..], size.parse().ok())
+        let before = self.0.len();
+        match &words[..] {
+            [mode, _, _, _, size, .., path] if mode.starts_with("-r") => {
+                let entry = key_of(path).map(|key| (key, size.parse().ok()));
+                self.0.extend(entry);
             }
             // Prose that ends in a long number is not a listing.
-            [.., last] if last.contains('/') || !words.iter().any(is_prose) => (&words[..], None),
-            _ => return Next::Trigger,
-        };
-        let before = self.0.len();
-        let keys = paths.iter().filter_map(key_of);
-        self.0.extend(keys.map(|key| (key, size)));
+            [.., last] if last.contains('/') || !words.iter().any(is_prose) => {
+                let keys = words.iter().filter_map(key_of);
+                self.0.extend(keys.map(|key| (key, None)));
+            }
+            _ => {}
+        }
         match self.0.len() > before {
             true => Next::Line,
             false => Next::Trigger,

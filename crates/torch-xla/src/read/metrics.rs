@@ -69,13 +69,18 @@ impl LineReader for MetricsReader {
         let Some((kind, [first, count, steps])) = GRAMMAR.read(line.text) else {
             return Next::Trigger;
         };
-        let next = match kind {
-            Kind::Name => Some(words::shorten(first.trim(), 100)),
-            Kind::Samples => Some(open.clone()),
-            _ => None,
-        };
         match kind {
-            Kind::Samples | Kind::Value => metrics.raise(&open, &first),
+            Kind::Name => {
+                let name = words::shorten(first.trim(), 100);
+                self.open.insert(line.rank, name);
+                return Next::Line;
+            }
+            Kind::Samples => {
+                metrics.raise(&open, &first);
+                self.open.insert(line.rank, open);
+                return Next::Line;
+            }
+            Kind::Value => metrics.raise(&open, &first),
             Kind::Total if open == "CompileTime" => {
                 let both = [metrics.compile_seconds, seconds(first.trim())];
                 metrics.compile_seconds = both.into_iter().flatten().reduce(f64::max);
@@ -89,12 +94,9 @@ impl LineReader for MetricsReader {
                 let names = first.split([',', ' ']);
                 names.for_each(|it| metrics.raise(&words::shorten(it, 100), ""));
             }
-            Kind::Name | Kind::Total => {}
+            Kind::Total => {}
         }
-        next.map_or(Next::Trigger, |name| {
-            self.open.insert(line.rank, name);
-            Next::Line
-        })
+        Next::Trigger
     }
 
     fn kept(&self) -> usize {

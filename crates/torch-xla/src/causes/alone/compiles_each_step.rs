@@ -17,21 +17,19 @@ const MIN_COMPILES: u64 = 8;
 
 pub fn detect(metrics: &Metrics) -> Option<Finding> {
     let compiles = metrics.compiles.filter(|&it| it >= MIN_COMPILES)?;
-    let compiled = format!("PyTorch/XLA compiled {compiles} times");
-    let mut finding = match metrics.steps() {
+    let steps = metrics.steps();
+    let rest = match steps {
         Some(steps) if compiles < steps / 4 => return None,
-        Some(steps) => {
-            let needless = |all| all * (compiles - USUAL_COMPILES) as f64 / compiles as f64;
-            let summary = format!("{compiled} in {steps} steps: the graph keeps changing.");
-            CAUSE
-                .finding(summary)
-                .seconds(metrics.compile_seconds.map(needless))
-        }
-        // Without the steps, these may all be compiles that a long run needs.
-        None => CAUSE
-            .finding(compiled + ". The report does not say in how many steps.")
-            .severity(Severity::Warning),
+        Some(steps) => format!(" in {steps} steps: the graph keeps changing."),
+        None => ". The report does not say in how many steps.".into(),
     };
+    let mut finding = CAUSE.finding(format!("PyTorch/XLA compiled {compiles} times{rest}"));
+    let needless = |all| all * (compiles - USUAL_COMPILES) as f64 / compiles as f64;
+    match steps {
+        Some(_) => finding.seconds = metrics.compile_seconds.map(needless),
+        // Without the steps, these may all be compiles that a long run needs.
+        None => finding.severity = Severity::Warning,
+    }
     if let Some(reads) = metrics.reads_from_device.filter(|&it| it >= compiles / 2) {
         finding = finding.fact("values read from the device", reads.to_string());
     }

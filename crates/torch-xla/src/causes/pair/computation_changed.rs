@@ -21,11 +21,9 @@ const MAX_CHANGES_NAMED: usize = 4;
 /// Of two graphs whose roots differ, or two computations that were given alone.
 pub fn detect(pair: Pair) -> Option<Finding> {
     let Some([old, new]) = counterparts(pair) else {
-        let [a, b] = pair.0.map(|it| &it.graph.computations);
-        let unordered = a
-            .first()
-            .and(b.iter().find(|it| it.computation.serialized.is_none()))?;
-        return Some(map_order::at_random(&unordered.computation).severity(Severity::Cause));
+        let [mut a, mut b] = pair.0.map(|it| it.graph.computations());
+        let unordered = a.next().and(b.find(|it| it.serialized.is_none()))?;
+        return Some(map_order::at_random(unordered).severity(Severity::Cause));
     };
     let mut changes = old.module().diff(new.module()).changes;
     let is_only_order = !changes.is_empty() && changes.iter().all(|it| it.kind >= MapOrder);

@@ -15,11 +15,10 @@ cause! {
 
 /// The inputs of a changed graph differ as a matter of course, so they are not reported with it.
 pub fn detect(pair: Pair) -> Option<Finding> {
-    let is_same_graph =
-        pair.has_same(|it| it.graph.roots.as_ref()) || pair.has_same(|it| it.graph.tensors);
-    let tails = pair
-        .both(GraphLookup::firm_tail)
-        .filter(|_| is_same_graph)?;
+    let tails = pair.both(GraphLookup::firm_tail)?;
+    if !pair.has_same(|it| it.graph.roots.as_ref()) && !pair.has_same(|it| it.graph.tensors) {
+        return None;
+    }
     let finding = |name, summary, [old, new]: [&Vec<usize>; 2]| {
         let finding = CAUSE.finding(summary).entry(name);
         (old != new).then(|| finding.program(name, [tree::numbers(old), tree::numbers(new)]))

@@ -76,13 +76,10 @@ fn before_roots(pair: Pair) -> Vec<Finding> {
 /// A changed computation replaces the finding about the roots, unless the dumps differ too.
 fn roots(pair @ Pair([_, later]): Pair) -> impl Iterator<Item = Finding> {
     let may_differ = !pair.has_same(|it| it.graph.roots.as_ref());
-    let changed = may_differ
-        .then_some(pair)
-        .and_then(computation_changed::detect);
-    let changed = changed.map(|finding| match later.graph.lone_computation() {
-        Some(lone) => finding.entry(&lone.entry().name),
-        None => finding.entry(entry::ROOTS),
-    });
+    let changed = may_differ.then(|| computation_changed::detect(pair));
+    let lone = later.graph.lone_computation().map(|it| it.entry().name);
+    let entry = lone.as_deref().unwrap_or(entry::ROOTS);
+    let changed = changed.flatten().map(|it| it.entry(entry));
     let roots = graph_changed::detect(pair);
     let roots = roots.filter(|it| changed.is_none() || !it.evidence.is_empty());
     changed.into_iter().chain(roots)

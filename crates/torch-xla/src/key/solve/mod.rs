@@ -23,27 +23,26 @@ pub fn solve(context: &Rc<Context>, graphs: Vec<Graph>, lone: &[LoneHash]) -> Ve
             Some(proved) if proved.source.is_firm() => None,
             _ => likely_prefix(&prefixes, &graph),
         };
-        let mut lookup = GraphLookup::new(context, graph);
-        lookup.prefix = borrowed.or(own).cloned();
-        let (graph, prefix) = (&lookup.graph, borrowed.or(own));
-        let candidates = || prefix.iter().flat_map(|it| it.after_roots(graph));
+        let (prefix, logged) = (
+            borrowed.or(own),
+            graph.tensors.map(|it| (it, Source::Logged)),
+        );
+        let candidates = || prefix.iter().flat_map(|it| it.after_roots(&graph));
         let certainty = prefix.map(|it| it.certainty());
-        let one = lookup
-            .tensors
-            .or_else(|| candidates().next().zip(certainty));
-        if let Some((tensors, source)) = one {
-            let source = source.max(Source::Inferred);
-            lookup.tail = search.find(graph, tensors).map(|it| (it, source));
-        }
-        lookup.tensors = lookup
-            .tensors
-            .or_else(|| agreed(candidates()).zip(certainty));
+        let one = logged.or_else(|| candidates().next().zip(certainty));
+        let tail = one.and_then(|(tensors, source)| {
+            Some((search.find(&graph, tensors)?, source.max(Source::Inferred)))
+        });
+        let mut tensors = logged.or_else(|| agreed(candidates()).zip(certainty));
+        let mut prefix = prefix.cloned();
         // A borrowed prefix is proved only if the fold reaches the key from it.
-        let is_in_doubt = borrowed.is_some() && graph.roots.is_some() && lookup.tail.is_none();
-        if is_in_doubt && let Some(prefix) = &mut lookup.prefix {
+        let is_in_doubt = borrowed.is_some() && graph.roots.is_some() && tail.is_none();
+        if is_in_doubt && let Some(prefix) = &mut prefix {
             Rc::make_mut(prefix).source = Source::Assumed;
-            lookup.tensors = lookup.tensors.map(|(it, _)| (it, Source::Assumed));
+            tensors = tensors.map(|(it, _)| (it, Source::Assumed));
         }
+        let mut lookup = GraphLookup::new(context, graph);
+        (lookup.prefix, lookup.tensors, lookup.tail) = (prefix, tensors, tail);
         lookup
     };
     graphs.into_iter().zip(places).map(solve_one).collect()

@@ -48,21 +48,22 @@ pub fn find(
     graphs: &[Graph],
     lone: &[LoneHash],
 ) -> (Vec<Rc<Prefix>>, Vec<Option<usize>>) {
-    let printed =
-        |it: &LoneHash| Prefix::new(&[it.value], Source::Logged, it.is_step.then_some(true));
-    let mut prefixes = lone.iter().map(printed).collect_vec();
+    let forces = lone.iter().map(|it| (it.value, it.is_step.then_some(true)));
+    let printed = forces.map(|(value, force)| Prefix::new(&[value], Source::Logged, force));
+    let mut prefixes = printed.collect_vec();
     let mut places = vec![None; graphs.len()];
     let mut budget = MAX_PEELS;
     let smallest = smallest(graphs);
     for &(index, graph) in &smallest {
-        places[index] = narrow(&mut prefixes, context, graph, usize::MAX).or_else(|| {
-            let Equation { digests, printed } = Equation::of(context, graph)?;
-            let values = mixer::peel(vec![printed], &digests, &mut budget);
-            values.first()?;
+        places[index] = narrow(&mut prefixes, context, graph, usize::MAX);
+        if places[index].is_none()
+            && let Some(Equation { digests, printed }) = Equation::of(context, graph)
+            && let values @ [_, ..] = &mixer::peel(vec![printed], &digests, &mut budget)[..]
+        {
             let source = graph.tensors.map_or(Source::Assumed, |_| Source::Inferred);
-            prefixes.push(Prefix::new(&values, source, graph.force));
-            Some(prefixes.len() - 1)
-        });
+            places[index] = Some(prefixes.len());
+            prefixes.push(Prefix::new(values, source, graph.force));
+        }
     }
     // What is left of the lone hashes came from `_get_graph_hash`, and is no prefix.
     for (place, lone) in lone.iter().enumerate() {
@@ -71,16 +72,14 @@ pub fn find(
         }
     }
     if let Some(revisions) = context.revision_digests() {
-        let witnesses = smallest.iter().map(|(_, graph)| *graph);
-        let equations = witnesses.clone().filter_map(|it| Equation::of(context, it));
-        let equations = equations.collect_vec();
+        let equation = |(_, graph): &(_, &Graph)| Equation::of(context, graph);
+        let equations = smallest.iter().filter_map(equation).collect_vec();
+        let was_printed = |hash| lone.iter().any(|it| it.value == hash);
         let is_witnessed = |prefix| {
-            let after_roots = witnesses
-                .clone()
-                .take(4)
-                .flat_map(|it| it.after_roots(prefix));
-            let mut hashes = after_roots.chain([prefix]);
-            hashes.any(|hash| lone.iter().any(|it| it.value == hash))
+            let graphs = smallest.iter().take(4);
+            let mut after_roots = graphs.filter_map(|(_, it)| it.after_roots(prefix));
+            was_printed(prefix)
+                || after_roots.any(was_printed)
                 || equations.iter().any(|it| it.holds_for(prefix))
         };
         let trace = |prefix: &mut Prefix| prefix.trace_origins(&revisions, is_witnessed);
@@ -134,12 +133,9 @@ impl Equation {
 
 impl Prefix {
     fn new(values: &[u128], source: Source, force: Option<bool>) -> Self {
-        let origin = None;
+        let start = |prefix, origin| Start { prefix, origin };
         Self {
-            candidates: values
-                .iter()
-                .map(|&prefix| Start { prefix, origin })
-                .collect(),
+            candidates: values.iter().map(|&it| start(it, None)).collect(),
             source,
             force,
         }
@@ -151,12 +147,9 @@ impl Prefix {
         revisions: &[u128],
         is_witnessed: impl Fn(u128) -> bool,
     ) -> Option<Self> {
-        let twin = |it: &Origin| {
-            Origin {
-                force: !it.force,
-                ..*it
-            }
-            .start(revisions)
+        let twin = |&Origin { force, environment }: &Origin| {
+            let force = !force;
+            Origin { force, environment }.start(revisions)
         };
         let mut origins = Vec::new();
         for start in &self.candidates {
@@ -174,7 +167,9 @@ impl Prefix {
         } else {
             origins.retain(|it| self.force != Some(!it.force));
         }
-        origins.first()?;
+        if origins.is_empty() {
+            return None;
+        }
         self.candidates = origins.iter().map(|it| it.start(revisions)).collect();
         Some(Self {
             candidates: origins.iter().map(twin).collect(),

@@ -71,7 +71,8 @@ struct Guess<'a> {
     sequence: Vec<usize>,
     /// The shape of each buffer so far.
     buffers: Vec<&'a str>,
-    steps_left: usize,
+    /// How many were tried before it.
+    steps: usize,
 }
 
 impl<'a> Search<'a> {
@@ -103,23 +104,18 @@ impl<'a> Search<'a> {
             tensors,
             targets: targets.collect(),
         };
-        let counts = plain.map_or(0..=MAX_DONORS, |it| it.sequence.len()..=it.sequence.len());
-        counts
-            .filter(|&it| it <= MAX_INPUTS_SEARCHED)
-            .find_map(|count| {
-                goal.inputs = (0..count)
-                    .map(|at| ir.map_or("", |ir| &ir.inputs[at]))
-                    .collect();
-                self.learn_donor_lists(goal.buffer_count.unwrap_or(count));
-                let steps_left = self.steps_left.min(MAX_STEPS_FOR_ONE_GRAPH);
-                let mut guess = Guess {
-                    steps_left,
-                    ..Guess::default()
-                };
-                let found = self.extend(&goal, &mut guess, mixer::EMPTY_LIST);
-                self.steps_left -= steps_left - guess.steps_left;
-                found
-            })
+        let known = plain.map(|it| it.sequence.len());
+        let counts = known.map_or(0..=MAX_DONORS, |count| count..=count);
+        let mut counts = counts.filter(|&count| count <= MAX_INPUTS_SEARCHED);
+        counts.find_map(|count| {
+            let shape = |input: usize| ir.map_or("", |ir| &ir.inputs[input]);
+            goal.inputs = (0..count).map(shape).collect();
+            self.learn_donor_lists(goal.buffer_count.unwrap_or(count));
+            let mut guess = Guess::default();
+            let found = self.extend(&goal, &mut guess, mixer::EMPTY_LIST);
+            self.steps_left -= guess.steps;
+            found
+        })
     }
 
     fn learn_donor_lists(&mut self, parameters: usize) {
@@ -137,7 +133,8 @@ impl<'a> Search<'a> {
 
     /// Tries every way to go on from a guess, whose digest is given.
     fn extend<'b>(&self, goal: &Goal<'b>, guess: &mut Guess<'b>, digest: u128) -> Option<Tail> {
-        guess.steps_left = guess.steps_left.checked_sub(1)?;
+        let allowed = self.steps_left.min(MAX_STEPS_FOR_ONE_GRAPH);
+        guess.steps = Some(guess.steps + 1).filter(|&it| it <= allowed)?;
         let (done, known) = (guess.sequence.len(), guess.buffers.len());
         let reachable = known..=known + goal.inputs.len() - done;
         if goal.buffer_count.is_some_and(|it| !reachable.contains(&it)) {
