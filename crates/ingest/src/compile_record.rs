@@ -75,30 +75,26 @@ struct StoredLeaf {
 
 /// Those of one framework, in the order of their files. Each is located at its start, and one with no end is unfinished.
 pub fn compiles(artefacts: &Artefacts, framework: &str) -> Vec<(Rc<str>, Compile)> {
-    let ends: HashMap<String, Located<Ended>> = artefacts
-        .of::<Ended>()
-        .map(|it| (it.path.replace(".end.json", ".json"), it))
-        .collect();
+    let start_of = |end: Located<Ended>| (end.path.replace(".end.json", ".json"), end);
+    let ends: HashMap<_, _> = artefacts.of().map(start_of).collect();
     let (mut leaves, mut functions) = (HashSet::new(), HashSet::new());
+    let mut shared = |leaf: &StoredLeaf| interned(&mut leaves, Rc::new(leaf.to_leaf()));
     let compile = |it: Located<Started>| {
-        let owner = if it.is_operation {
-            Owner::Framework
-        } else {
-            it.library.clone().map_or(Owner::User, Owner::Library)
-        };
         let function = Function {
             name: it.function.clone(),
             defined_at: it.defined_at.clone(),
             form: it.form.clone(),
-            owner,
+            owner: match it.is_operation {
+                true => Owner::Framework,
+                false => it.library.clone().map_or(Owner::User, Owner::Library),
+            },
             part: None,
         };
-        let mut shared = |all: &Vec<StoredLeaf>| {
-            all.iter()
-                .map(|it| interned(&mut leaves, Rc::new(it.to_leaf())))
-                .collect()
-        };
-        let end = ends.get(&*it.path);
+        let signature = it.leaves.as_ref().map(|all| Signature {
+            leaves: all.iter().map(&mut shared).collect(),
+            ..Signature::default()
+        });
+        let (end, through) = (ends.get(&*it.path), it.through.clone());
         let compile = Compile {
             function: interned(&mut functions, Rc::new(function)),
             rank: it.rank,
@@ -106,31 +102,19 @@ pub fn compiles(artefacts: &Artefacts, framework: &str) -> Vec<(Rc<str>, Compile
             era: it.era,
             is_remembered: it.is_remembered,
             called_at: it.called_at.clone(),
-            through: it
-                .through
-                .clone()
-                .map(|[package, call]| Rc::new(LibraryCall { package, call })),
+            through: through.map(|[package, call]| Rc::new(LibraryCall { package, call })),
             start: Some(it.compile_started),
             phases: [it.phases].into_iter().chain(end.map(|it| it.phases)).sum(),
             result: end.map_or(CompileResult::Unfinished, |it| it.compile_ended),
             manner: it.manner,
-            signature: it.leaves.as_ref().map(|all| {
-                Rc::new(Signature {
-                    leaves: shared(all),
-                    is_partial: false,
-                    is_open: false,
-                })
-            }),
+            signature: signature.map(Rc::new),
             is_made_again: it.is_made_again,
             ..Compile::default()
         };
         (it.path, compile)
     };
-    artefacts
-        .of::<Started>()
-        .filter(|it| it.framework == framework)
-        .map(compile)
-        .collect()
+    let is_wanted = |it: &Located<Started>| it.framework == framework;
+    artefacts.of().filter(is_wanted).map(compile).collect()
 }
 
 impl StoredLeaf {
@@ -149,11 +133,9 @@ impl StoredLeaf {
             }),
         };
         Leaf {
-            path: self.path.clone(),
             depth: self.depth,
             tier: self.tier,
-            value,
-            dynamic: 0,
+            ..Leaf::new(self.path.clone(), value)
         }
     }
 }

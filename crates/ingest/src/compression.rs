@@ -5,6 +5,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 
+use crate::input::read_with;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
     Gzip,
@@ -30,39 +32,23 @@ impl Compression {
         }
     }
 
-    /// The caller must cap how much it reads.
+    /// The caller must cap how much it reads. Errors say which stream failed, and where.
     pub fn decoder<'a>(self, reader: impl Read + 'a) -> impl Read + 'a {
-        let stream: Box<dyn Read> = match self {
+        let mut stream: Box<dyn Read> = match self {
             Self::Gzip => Box::new(MultiGzDecoder::new(reader)),
             Self::Zlib => Box::new(ZlibDecoder::new(reader)),
             Self::Zstd => Box::new(Frames::Between(BufReader::new(reader))),
         };
-        Decoder {
-            stream,
-            compression: self,
-            unpacked: 0,
-        }
-    }
-}
-
-/// Says in its errors which stream failed, and where.
-struct Decoder<'a> {
-    stream: Box<dyn Read + 'a>,
-    compression: Compression,
-    unpacked: u64,
-}
-
-impl Read for Decoder<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.stream.read(buffer).map_err(|error| {
-            io::Error::other(format!(
-                "the {} stream is cut short or damaged after {} unpacked bytes: {error}",
-                self.compression.name(),
-                self.unpacked
-            ))
-        })?;
-        self.unpacked += length as u64;
-        Ok(length)
+        let (name, mut unpacked) = (self.name(), 0);
+        read_with(move |buffer| match stream.read(buffer) {
+            Ok(length) => {
+                unpacked += length as u64;
+                Ok(length)
+            }
+            Err(error) => Err(io::Error::other(format!(
+                "the {name} stream is cut short or damaged after {unpacked} unpacked bytes: {error}"
+            ))),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! What one file turned out to hold.
 
+use itertools::Itertools;
 use whymiss_model::{Artefacts, Found, words};
 use whymiss_report::Problem;
 
@@ -36,14 +37,8 @@ impl Contents {
         if artefacts.of::<Manifest>().next().is_some() {
             return Some("capture".into());
         }
-        let mut kinds = Vec::new();
-        for found in &self.found {
-            let kind = found.artefact.description();
-            if kinds.len() < 8 && !kinds.contains(&kind) {
-                kinds.push(kind);
-            }
-        }
-        let kinds = words::list(kinds, 4);
+        let kinds = self.found.iter().map(|it| it.artefact.description());
+        let kinds = words::list(kinds.unique().take(8), 4);
         Some(match self.container {
             Some(container) => format!("{container}: {kinds}"),
             None => kinds,

@@ -26,85 +26,49 @@ pub enum Failure {
     Unserialized,
 }
 
-/// A row fits an error that has all its phrases, in lower case. The first that fits wins: running
-/// out of memory while decompressing is no damage. No phrase is likely to be part of a path.
+/// The first sign that fits wins: running out of memory while decompressing is no damage. One with
+/// `&` fits an error that has both its phrases. All are in lower case, and unlikely in a path.
 #[rustfmt::skip]
 const SIGNS: &[(Failure, &[&str])] = &[
-    (Failure::NoFilelock, &["please install", "filelock"]),
-    (Failure::NoBucketPackage, &["please install", "etils"]),
-    (Failure::NoBucketPackage, &["install gcsfs"]),
-    (Failure::NoBucketPackage, &["install s3fs"]),
-    (Failure::NoBucketPackage, &["install adlfs"]),
-    (Failure::NoBucketPackage, &["no module named 'gcsfs'"]),
-    (Failure::NoBucketPackage, &["no module named 's3fs'"]),
+    (Failure::NoFilelock, &["please install&filelock"]),
+    (Failure::NoBucketPackage, &["please install&etils", "fsspec should be installed"]),
+    (Failure::NoBucketPackage, &["install gcsfs", "install s3fs", "install adlfs"]),
+    (Failure::NoBucketPackage, &["no module named 'gcsfs'", "no module named 's3fs'"]),
     (Failure::NoBucketPackage, &["no module named 'fsspec'"]),
-    (Failure::NoBucketPackage, &["fsspec should be installed"]),
-    (Failure::NotADirectory, &["fileexistserror"]),
-    (Failure::NotADirectory, &["notadirectoryerror"]),
-    (Failure::NoSpace, &["[errno 28]"]),
-    (Failure::NoSpace, &["no space left"]),
-    (Failure::NoSpace, &["not enough space"]),
-    (Failure::NoSpace, &["quota exceeded", "disk"]),
-    (Failure::NoSpace, &["file too large"]),
-    (Failure::NoPermission, &["permissionerror"]),
-    (Failure::NoPermission, &["permission denied"]),
-    (Failure::NoPermission, &["permission_denied"]),
-    (Failure::NoPermission, &["read-only file system"]),
-    (Failure::NoPermission, &["forbidden:"]),
-    (Failure::NoPermission, &["access denied"]),
+    (Failure::NotADirectory, &["fileexistserror", "notadirectoryerror"]),
+    (Failure::NoSpace, &["[errno 28]", "no space left", "not enough space"]),
+    (Failure::NoSpace, &["quota exceeded&disk", "file too large"]),
+    (Failure::NoPermission, &["permissionerror", "permission denied", "permission_denied"]),
+    (Failure::NoPermission, &["read-only file system", "forbidden:", "access denied"]),
     (Failure::NoPermission, &["does not have storage."]),
-    (Failure::NoPermission, &["invalid credentials"]),
-    (Failure::NoPermission, &["locate credentials"]),
+    (Failure::NoPermission, &["invalid credentials", "locate credentials"]),
     (Failure::NameTooLong, &["file name too long"]),
-    (Failure::NoAccessTime, &["filenotfounderror", "-atime"]),
-    (Failure::NoAccessTime, &["no such file", "-atime"]),
+    (Failure::NoAccessTime, &["filenotfounderror&-atime", "no such file&-atime"]),
     (Failure::LockBusy, &["the file lock"]),
-    (Failure::Unreachable, &["timeouterror"]),
-    (Failure::Unreachable, &["timed out"]),
-    (Failure::Unreachable, &["connectionerror"]),
-    (Failure::Unreachable, &["connection reset"]),
-    (Failure::Unreachable, &["cannot connect"]),
-    (Failure::Unreachable, &["not connected"]),
-    (Failure::Unreachable, &["stale file handle"]),
-    (Failure::Unreachable, &["input/output error"]),
+    (Failure::Unreachable, &["timeouterror", "timed out", "connectionerror", "connection reset"]),
+    (Failure::Unreachable, &["cannot connect", "not connected"]),
+    (Failure::Unreachable, &["stale file handle", "input/output error"]),
     (Failure::OverTwoGib, &["maximum protobuf size"]),
-    (Failure::OverTwoGib, &["proto", " 2gb"]),
-    (Failure::OverTwoGib, &["proto", " 2gib"]),
-    (Failure::OverTwoGib, &["proto", " 2 gb"]),
-    (Failure::OverTwoGib, &["proto", " 2 gib"]),
-    (Failure::OutOfMemory, &["out of memory"]),
-    (Failure::OutOfMemory, &["error_out_of_memory"]),
-    (Failure::OutOfMemory, &["memoryerror"]),
-    (Failure::OutOfMemory, &["bad_alloc"]),
-    (Failure::OutOfMemory, &["enough memory"]),
-    (Failure::OutOfMemory, &["allocate memory"]),
-    (Failure::OutOfMemory, &["failed to allocate"]),
-    (Failure::OutOfMemory, &["resource_exhausted", "memory"]),
-    (Failure::OutOfMemory, &["resource_exhausted", "allocat"]),
+    (Failure::OverTwoGib, &["proto& 2gb", "proto& 2gib", "proto& 2 gb", "proto& 2 gib"]),
+    (Failure::OutOfMemory, &["out of memory", "error_out_of_memory", "memoryerror", "bad_alloc"]),
+    (Failure::OutOfMemory, &["enough memory", "allocate memory", "failed to allocate"]),
+    (Failure::OutOfMemory, &["resource_exhausted&memory", "resource_exhausted&allocat"]),
     (Failure::CompileOnlyClient, &["must be constructed with a client"]),
-    (Failure::CompileOnlyClient, &["compile-only client"]),
-    (Failure::CompileOnlyClient, &["compile only client"]),
-    (Failure::CompileOnlyClient, &["compileonly"]),
+    (Failure::CompileOnlyClient, &["compile-only client", "compile only client", "compileonly"]),
     (Failure::OtherCpu, &["target machine feature"]),
-    (Failure::Unimplemented, &["unimplemented"]),
-    (Failure::Unimplemented, &["not implemented"]),
-    (Failure::OtherCompression, &["incorrect header check"]),
-    (Failure::OtherCompression, &["unknown frame descriptor"]),
-    (Failure::Damaged, &["zstderror"]),
-    (Failure::Damaged, &["while decompressing"]),
-    (Failure::Damaged, &["eoferror"]),
-    (Failure::Unparsed, &["proto deserialization failed"]),
-    (Failure::Unparsed, &["failed to parse"]),
-    (Failure::Unserialized, &["proto serialization failed"]),
-    (Failure::Unserialized, &["failed to serialize"]),
+    (Failure::Unimplemented, &["unimplemented", "not implemented"]),
+    (Failure::OtherCompression, &["incorrect header check", "unknown frame descriptor"]),
+    (Failure::Damaged, &["zstderror", "while decompressing", "eoferror"]),
+    (Failure::Unparsed, &["proto deserialization failed", "failed to parse"]),
+    (Failure::Unserialized, &["proto serialization failed", "failed to serialize"]),
 ];
 
 impl Failure {
     /// `None` for an error that is not known, of which nothing can be said with confidence.
     pub fn of(error: &str) -> Option<Self> {
         let error = error.to_ascii_lowercase();
-        let fits = |phrases: &[&str]| phrases.iter().all(|phrase| error.contains(phrase));
-        let (failure, _) = SIGNS.iter().find(|(_, phrases)| fits(phrases))?;
+        let fits = |sign: &&str| sign.split('&').all(|phrase| error.contains(phrase));
+        let (failure, _) = SIGNS.iter().find(|(_, signs)| signs.iter().any(fits))?;
         Some(*failure)
     }
 }

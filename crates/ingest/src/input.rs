@@ -52,8 +52,11 @@ impl<'a> Input<'a> {
     }
 
     /// Keeps a fault for whoever reads past what is in memory.
-    pub fn defer(&mut self, fault: io::Error) {
-        self.rest = Some(Box::new(Broken(fault)));
+    pub fn defer(&mut self, mut fault: io::Error) {
+        self.rest = Some(Box::new(read_with(move |_| {
+            let again = io::Error::other(fault.to_string());
+            Err(std::mem::replace(&mut fault, again))
+        })));
     }
 
     /// Reads to the end or to one byte past `room`. A `Vec` left to itself would double past it.
@@ -76,20 +79,20 @@ impl<'a> Input<'a> {
         &self.start[..self.start.len().min(HEAD_SIZE as usize)]
     }
 
-    pub fn into_reader(self) -> Box<dyn Read + 'a> {
-        let start = Cursor::new(self.start);
-        match self.rest {
-            Some(rest) => Box::new(start.chain(rest)),
-            None => Box::new(start),
-        }
+    pub fn into_reader(self) -> impl Read + 'a {
+        Cursor::new(self.start).chain(self.rest.unwrap_or_else(|| Box::new(io::empty())))
     }
 }
 
-struct Broken(io::Error);
+/// A reader whose `read` is the function.
+pub fn read_with(read: impl FnMut(&mut [u8]) -> io::Result<usize>) -> impl Read {
+    ReadWith(read)
+}
 
-impl Read for Broken {
-    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        let again = io::Error::other(self.0.to_string());
-        Err(std::mem::replace(&mut self.0, again))
+struct ReadWith<F>(F);
+
+impl<F: FnMut(&mut [u8]) -> io::Result<usize>> Read for ReadWith<F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0(buffer)
     }
 }

@@ -3,6 +3,7 @@
 use std::io::{BufReader, Read};
 use std::ops::Range;
 
+use itertools::Itertools;
 use json_comments::StripComments;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -16,22 +17,18 @@ pub const MAX_COPIES: usize = 3;
 
 /// Whether an object comes first, comments aside.
 pub fn may_be_document(head: &[u8]) -> bool {
-    let mut bytes = BufReader::new(StripComments::new(head))
-        .bytes()
-        .map_while(Result::ok);
+    let bytes = BufReader::new(StripComments::new(head)).bytes();
+    let mut bytes = bytes.map_while(Result::ok);
     bytes.find(|it| !it.is_ascii_whitespace()) == Some(b'{')
 }
 
 /// The blocks of Markdown code that start with an object, fences included.
 pub fn fenced_objects(text: &[u8]) -> Vec<(Range<usize>, &[u8])> {
     let is_at_start = |&at: &usize| at == 0 || text[at - 1] == b'\n';
-    let fences: Vec<usize> = memchr::memmem::find_iter(text, b"```")
-        .filter(is_at_start)
-        .collect();
-    let blocks = fences.chunks_exact(2).filter_map(|fences| {
-        let start = fences[0] + memchr::memchr(b'\n', &text[fences[0]..])?;
-        let code = &text[start..fences[1]];
-        may_be_document(code).then_some((fences[0]..fences[1] + 3, code))
+    let fences = memchr::memmem::find_iter(text, b"```").filter(is_at_start);
+    let blocks = fences.tuples().filter_map(|(opening, closing)| {
+        let code = &text[opening + memchr::memchr(b'\n', &text[opening..])?..closing];
+        may_be_document(code).then_some((opening..closing + 3, code))
     });
     blocks.collect()
 }
@@ -41,24 +38,18 @@ pub fn recognise(readers: &Readers, store: &mut Store, text: &[u8]) -> Option<Re
     if let Err(exceeded) = limits::check_json(text) {
         return has_known_key(readers, text).then(|| Err(exceeded.to_string()));
     }
-    store.try_recognise("JSON", text.to_vec(), |text| {
-        let commented = || serde_json::from_reader(BufReader::new(StripComments::new(&text[..])));
-        match serde_json::from_slice::<Value>(text).or_else(|error| {
-            if error.is_eof() {
-                Err(error)
-            } else {
-                commented()
-            }
-        }) {
-            Ok(value) => {
-                let value = in_lower_case(value);
-                let format = formats(readers).find(|format| (format.matches)(&value))?;
-                let recognition = (format.read)(&value);
-                Some(recognition.map_err(|fault| format!("invalid {}: {fault}", format.name)))
-            }
-            Err(error) => is_ours(readers, text).then(|| Err(syntax_fault(text, &error))),
-        }
-    })
+    let recognition = store.recognise("JSON", text.to_vec(), |text| {
+        let value = serde_json::from_slice(text).or_else(|error| match error.is_eof() {
+            true => Err(error),
+            false => serde_json::from_reader(BufReader::new(StripComments::new(&text[..]))),
+        });
+        let fault = |error| is_ours(readers, text).then(|| syntax_fault(text, &error));
+        let value = in_lower_case(value.map_err(fault)?);
+        let format = formats(readers).find(|format| (format.matches)(&value));
+        let JsonFormat { name, read, .. } = format.ok_or(None)?;
+        read(&value).map_err(|fault| Some(format!("invalid {name}: {fault}")))
+    });
+    recognition.map_or_else(|fault| fault.map(Err), |artefact| Some(Ok(artefact)))
 }
 
 /// Deserializes with errors that name the JSON path.
@@ -102,9 +93,8 @@ pub fn is_ours(readers: &Readers, text: &[u8]) -> bool {
     if limits::check_json(text).is_ok()
         && let Some(Ok(first)) = values.next()
     {
-        let rest = text[values.byte_offset()..].trim_ascii();
-        let is_log =
-            rest.contains(&b'\n') && !text[..values.byte_offset()].trim_ascii().contains(&b'\n');
+        let (value, rest) = text.split_at(values.byte_offset());
+        let is_log = rest.trim_ascii().contains(&b'\n') && !value.trim_ascii().contains(&b'\n');
         return !is_log && formats(readers).any(|format| (format.matches)(&first));
     }
     has_known_key(readers, text)
@@ -121,10 +111,7 @@ fn syntax_fault(text: &[u8], error: &serde_json::Error) -> String {
         return format!("the JSON is cut short at byte {}: {error}", text.len());
     }
     let lines = text.split_inclusive(|&byte| byte == b'\n');
-    let line_start: usize = lines
-        .take(error.line().saturating_sub(1))
-        .map(<[u8]>::len)
-        .sum();
-    let offset = line_start + error.column().saturating_sub(1);
+    let earlier = lines.take(error.line().saturating_sub(1));
+    let offset = earlier.map(<[u8]>::len).sum::<usize>() + error.column().saturating_sub(1);
     format!("invalid JSON at byte {offset}: {error}")
 }

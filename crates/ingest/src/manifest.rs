@@ -33,14 +33,13 @@ const FORMAT: JsonFormat = JsonFormat {
     matches: |value| value["tool"] == "whymiss_capture",
     read: |value| {
         let manifest: Manifest = json::parse(value)?;
-        if manifest.format > NEWEST_FORMAT {
-            return Err(format!(
-                "it has format {}, and this whymiss reads up to format {NEWEST_FORMAT}; upgrade \
-                 whymiss",
-                manifest.format
-            ));
+        match manifest.format {
+            ..=NEWEST_FORMAT => Ok(Rc::new(manifest)),
+            format => Err(format!(
+                "it has format {format}, and this whymiss reads up to format {NEWEST_FORMAT}; \
+                 upgrade whymiss"
+            )),
         }
-        Ok(Rc::new(manifest))
     },
 };
 
@@ -83,10 +82,8 @@ pub fn restore_equal_files(found: &mut Vec<Found>) {
     for list in all.of::<SameAs>() {
         let (folder, root) = (list.folder(), paths::folder(paths::folder(list.folder())));
         for (name, earlier) in &list.same_as {
-            let stored = by_path.get(
-                format!("{root}/{earlier}/{name}")
-                    .trim_start_matches(|c| c == '/' && root.is_empty()),
-            );
+            let path = format!("{root}/{earlier}/{name}");
+            let stored = by_path.get(path.trim_start_matches(|c| c == '/' && root.is_empty()));
             restored.extend(stored.map(|&it| Found {
                 path: format!("{folder}/{name}").into(),
                 ..it.clone()
@@ -112,69 +109,55 @@ pub struct Manifest {
     pub stand_in_cache: Option<String>,
 }
 
-/// The folders of the captures among some artefacts.
-pub struct Captures(
-    HashMap<String, Rc<Manifest>>,
-    HashMap<String, End>,
-    Vec<Located<JobEnd>>,
-);
+/// The captures among some artefacts, by their folders.
+pub struct Captures(HashMap<String, (Rc<Manifest>, Vec<Rc<JobEnd>>)>);
 
 impl Captures {
     pub fn among(artefacts: &Artefacts) -> Self {
-        let by_folder = |it: Located<Manifest>| (it.folder().to_owned(), it.artefact);
-        let mut ends = HashMap::new();
-        for it in artefacts.of::<JobEnd>() {
-            // `whymiss run` knows the exit status that the process did not.
-            let weight = |end: &End| (*end != End::Unknown, *end);
-            let known = ends.entry(it.folder().to_owned()).or_insert(it.job_ended);
-            *known = std::cmp::max_by_key(*known, it.job_ended, weight);
+        let by_folder = |it: Located<Manifest>| (it.folder().to_owned(), (it.artefact, Vec::new()));
+        let mut captures: HashMap<_, _> = artefacts.of().map(by_folder).collect();
+        for end in artefacts.of::<JobEnd>() {
+            if let Some((_, ends)) = captures.get_mut(end.folder()) {
+                ends.push(end.artefact);
+            }
         }
-        Self(
-            artefacts.of::<Manifest>().map(by_folder).collect(),
-            ends,
-            artefacts.of().collect(),
-        )
+        Self(captures)
     }
 
     pub fn all(&self) -> impl Iterator<Item = (&str, &Manifest)> {
-        self.0.iter().map(|(root, it)| (&**root, &**it))
+        self.0.iter().map(|(root, it)| (&**root, &*it.0))
     }
 
     /// The worst of all the captures with one of these run ids. One that was cut may have lost its own.
     pub fn end_of(&self, runs: &[&str], are_whole: bool) -> End {
-        let end = |(root, it): (&str, &Manifest)| {
-            let unseen = (it.awaits_end && are_whole).then_some(End::Killed);
-            self.1
-                .get(root)
-                .copied()
-                .or(unseen)
-                .filter(|_| runs.contains(&&*it.run))
-        };
-        self.all().filter_map(end).max().unwrap_or_default()
+        let ends = self.of_runs(runs).filter_map(|(manifest, ends)| {
+            let ends = ends.iter().map(|it| it.job_ended);
+            // `whymiss run` knows the exit status that the process did not.
+            let seen = ends.max_by_key(|&end| (end != End::Unknown, end));
+            seen.or((manifest.awaits_end && are_whole).then_some(End::Killed))
+        });
+        ends.max().unwrap_or_default()
     }
 
     pub fn is_running(&self, runs: &[&str]) -> bool {
-        self.ends_of(runs).any(|it| it.is_running)
+        let mut ends = self.of_runs(runs).flat_map(|it| &it.1);
+        ends.any(|it| it.is_running)
     }
 
     /// In seconds since 1970.
     pub fn end_time(&self, runs: &[&str]) -> Option<f64> {
-        self.ends_of(runs).filter_map(|it| it.time).reduce(f64::max)
+        let ends = self.of_runs(runs).flat_map(|it| &it.1);
+        ends.filter_map(|it| it.time).reduce(f64::max)
     }
 
-    fn ends_of(&self, runs: &[&str]) -> impl Iterator<Item = &Located<JobEnd>> {
-        self.2.iter().filter(|it| {
-            self.0
-                .get(it.folder())
-                .is_some_and(|it| runs.contains(&&*it.run))
-        })
+    fn of_runs(&self, runs: &[&str]) -> impl Iterator<Item = &(Rc<Manifest>, Vec<Rc<JobEnd>>)> {
+        self.0.values().filter(|it| runs.contains(&&*it.0.run))
     }
 
     /// The capture that a folder is, or is a part of.
     pub fn around(&self, folder: &str) -> Option<(&str, &Manifest)> {
-        let (root, manifest) = paths::upwards(folder)
-            .take(1 + MAX_DEPTH)
-            .find_map(|it| self.0.get_key_value(it))?;
+        let mut roots = paths::upwards(folder).take(1 + MAX_DEPTH);
+        let (root, (manifest, _)) = roots.find_map(|it| self.0.get_key_value(it))?;
         Some((root, manifest))
     }
 

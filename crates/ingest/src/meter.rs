@@ -53,13 +53,10 @@ impl Meter {
         let by_unpacking = self.unpacked.get() / limits::COMPRESSION_RATIO.most;
         let by_repeating = self.repeated.get() / limits::REPETITION.most;
         let needed = by_unpacking.max(by_repeating);
+        let is_over = needed > self.packed.get();
         Usage {
             held: self.held.get(),
-            ratio_floor: if needed > self.packed.get() {
-                needed
-            } else {
-                0
-            },
+            ratio_floor: if is_over { needed } else { 0 },
         }
     }
 

@@ -2,13 +2,13 @@
 
 use std::hash::BuildHasher;
 use std::io::{self, Read};
+use std::rc::Rc;
 
 use rustc_hash::FxBuildHasher;
 use whymiss_limits as limits;
-use whymiss_model::{Fingerprint, Found, words};
+use whymiss_model::{Fingerprint, Found};
 use whymiss_report::Problem;
 
-use crate::archive::{self, Member};
 use crate::compression::Compression;
 use crate::contents::{Contents, Harm};
 use crate::format::{BinaryFormat, FileStart, Readers, Recognition};
@@ -17,8 +17,6 @@ use crate::meter::{Count, Meter, Usage};
 use crate::store::{self, Store};
 use crate::{json, text};
 
-/// How often a path may be in memory, once a lookup and a report have it.
-const MAX_COPIES_OF_A_PATH: usize = 6;
 const STREAM_BUFFER: usize = 128 << 10;
 
 /// `earlier` is what the other files of the same run have used.
@@ -43,11 +41,11 @@ pub fn read(
     ingest.contents
 }
 
-struct Ingest<'a> {
+pub struct Ingest<'a> {
     readers: &'a Readers,
     store: &'a mut Store,
     contents: Contents,
-    meter: &'a Meter,
+    pub meter: &'a Meter,
     /// How many archives and layers of compression lie around the current file.
     depth: u32,
     problem_count: usize,
@@ -55,7 +53,7 @@ struct Ingest<'a> {
 
 impl Ingest<'_> {
     /// Reads a file or a member. Whatever was understood before a fault is kept.
-    fn file(&mut self, path: &str, input: Input) {
+    pub fn file(&mut self, path: &str, input: Input) {
         if let Err(error) = self.recognise(path, input) {
             self.problem(path, Harm::Unread, error);
         }
@@ -63,41 +61,33 @@ impl Ingest<'_> {
 
     fn recognise(&mut self, path: &str, mut input: Input) -> io::Result<()> {
         input.peek()?;
-        let head = input.head();
-        let file = FileStart { path, head };
+        let (head, meter) = (input.head(), self.meter);
         let mut formats = self.readers.formats.iter().flat_map(|it| it.binary);
-        let meter = self.meter;
         // A ratio is taken against the file itself, however many layers lie between.
         let count: Count = match self.depth {
             0 => Meter::count_packed,
             _ => |_, _| Ok(()),
         };
-        if let Some(format) = formats.find(|format| (format.matches)(&file)) {
+        if let Some(format) = formats.find(|it| (it.matches)(&FileStart { path, head })) {
             let bytes = self.hold(input)?;
             count(meter, bytes.len())?;
             self.binary(path, format, bytes)
         } else if head.is_empty() {
             self.pass_over(path, "the file is empty");
             Ok(())
-        } else if archive::is_zip(head) {
+        } else if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
             let bytes = self.hold(input)?;
             if self.depth == 0 {
                 meter.set_aside(bytes.len());
             }
-            let result = self.inside("zip", |ingest| {
-                archive::zip(&bytes, meter, count, &mut |member| {
-                    ingest.member(path, member)
-                })
-            });
+            let result = self.inside("zip", |it| it.zip(path, &bytes, count));
             if self.depth > 0 {
                 meter.release(bytes.len());
             }
             result
-        } else if archive::is_tar(head) {
+        } else if head.get(257..262) == Some(b"ustar") {
             let packed = meter.watch(input.into_reader(), count);
-            self.inside("tar", |ingest| {
-                archive::tar(packed, meter, &mut |member| ingest.member(path, member))
-            })
+            self.inside("tar", |it| it.tar(path, packed))
         } else if let Some(compression) = Compression::of(head) {
             // Millions of empty frames take long, and unpack to nothing that could be counted.
             let count = match self.depth {
@@ -106,30 +96,9 @@ impl Ingest<'_> {
             };
             let decoder = compression.decoder(meter.watch(input.into_reader(), count));
             let unpacked = Input::from_reader(meter.watch(decoder, Meter::count_streamed), None);
-            self.inside(compression.name(), |ingest| {
-                ingest.recognise(path, unpacked)
-            })
+            self.inside(compression.name(), |it| it.recognise(path, unpacked))
         } else {
             self.text(path, Input::from_reader(text::decoded(input), None))
-        }
-    }
-
-    fn member(&mut self, archive: &str, member: Member) {
-        let (name, input) = match member {
-            Member::File(name, input) => (name, input),
-            Member::Fault(harm, message) => return self.problem(archive, harm, message),
-        };
-        let name = name.trim_start_matches("./").trim_start_matches('/');
-        let path = format!("{archive}/{name}");
-        let depth = memchr::memchr_iter(b'/', name.as_bytes()).count();
-        let fits = limits::MEMBER_PATH.check(name.len());
-        if let Err(error) = self.meter.hold(MAX_COPIES_OF_A_PATH * path.len()) {
-            self.problem(archive, Harm::Unread, error);
-        } else if let Err(exceeded) = fits.and(limits::MEMBER_DEPTH.check(depth)) {
-            let message = format!("the path {} is {exceeded}", words::shorten(name, 80));
-            self.problem(archive, Harm::Unread, message);
-        } else if !archive::is_clutter(name) {
-            self.file(&path, input);
         }
     }
 
@@ -153,79 +122,56 @@ impl Ingest<'_> {
 
     fn text(&mut self, path: &str, mut input: Input) -> io::Result<()> {
         input.peek()?;
-        if input.head().starts_with(b"whymiss saved work, format ") {
-            self.problem(
-                path,
-                Harm::None,
-                "this is saved work. To open it, drop it alone on the page.",
-            );
-            return Ok(());
-        }
-        if !text::is_text(input.head()) {
-            let what = foreign_format(input.head());
+        let head = input.head();
+        let mut streams = self.readers.formats.iter().flat_map(|it| it.streams);
+        if head.starts_with(b"whymiss saved work, format ") {
+            let advice = "this is saved work. To open it, drop it alone on the page.";
+            self.problem(path, Harm::None, advice);
+        } else if !text::is_text(head) {
+            let what = foreign_format(head);
             match what.ends_with("unpacked first") {
                 true => self.problem(path, Harm::Unread, self.unrecognised(what)),
                 false => self.pass_over(path, self.unrecognised(what)),
             }
-            return Ok(());
-        }
-
-        let file = FileStart {
-            path,
-            head: input.head(),
-        };
-        let mut streams = self.readers.formats.iter().flat_map(|it| it.streams);
-        if let Some(format) = streams.find(|it| (it.matches)(&file)) {
-            let start = FxBuildHasher.hash_one(input.head());
-            let mut source =
-                io::BufReader::with_capacity(STREAM_BUFFER, input.into_reader().take(u64::MAX));
+        } else if let Some(format) = streams.find(|it| (it.matches)(&FileStart { path, head })) {
+            let start = FxBuildHasher.hash_one(head);
+            let counted = input.into_reader().take(u64::MAX);
+            let mut source = io::BufReader::with_capacity(STREAM_BUFFER, counted);
             let reading = (format.read)(&mut source, self.meter);
             // Its start has times, so that and its length tell it from any other.
-            let hash = start ^ source.into_inner().limit();
-            self.take(
-                path,
-                reading,
-                Fingerprint {
-                    hash,
-                    has_times: true,
-                },
-            );
-            return Ok(());
-        }
-        if json::may_be_document(input.head())
-            && let Some(recognition) = self.json_document(&mut input)?
-        {
+            let (hash, has_times) = (start ^ source.into_inner().limit(), true);
+            self.take(path, reading, Fingerprint { hash, has_times });
+        } else if let Some(recognition) = self.json_document(&mut input)? {
             self.record(path, recognition);
-            return Ok(());
+        } else {
+            self.lines(path, input)?;
         }
+        Ok(())
+    }
+
+    fn lines(&mut self, path: &str, mut input: Input) -> io::Result<()> {
         let has_documents = self.fenced_documents(path, &mut input)?;
         let readers = self.readers.for_lines();
         let (reading, kept, fingerprint) = text::read(readers, input.into_reader(), self.meter);
         if reading.artefacts.is_empty() && reading.faults.is_empty() && reading.remarks.is_empty() {
             self.meter.count_repeated(kept)?;
             if !has_documents {
-                self.pass_over(
-                    path,
-                    self.unrecognised("text with nothing recognisable in it"),
-                );
+                let why = self.unrecognised("text with nothing recognisable in it");
+                self.pass_over(path, why);
             }
-            return Ok(());
+        } else {
+            self.meter.hold(kept)?;
+            self.take(path, reading, fingerprint);
         }
-        self.meter.hold(kept)?;
-        self.take(path, reading, fingerprint);
         Ok(())
     }
 
     fn take(&mut self, path: &str, reading: text::Reading, fingerprint: Fingerprint) {
-        let shared_path: std::rc::Rc<str> = path.into();
+        let shared_path: Rc<str> = path.into();
         for artefact in reading.artefacts {
-            let (path, fingerprint) = (
-                shared_path.clone(),
-                artefact.is_log().then_some(fingerprint),
-            );
             self.contents.found.push(Found {
-                path,
-                fingerprint,
+                path: shared_path.clone(),
+                fingerprint: artefact.is_log().then_some(fingerprint),
                 artefact,
             });
         }
@@ -256,11 +202,14 @@ impl Ingest<'_> {
 
     /// `None` if the text is none of our documents, and should be read line by line.
     fn json_document(&mut self, input: &mut Input) -> io::Result<Option<Recognition>> {
+        if !json::may_be_document(input.head()) {
+            return Ok(None);
+        }
         match input.fill(limits::JSON_SIZE.most + 1) {
             Ok(true) => {}
             unfinished if json::is_ours(self.readers, input.head()) => {
-                let too_long = || io::Error::other(limits::Exceeded(&limits::JSON_SIZE));
-                return Err(unfinished.err().unwrap_or_else(too_long));
+                unfinished?;
+                return Err(io::Error::other(limits::Exceeded(&limits::JSON_SIZE)));
             }
             Ok(false) => return Ok(None),
             Err(fault) => {
@@ -305,9 +254,8 @@ impl Ingest<'_> {
         container: &'static str,
         read: impl FnOnce(&mut Self) -> io::Result<()>,
     ) -> io::Result<()> {
-        limits::ARCHIVE_NESTING
-            .check(self.depth + 1)
-            .map_err(io::Error::other)?;
+        let fits = limits::ARCHIVE_NESTING.check(self.depth + 1);
+        fits.map_err(io::Error::other)?;
         self.contents.container.get_or_insert(container);
         self.depth += 1;
         let result = read(self);
@@ -317,42 +265,35 @@ impl Ingest<'_> {
 
     fn record(&mut self, path: &str, recognition: Recognition) {
         match recognition {
-            Ok(artefact) => {
-                let path = path.into();
-                self.contents.found.push(Found {
-                    path,
-                    fingerprint: None,
-                    artefact,
-                });
-            }
+            Ok(artefact) => self.contents.found.push(Found {
+                path: path.into(),
+                fingerprint: None,
+                artefact,
+            }),
             Err(message) => self.problem(path, Harm::Unusable, message),
         }
     }
 
     /// A file that holds nothing of ours. If it is named as a zip, it is what is left of one.
     fn pass_over(&mut self, path: &str, why: impl ToString) {
-        let harm = match path.ends_with(".zip") {
-            true => Harm::Unread,
-            false => Harm::None,
-        };
-        self.problem(path, harm, why);
+        match path.ends_with(".zip") {
+            true => self.problem(path, Harm::Unread, why),
+            false => self.problem(path, Harm::None, why),
+        }
     }
 
-    fn problem(&mut self, path: &str, mut harm: Harm, message: impl ToString) {
-        let mut message = message.to_string();
+    pub fn problem(&mut self, path: &str, mut harm: Harm, message: impl ToString) {
+        let (file, mut message) = (path.to_owned(), message.to_string());
         self.problem_count += 1;
+        let (count, problems) = (self.problem_count, &mut self.contents.problems);
         // The last one stays, since it may say why the reading stopped.
-        if let Err(exceeded) = limits::ARCHIVE_PROBLEMS.check(self.problem_count) {
-            if let Some((_, Harm::Unusable | Harm::Unread)) = self.contents.problems.pop() {
+        if let Err(exceeded) = limits::ARCHIVE_PROBLEMS.check(count) {
+            if let Some((_, Harm::Unusable | Harm::Unread)) = problems.pop() {
                 harm = Harm::Unread;
             }
-            let count = self.problem_count;
             message += &format!(" (This is the last of {count} problems, which is {exceeded}.)");
         }
-        let file = path.to_owned();
-        self.contents
-            .problems
-            .push((Problem { file, message }, harm));
+        problems.push((Problem { file, message }, harm));
     }
 
     fn unrecognised(&self, what: &str) -> String {
@@ -362,29 +303,17 @@ impl Ingest<'_> {
 }
 
 fn foreign_format(head: &[u8]) -> &'static str {
-    const KNOWN: &[(&[u8], &str)] = &[
-        (
-            b"\x89PNG",
-            "a PNG image, and a picture of a log cannot be read",
-        ),
-        (
-            b"\xff\xd8\xff",
-            "a JPEG image, and a picture of a log cannot be read",
-        ),
-        (b"%PDF", "a PDF document"),
-        (b"\x7fELF", "a program or a library"),
-        (b"\xfd7zXZ", "an xz archive, which must be unpacked first"),
-        (b"BZh", "a bzip2 archive, which must be unpacked first"),
-        (
-            b"7z\xbc\xaf",
-            "a 7-Zip archive, which must be unpacked first",
-        ),
-        (b"Rar!", "a RAR archive, which must be unpacked first"),
-        (b"\x93NUMPY", "a NumPy array"),
-    ];
-    let known = KNOWN.iter().find(|(magic, _)| head.starts_with(magic));
-    known.map_or(
-        "binary data in no known format, from byte 0",
-        |&(_, name)| name,
-    )
+    let is = |magic: &[u8]| head.starts_with(magic);
+    match head {
+        _ if is(b"\x89PNG") => "a PNG image, and a picture of a log cannot be read",
+        _ if is(b"\xff\xd8\xff") => "a JPEG image, and a picture of a log cannot be read",
+        _ if is(b"%PDF") => "a PDF document",
+        _ if is(b"\x7fELF") => "a program or a library",
+        _ if is(b"\xfd7zXZ") => "an xz archive, which must be unpacked first",
+        _ if is(b"BZh") => "a bzip2 archive, which must be unpacked first",
+        _ if is(b"7z\xbc\xaf") => "a 7-Zip archive, which must be unpacked first",
+        _ if is(b"Rar!") => "a RAR archive, which must be unpacked first",
+        _ if is(b"\x93NUMPY") => "a NumPy array",
+        _ => "binary data in no known format, from byte 0",
+    }
 }

@@ -7,20 +7,13 @@ use std::rc::Rc;
 use sha2::{Digest, Sha256};
 use whymiss_model::Artefact;
 
-use crate::format::Recognition;
-
 /// A larger file is told apart by its ends, then compared, so that it is not read twice.
 const SAMPLE_SIZE: usize = 128 << 10;
 /// Of a larger file that its artefact did not keep, such as a cache entry, only a digest is kept.
 pub const MAX_KEPT_FOR_COMPARING: usize = 16 << 10;
 
 #[derive(Default)]
-pub struct Store(HashMap<u64, Vec<Stored>>);
-
-struct Stored {
-    identity: Identity,
-    recognition: Option<Recognition>,
-}
+pub struct Store(HashMap<u64, Vec<(Identity, Rc<dyn Artefact>)>>);
 
 enum Identity {
     Bytes(Rc<Vec<u8>>),
@@ -46,38 +39,22 @@ impl Identity {
 
 impl Store {
     /// Calls `read` unless these bytes were already read as this format.
-    pub fn recognise(
+    pub fn recognise<E>(
         &mut self,
         format: &str,
         bytes: Vec<u8>,
-        read: impl FnOnce(&Rc<Vec<u8>>) -> Recognition,
-    ) -> Recognition {
-        let recognition = self.try_recognise(format, bytes, |bytes| Some(read(bytes)));
-        recognition.unwrap_or_else(|| Err(format!("this is no {format}")))
-    }
-
-    pub fn try_recognise(
-        &mut self,
-        format: &str,
-        bytes: Vec<u8>,
-        read: impl FnOnce(&Rc<Vec<u8>>) -> Option<Recognition>,
-    ) -> Option<Recognition> {
+        read: impl FnOnce(&Rc<Vec<u8>>) -> Result<Rc<dyn Artefact>, E>,
+    ) -> Result<Rc<dyn Artefact>, E> {
         let sample = sample_hash(format, &bytes);
         let mut alike = self.0.get(&sample).into_iter().flatten();
-        if let Some(stored) = alike.find(|stored| stored.identity.matches(&bytes)) {
-            return stored.recognition.clone();
+        if let Some((_, artefact)) = alike.find(|(identity, _)| identity.matches(&bytes)) {
+            return Ok(artefact.clone());
         }
         let bytes = Rc::new(bytes);
-        let recognition = read(&bytes);
-        if let Some(Ok(_)) = recognition {
-            let recognition = recognition.clone();
-            let stored = Stored {
-                identity: Identity::of(bytes),
-                recognition,
-            };
-            self.0.entry(sample).or_default().push(stored);
-        }
-        recognition
+        let artefact = read(&bytes)?;
+        let stored = (Identity::of(bytes), artefact.clone());
+        self.0.entry(sample).or_default().push(stored);
+        Ok(artefact)
     }
 
     /// Whether only the store and the caller hold it.
@@ -87,9 +64,8 @@ impl Store {
 
     /// Forgets what no loaded file holds any longer.
     pub fn sweep(&mut self) {
-        let in_use = |stored: &Stored| matches!(&stored.recognition, Some(Ok(artefact)) if Rc::strong_count(artefact) > 1);
         self.0.retain(|_, alike| {
-            alike.retain(in_use);
+            alike.retain(|(_, artefact)| Rc::strong_count(artefact) > 1);
             !alike.is_empty()
         });
     }
@@ -122,7 +98,7 @@ mod tests {
         for middle in [0, 1, 0] {
             let mut bytes = vec![0; 3 * SAMPLE_SIZE];
             bytes[SAMPLE_SIZE] = middle;
-            let recognition = store.recognise("any", bytes, |bytes| {
+            let recognition = store.recognise::<()>("any", bytes, |bytes| {
                 readings.push(Rc::downgrade(bytes));
                 Ok(Rc::new(KeepsNothing))
             });

@@ -22,13 +22,13 @@ impl Time {
     /// A number in any unit, or a date and time.
     pub fn parse(text: &str) -> Option<Self> {
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-        let number = whole
-            .parse::<u64>()
-            .ok()
-            .zip(format!("{fraction:0<9.9}").parse::<u32>().ok());
-        let number = number
-            .map(|(whole, fraction)| Self(i128::from(whole) * NANOSECONDS + i128::from(fraction)));
-        number.or_else(|| time_within(text))
+        match (
+            whole.parse::<u64>(),
+            format!("{fraction:0<9.9}").parse::<u32>(),
+        ) {
+            (Ok(whole), Ok(part)) => Some(Self(i128::from(whole) * NANOSECONDS + i128::from(part))),
+            _ => time_within(text),
+        }
     }
 
     /// Whether it is too large to be a duration or a time of day.
@@ -40,55 +40,44 @@ impl Time {
 /// As [`within`], with the year.
 pub fn time_within(text: &str) -> Option<Time> {
     let seconds = (within(text)? * 1e9).round() as i128;
-    Some(Time(
-        i128::from(year_within(text).unwrap_or(0)) * YEAR + seconds,
-    ))
+    let years = i128::from(year_within(text).unwrap_or(0)) * YEAR;
+    Some(Time(years + seconds))
 }
 
 /// `seconds` are from [`within`]. A time of day alone says nothing of which run came first.
 pub fn start(seconds: f64, year: Option<u16>) -> Option<Start> {
-    let clock = if year.is_some() {
-        Clock::Dated
-    } else {
-        Clock::Yearless
-    };
+    let clock = year.map_or(Clock::Yearless, |_| Clock::Dated);
     let years = f64::from(year.unwrap_or(0)) * YEAR_SECONDS;
-    (seconds >= DAY).then_some(Start {
-        clock,
-        seconds: years + seconds,
-    })
+    let seconds = (seconds >= DAY).then_some(years + seconds)?;
+    Some(Start { clock, seconds })
 }
 
 /// The year of the first `YYYY-MM-DD HH:MM:SS`.
 pub fn year_within(text: &str) -> Option<u16> {
     let bytes = text.as_bytes();
-    let at =
-        (0..bytes.len().min(SEARCHED)).find(|&at| fits(&bytes[at..], "0000?00?00?00:00:00"))?;
+    let mut starts = 0..bytes.len().min(SEARCHED);
+    let at = starts.find(|&at| fits(&bytes[at..], "0000?00?00?00:00:00"))?;
     Some(number(&bytes[at..at + 4]) as u16)
 }
 
 /// Each count with the seconds of its unit, from such as `5m24.4s`.
 pub fn duration_parts(mut text: &str) -> Option<Vec<(f64, f64)>> {
-    const UNITS: [(&str, f64); 7] = [
-        ("d", DAY),
-        ("h", HOUR),
-        ("m", 60.0),
-        ("s", 1.0),
-        ("ms", 1e-3),
-        ("us", 1e-6),
-        ("ns", 1e-9),
-    ];
     let mut parts = Vec::new();
     while let Some(end) = text.find(char::is_alphabetic) {
         let (count, rest) = text.split_at(end);
         text = rest.trim_start_matches(char::is_alphabetic);
-        let (_, unit) = UNITS
-            .into_iter()
-            .find(|(name, _)| name.len() + text.len() == rest.len() && rest.starts_with(name))?;
-        parts.push((
-            count.parse().ok().filter(|it| (0.0..1e15).contains(it))?,
-            unit,
-        ));
+        let unit = match &rest[..rest.len() - text.len()] {
+            "d" => DAY,
+            "h" => HOUR,
+            "m" => 60.0,
+            "s" => 1.0,
+            "ms" => 1e-3,
+            "us" => 1e-6,
+            "ns" => 1e-9,
+            _ => return None,
+        };
+        let count = count.parse().ok().filter(|it| (0.0..1e15).contains(it))?;
+        parts.push((count, unit));
     }
     Some(parts).filter(|it| !it.is_empty())
 }
@@ -103,31 +92,17 @@ pub struct Steady {
 
 impl Steady {
     pub fn next(&mut self, time: f64) -> f64 {
-        let (last, hour) = (
-            self.last.replace(time).unwrap_or(time),
-            (time % DAY / HOUR) as u8,
-        );
+        let last = self.last.replace(time).unwrap_or(time);
         self.offset += match last - time {
-            back if back > YEAR_SECONDS / 2.0 && time >= DAY => {
-                if back > 365.0 * DAY {
-                    YEAR_SECONDS
-                } else {
-                    365.0 * DAY
-                }
-            }
+            back if back > 365.0 * DAY && time >= DAY => YEAR_SECONDS,
+            back if back > YEAR_SECONDS / 2.0 && time >= DAY => 365.0 * DAY,
             back if back > DAY / 2.0 && last < DAY => DAY,
             // Threads and ranks that share a log are a little out of order.
-            60.0..HOUR if matches!(hour, 0..=3 | 23) => HOUR,
+            60.0..HOUR if matches!((time % DAY / HOUR) as u8, 0..=3 | 23) => HOUR,
             _ => 0.0,
         };
         time + self.offset
     }
-}
-
-/// Whether the text ends with `HH:MM:SS`.
-pub fn ends(text: &str) -> bool {
-    let start = text.len().checked_sub(8);
-    start.is_some_and(|at| fits(&text.as_bytes()[at..], "00:00:00"))
 }
 
 /// The first `HH:MM:SS` in seconds, with the day of the year if a date comes before it.
@@ -139,40 +114,35 @@ pub fn within(text: &str) -> Option<f64> {
     let [hours, minutes, seconds] = [0, 3, 6].map(|offset| number(&bytes[at + offset..][..2]));
     let fraction = match &bytes[at + 8..] {
         [b'.' | b',', rest @ ..] => {
-            let digits = rest
-                .iter()
-                .take(9)
-                .take_while(|b| b.is_ascii_digit())
-                .count();
+            let digits = rest.iter().take(9).take_while(|it| it.is_ascii_digit());
+            let digits = digits.count();
             number(&rest[..digits]) / 10f64.powi(digits as i32)
         }
         _ => 0.0,
     };
-    Some(days(&bytes[..at]) * DAY + hours * 3600.0 + minutes * 60.0 + seconds + fraction)
+    let days = day_of_year(&bytes[..at]).map_or(0.0, f64::from);
+    Some(days * DAY + hours * HOUR + minutes * 60.0 + seconds + fraction)
 }
 
-/// The date that the text ends with: `2026-12-25 `, or glog's `1225 `.
-fn days(before: &[u8]) -> f64 {
-    let ending = |pattern: &str| {
-        let date = &before[before.len().checked_sub(pattern.len())?..];
-        fits(date, pattern).then_some(date)
+/// Of the date that the text ends with: `2026-12-25 `, or glog's `1225 `.
+fn day_of_year(before: &[u8]) -> Option<u16> {
+    let (year, month, day) = match ending(before, "0000?00?00?") {
+        Some(date) => (number(&date[..4]) as i32, &date[5..7], &date[8..10]),
+        None => ending(before, "0000 ").map(|date| (LEAP_YEAR, &date[..2], &date[2..4]))?,
     };
-    let dated = ending("0000?00?00?").map(|it| (number(&it[..4]) as i32, &it[5..7], &it[8..10]));
-    let date = dated
-        .or_else(|| ending("0000 ").map(|it| (LEAP_YEAR, &it[..2], &it[2..4])))
-        .and_then(|(year, month, day)| {
-            Date::from_calendar_date(
-                year,
-                Month::try_from(number(month) as u8).ok()?,
-                number(day) as u8,
-            )
-            .ok()
-        });
-    date.map_or(0.0, |it| it.ordinal().into())
+    let month = Month::try_from(number(month) as u8).ok()?;
+    let date = Date::from_calendar_date(year, month, number(day) as u8);
+    date.ok().map(Date::ordinal)
+}
+
+/// The end of the bytes, if it [`fits`] the pattern.
+pub fn ending<'a>(bytes: &'a [u8], pattern: &str) -> Option<&'a [u8]> {
+    Some(&bytes[bytes.len().checked_sub(pattern.len())?..]).filter(|end| fits(end, pattern))
 }
 
 /// Whether the bytes start with the pattern, in which `0` is any digit and `?` is anything.
-pub fn fits(bytes: &[u8], pattern: &str) -> bool {
+pub fn fits(bytes: impl AsRef<[u8]>, pattern: &str) -> bool {
+    let bytes = bytes.as_ref();
     let agrees = |(&byte, wanted): (&u8, u8)| match wanted {
         b'0' => byte.is_ascii_digit(),
         _ => wanted == b'?' || wanted == byte,

@@ -5,24 +5,6 @@ use std::borrow::Cow;
 pub const ESCAPE: char = '\x1b';
 /// How `cat -v`, syslog and web pages show the start of a control sequence.
 const SEQUENCE_SPELLINGS: &[&str] = &["^[[", "#033[", "\u{241b}[", "\u{fffd}["];
-const TAGS: &[&str] = &[
-    "details",
-    "summary",
-    "pre",
-    "code",
-    "span",
-    "div",
-    "p",
-    "b",
-    "i",
-    "em",
-    "strong",
-    "tt",
-    "font",
-    "blockquote",
-    "html",
-    "body",
-];
 const MAX_TAG_LENGTH: usize = 200;
 
 /// Without colours, cursor movements, window titles and stray control characters.
@@ -44,13 +26,14 @@ pub fn without_escapes(text: &str) -> Cow<'_, str> {
 
 /// Does not stop at the first, so that the compiler can use vector instructions.
 fn has_byte(text: &str, is_wanted: impl Fn(u8) -> bool) -> bool {
-    text.bytes()
-        .fold(false, |found, byte| found | is_wanted(byte))
+    text.bytes().fold(false, |found, it| found | is_wanted(it))
 }
 
 /// Without HTML and Markdown, and with plain quotes and spaces. A `<br>` becomes a carriage return.
 pub fn without_markup(text: &str) -> Cow<'_, str> {
-    let text = without_backticks(text);
+    let inner = text.trim_matches('`');
+    let is_code_span = text.starts_with('`') && text.ends_with('`') && !inner.is_empty();
+    let text = if is_code_span { inner } else { text };
     if !has_byte(text, |byte| matches!(byte, b'<' | b'&' | b'\\' | 0x80..)) {
         return text.into();
     }
@@ -78,13 +61,6 @@ pub fn without_markup(text: &str) -> Cow<'_, str> {
     decoded.chars().map(straighten).collect()
 }
 
-/// A line that is one code span.
-fn without_backticks(text: &str) -> &str {
-    let inner = text.trim_matches('`');
-    let is_span = text.starts_with('`') && text.ends_with('`') && !inner.is_empty();
-    if is_span { inner } else { text }
-}
-
 /// What replaces the tag that the text starts with, and its length. `<module>` is no tag.
 fn tag(text: &str) -> Option<(&'static str, usize)> {
     let end = text.bytes().take(MAX_TAG_LENGTH).position(|b| b == b'>')?;
@@ -93,7 +69,11 @@ fn tag(text: &str) -> Option<(&'static str, usize)> {
     let is_tag = matches!(attributes, "" | "open") || attributes.contains('=');
     match name {
         "br" => Some(("\r", end + 1)),
-        _ => (is_tag && TAGS.contains(&name)).then_some(("", end + 1)),
+        "details" | "summary" | "pre" | "code" | "span" | "div" | "p" | "b" | "i" | "em"
+        | "strong" | "tt" | "font" | "blockquote" | "html" | "body" => {
+            is_tag.then_some(("", end + 1))
+        }
+        _ => None,
     }
 }
 
@@ -105,10 +85,8 @@ pub fn after_progress_bar(text: &str) -> Option<&str> {
     if !text.contains(']') || !memchr::memchr_iter(b'/', text.as_bytes()).any(is_in_rate) {
         return None;
     }
-    let rate = ["it/s", "s/it", "B/s"]
-        .iter()
-        .find_map(|unit| text.find(unit));
-    let bar = text.find("%|").or(rate)?;
+    let mut rates = ["it/s", "s/it", "B/s"].into_iter();
+    let bar = text.find("%|").or(rates.find_map(|it| text.find(it)))?;
     let clock = bar + text[bar..].find(']')?;
     let opening = text[..clock].rfind('[')?;
     let shows_time = text[opening + 1..].starts_with(|c: char| c.is_ascii_digit());

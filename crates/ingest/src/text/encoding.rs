@@ -1,44 +1,36 @@
 //! From the bytes of a file to UTF-8.
 
-use std::io::{self, Read};
+use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::input::Input;
+use crate::input::{Input, read_with};
 
 /// A byte-order mark gives the encoding. Without one, the bytes pass as they are.
 pub fn decoded<'a>(input: Input<'a>) -> impl Read + 'a {
-    WithoutNuls(
-        DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(input.into_reader()),
-    )
+    let mut text = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(input.into_reader());
+    // A log that was truncated while in use, or that several writers share, has stretches of NULs.
+    read_with(move |buffer| {
+        loop {
+            let length = text.read(buffer)?;
+            if !buffer[..length].contains(&0) {
+                return Ok(length);
+            }
+            let kept = Vec::from_iter(buffer[..length].iter().copied().filter(|&it| it != 0));
+            if !kept.is_empty() {
+                return kept.as_slice().read(buffer);
+            }
+        }
+    })
 }
 
 /// Text has few control characters besides those of terminals.
 pub fn is_text(head: &[u8]) -> bool {
     let is_control = |byte: &&u8| matches!(**byte, 1..=6 | 14..=26 | 28..=31);
     head.iter().filter(is_control).count() * 50 <= head.len()
-}
-
-/// A log that was truncated while in use, or that several writers share, has stretches of NULs.
-struct WithoutNuls<R>(R);
-
-impl<R: Read> Read for WithoutNuls<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let length = self.0.read(buffer)?;
-            if !buffer[..length].contains(&0) {
-                return Ok(length);
-            }
-            let mut kept = buffer[..length].to_vec();
-            kept.retain(|&byte| byte != 0);
-            if !kept.is_empty() {
-                return kept.as_slice().read(buffer);
-            }
-        }
-    }
 }
 
 #[cfg(test)]
@@ -52,7 +44,7 @@ mod tests {
             for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
                 let marked = format!("\u{feff}{padding}{text}");
                 let input = Input::from_bytes(marked.encode_utf16().flat_map(bytes).collect());
-                let read = io::read_to_string(decoded(input)).unwrap();
+                let read = std::io::read_to_string(decoded(input)).unwrap();
                 assert_eq!(read, format!("{padding}{text}"));
             }
         }

@@ -1,7 +1,9 @@
 //! The records of log services: a message, with a time and labels beside it.
 
-use serde_json::Value;
 use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde_json::Value;
 
 use super::clock::Time;
 use super::names;
@@ -73,28 +75,19 @@ impl Fields {
 
     fn get(&self, names: &[&str]) -> Option<&str> {
         let named = |name: &&str| self.0.iter().find(|(key, v)| key == name && !v.is_empty());
-        names
-            .iter()
-            .find_map(named)
-            .map(|(_, value)| value.as_str())
+        Some(&names.iter().find_map(named)?.1)
     }
 
     /// The message is in `field`, or in one that is named as messages are, or else looks like one.
     pub fn into_record(self, field: Option<&str>) -> Option<ExportedLine> {
         let has = |name: &&str| self.0.iter().any(|(key, _)| key == name);
-        let by_content = || {
-            let is_line = |text: &str| {
-                spaces_of_text(text) > 2 && (names::starts_record(text) || text.contains('\n'))
-            };
-            self.0
-                .iter()
-                .map(|(_, value)| value.as_str())
-                .find(|it| is_line(it))
+        let is_line = |text: &str| {
+            spaces_of_text(text) > 2 && (names::starts_record(text) || text.contains('\n'))
         };
         let message = match field.filter(has) {
             Some(field) => self.get(&[field]).unwrap_or_default(),
             None if MESSAGE.iter().any(has) => self.get(MESSAGE).unwrap_or_default(),
-            None => by_content()?,
+            None => &self.0.iter().find(|(_, value)| is_line(value))?.1,
         };
         let process: Vec<&str> = [HOST, PID].iter().filter_map(|n| self.get(n)).collect();
         Some(ExportedLine {
@@ -120,16 +113,12 @@ pub fn spaces_of_text(value: &str) -> usize {
 /// The field that has most of the text in the first records, if no usual name is close behind.
 pub fn message_field(start: &str) -> Option<String> {
     let records = start.lines().take(20 * MAX_SAMPLED).filter_map(fields_of);
-    let records: Vec<_> = records
-        .filter(|it| it.0.len() > 1)
-        .take(MAX_SAMPLED)
-        .collect();
+    let records = Vec::from_iter(records.filter(|it| it.0.len() > 1).take(MAX_SAMPLED));
     let mut spaces = BTreeMap::<&str, usize>::new();
     for (name, value) in records.iter().flat_map(|it| &it.0) {
-        let weight = if MESSAGE.contains(&name.as_str()) {
-            2
-        } else {
-            usize::from(!TIME.contains(&name.as_str()))
+        let weight = match MESSAGE.contains(&name.as_str()) {
+            true => 2,
+            false => usize::from(!TIME.contains(&name.as_str())),
         };
         *spaces.entry(name).or_default() += weight * spaces_of_text(value);
     }
@@ -151,10 +140,8 @@ pub fn names_message(name: &str) -> bool {
 pub fn record(line: &str, message_field: Option<&str>) -> Option<ExportedLine> {
     let mut outer = fields_of(line)?.into_record(message_field)?;
     // A program that logs records has them wrapped in the collector's.
-    if let Some(inner) = fields_of(&outer.message)
-        .filter(|it| it.0.len() > 1)
-        .and_then(|it| it.into_record(None))
-    {
+    let inner = fields_of(&outer.message).filter(|it| it.0.len() > 1);
+    if let Some(inner) = inner.and_then(|it| it.into_record(None)) {
         outer.message = inner.message;
         outer.sender.take_from(inner.sender);
     }
@@ -167,11 +154,10 @@ fn fields_of(line: &str) -> Option<Fields> {
     if line.starts_with('{') && line.ends_with('}') {
         flatten("", serde_json::from_str(line).ok()?, &mut fields);
     } else if line.starts_with('"') && line.ends_with('"') {
-        let mut strings = serde_json::Deserializer::from_str(line).into_iter::<String>();
-        let first = strings.next()?.ok()?;
-        match line[strings.byte_offset()..].trim_start().strip_prefix(':') {
+        let (first, rest) = leading_string(line)?;
+        match rest.trim_start().strip_prefix(':') {
             Some(value) => fields.add(&first, serde_json::from_str(value).ok()?),
-            None if strings.byte_offset() == line.len() => fields.add("message", first),
+            None if rest.is_empty() => fields.add("message", first),
             None => {}
         }
     } else {
@@ -185,22 +171,23 @@ fn logfmt_fields(mut rest: &str) -> Option<Fields> {
     let (mut fields, mut has_quotes) = (Fields::default(), false);
     while !rest.is_empty() {
         let (name, after) = names::leading_word(rest);
-        let value = after
-            .strip_prefix('=')
-            .filter(|_| name.starts_with(|c: char| c.is_lowercase() || c == '@'))?;
-        let length = if value.starts_with('"') {
-            let mut strings = serde_json::Deserializer::from_str(value).into_iter::<String>();
-            fields.add(name, strings.next()?.ok()?);
-            has_quotes = true;
-            strings.byte_offset()
-        } else {
-            let word = value.split(' ').next()?;
-            fields.add(name, word.to_owned());
-            word.len()
+        let is_name = name.starts_with(|c: char| c.is_lowercase() || c == '@');
+        let text = after.strip_prefix('=').filter(|_| is_name)?;
+        has_quotes |= text.starts_with('"');
+        let (value, after) = match text.split_once(' ').unwrap_or((text, "")) {
+            _ if text.starts_with('"') => leading_string(text)?,
+            (word, after) => (word.to_owned(), after),
         };
-        rest = value[length..].trim_start();
+        fields.add(name, value);
+        rest = after.trim_start();
     }
     (fields.0.len() > 1 && (has_quotes || fields.get(TIME).is_some())).then_some(fields)
+}
+
+/// The JSON string that the text starts with, and the rest.
+fn leading_string(text: &str) -> Option<(String, &str)> {
+    let mut strings = serde_json::Deserializer::from_str(text).into_iter();
+    Some((strings.next()?.ok()?, &text[strings.byte_offset()..]))
 }
 
 /// The parser's own limit on nesting bounds the recursion.
@@ -214,10 +201,8 @@ fn flatten(name: &str, value: Value, fields: &mut Fields) {
             }
         }
         Value::Array(lines) if names_message(name) => {
-            let lines = lines
-                .iter()
-                .filter_map(|it| Some(it.as_str()?.trim_end_matches('\n')));
-            fields.add(name, lines.collect::<Vec<_>>().join("\n"));
+            let lines = lines.iter().filter_map(Value::as_str);
+            fields.add(name, lines.map(|it| it.trim_end_matches('\n')).join("\n"));
         }
         _ => {}
     }
@@ -225,32 +210,27 @@ fn flatten(name: &str, value: Value, fields: &mut Fields) {
 
 pub fn yaml_record(document: &str) -> Option<ExportedLine> {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut lines = document
-        .trim_end()
-        .split(INNER_BREAK)
-        .map(str::trim_end)
-        .peekable();
+    let lines = document.trim_end().split(INNER_BREAK);
+    let mut lines = lines.map(str::trim_end).peekable();
     let mut fields = Fields::default();
     while let Some(line) = lines.next() {
         let Some((name, first)) = line.split_once(": ") else {
             continue;
         };
         let is_inside = |next: &&str| next.is_empty() || indent(next) > indent(line);
-        let rest: Vec<&str> = std::iter::from_fn(|| lines.next_if(is_inside)).collect();
-        let value = if first.starts_with('|') {
-            let inner = rest.iter().map(|more| more.get(indent(line) + 2..));
-            inner.flatten().collect::<Vec<_>>().join("\n")
-        } else {
-            yaml_scalar(first, &rest)
+        let rest = lines.peeking_take_while(is_inside);
+        let value = match first.starts_with('|') {
+            true => rest.filter_map(|it| it.get(indent(line) + 2..)).join("\n"),
+            false => yaml_scalar(first, rest.map(str::trim_start)),
         };
         fields.add(name, value);
     }
     fields.into_record(None)
 }
 
-fn yaml_scalar(first: &str, rest: &[&str]) -> String {
+fn yaml_scalar<'a>(first: &str, rest: impl Iterator<Item = &'a str>) -> String {
     let mut text = first.to_owned();
-    for more in rest.iter().map(|more| more.trim_start()) {
+    for more in rest {
         if more.is_empty() {
             text.push('\n');
         } else if first.starts_with('"') && text.ends_with('\\') {

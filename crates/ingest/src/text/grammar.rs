@@ -3,7 +3,7 @@
 //! Blanks are in braces. Spaces and quotes need not match. Far into a file, only lines with one of the
 //! phrases in square brackets are looked at; rows share them where they can, since fewer are quicker.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Match};
 
 use super::template::{Squeezed, Template};
 
@@ -59,12 +59,10 @@ impl<M: Message> Grammar<M> {
         let openings = AhoCorasick::builder()
             .kind(Some(AhoCorasickKind::DFA))
             .build(templates.iter().map(|it| &it.opening));
+        let trigger = |(_, text): &(_, &'static str)| text.split(['[', ']']).nth(1);
         Self {
             openings: openings.expect("a few short phrases are within every limit of the searcher"),
-            triggers: rows
-                .iter()
-                .filter_map(|(_, text)| text.split(['[', ']']).nth(1))
-                .collect(),
+            triggers: rows.iter().filter_map(trigger).collect(),
             templates,
         }
     }
@@ -72,12 +70,9 @@ impl<M: Message> Grammar<M> {
     /// A whole message goes before one that is cut, and one that starts earlier before a later.
     pub fn parse(&self, text: &str) -> Option<Parsed<M>> {
         let text = Squeezed::new(text);
-        let openings = self
-            .openings
-            .find_overlapping_iter(&text.bytes)
-            .take(MAX_OPENINGS);
-        let parsed = openings
-            .filter_map(|it| self.templates[it.pattern().as_usize()].read(&text, it.start()));
+        let openings = self.openings.find_overlapping_iter(&text.bytes);
+        let read = |it: Match| self.templates[it.pattern().as_usize()].read(&text, it.start());
+        let parsed = openings.take(MAX_OPENINGS).filter_map(read);
         parsed.min_by_key(|it| (it.message.is_last_resort(), it.fit == Fit::Cut, it.start))
     }
 
@@ -87,10 +82,8 @@ impl<M: Message> Grammar<M> {
         let begins = |it: &Template<M>| {
             (MIN_CUT_LENGTH..=it.opening.len()).any(|length| bytes.ends_with(&it.opening[..length]))
         };
-        self.parse(text).map_or_else(
-            || self.templates.iter().any(begins),
-            |it| it.fit == Fit::Cut,
-        )
+        let fit = self.parse(text).map(|it| it.fit);
+        fit.map_or_else(|| self.templates.iter().any(begins), |it| it == Fit::Cut)
     }
 }
 
@@ -116,9 +109,7 @@ impl<K: Copy> Grammar<Phrase<K>> {
     pub fn read<const N: usize>(&self, text: &str) -> Option<(K, [String; N])> {
         let Phrase(kind, blanks) = self.parse(text).filter(|it| it.fit != Fit::Cut)?.message;
         let mut blanks = blanks.into_iter();
-        Some((
-            kind,
-            std::array::from_fn(|_| blanks.next().unwrap_or_default()),
-        ))
+        let blanks = std::array::from_fn(|_| blanks.next().unwrap_or_default());
+        Some((kind, blanks))
     }
 }

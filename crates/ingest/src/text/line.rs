@@ -78,3 +78,13 @@ pub struct Reading {
     /// As `faults`, but no lookup can be lost by them.
     pub remarks: Vec<String>,
 }
+
+impl Reading {
+    /// Holds the artefact, if anything was found for it.
+    pub fn of_any(is_found: bool, artefact: impl Artefact) -> Self {
+        Self {
+            artefacts: Vec::from_iter(is_found.then(|| Rc::new(artefact) as _)),
+            ..Self::default()
+        }
+    }
+}

@@ -4,7 +4,6 @@
 //! `decoration` and `prefix` (what was put around them), and `readers` (who sees what is left).
 
 pub mod clock;
-mod columns;
 mod decoration;
 mod encoding;
 mod export;
@@ -14,9 +13,11 @@ mod layout;
 pub(crate) mod line;
 pub mod names;
 mod order;
+pub mod phrases;
 mod prefix;
 mod readers;
 mod scan;
+mod table;
 mod template;
 mod trigger_match;
 mod triggers;
@@ -39,7 +40,7 @@ pub(crate) fn read(
 ) -> (Reading, usize, whymiss_model::Fingerprint) {
     let mut readers = readers::LineReaders::new(readers, meter);
     let faults = scan::scan(source, &mut readers);
-    let (kept, fingerprint) = (readers.kept_size(), readers.fingerprint());
+    let (kept, fingerprint) = (readers.kept_size, readers.fingerprint());
     let mut reading = readers.finish();
     reading.faults.extend(faults);
     (reading, kept, fingerprint)

@@ -1,6 +1,7 @@
 //! What a word in a prefix or a file's name says about who wrote a line.
 
 use super::clock::fits;
+use super::phrases::starts_with_any;
 
 const LEVELS: &[&str] = &["DEBUG", "INFO", "WARN", "ERROR", "CRITICAL", "FATAL"];
 /// Words that come before a rank, surest first.
@@ -19,30 +20,24 @@ const GREATEST_PROCESS_INDEX: u32 = 1023;
 /// Whether the text starts as Python's logging, absl and glog start a record.
 pub fn starts_record(text: &str) -> bool {
     let text = text.strip_prefix('[').unwrap_or(text);
-    let is_glog = text.starts_with(['D', 'I', 'W', 'E', 'F']) && fits(text.as_bytes(), "?0000 00:");
-    let is_dated = ["0000-00-00?00:", "00:00:00"]
-        .iter()
-        .any(|it| fits(text.as_bytes(), it));
-    is_glog || is_dated || LEVELS.iter().any(|level| text.starts_with(level))
+    let is_glog = text.starts_with(['D', 'I', 'W', 'E', 'F']) && fits(text, "?0000 00:");
+    let is_dated = fits(text, "0000-00-00?00:") || fits(text, "00:00:00");
+    is_glog || is_dated || starts_with_any(text, LEVELS)
 }
 
 /// The rank in text such as `rank3.log`, `[Process 3]` or `worker=3`.
 pub fn rank_within(text: &str) -> Option<u32> {
     let text = text.to_ascii_lowercase();
-    RANK_WORDS
-        .iter()
-        .filter(|word| text.contains(*word))
-        .find_map(|word| {
-            text.match_indices(word).find_map(|(at, _)| {
-                let before = &text[..at];
-                let is_word = !before.ends_with(char::is_alphabetic) && !before.ends_with("local_");
-                let after =
-                    text[at + word.len()..].trim_start_matches([' ', '=', ':', '-', '_', '.', '/']);
-                let (rank, rest) = leading_number(after)?;
-                let is_rank = *word == "rank" || rank <= GREATEST_PROCESS_INDEX;
-                (is_word && is_rank && !rest.starts_with(char::is_alphabetic)).then_some(rank)
-            })
-        })
+    let words = RANK_WORDS.iter().filter(|word| text.contains(*word));
+    let mut places = words.flat_map(|word| text.match_indices(word));
+    places.find_map(|(at, word)| {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        let is_word = !before.ends_with(char::is_alphabetic) && !before.ends_with("local_");
+        let after = after.trim_start_matches([' ', '=', ':', '-', '_', '.', '/']);
+        let (rank, rest) = leading_number(after)?;
+        let is_rank = word == "rank" || rank <= GREATEST_PROCESS_INDEX;
+        (is_word && is_rank && !rest.starts_with(char::is_alphabetic)).then_some(rank)
+    })
 }
 
 pub fn leading_number(text: &str) -> Option<(u32, &str)> {

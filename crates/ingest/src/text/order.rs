@@ -1,5 +1,9 @@
 //! Puts the records of an export in order of time. Log services hand out the newest first.
 
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+
 use super::clock::{self, Time};
 use super::layout::Layout;
 use super::names;
@@ -18,35 +22,17 @@ pub struct HeldLines {
 impl HeldLines {
     /// `None` if the start of the file is in order.
     pub fn if_needed(layout: &Layout, start: &[u8]) -> Option<Self> {
-        let lines = start
-            .split(|&byte| byte == b'\n')
-            .filter(|it| !it.trim_ascii().is_empty());
-        let times: Vec<_> = lines
-            .take(SAMPLED_LINES)
-            .map(|it| times_of(layout, it))
-            .collect();
-        let dated = times
-            .iter()
-            .filter(|it| it.0.is_some_and(Time::has_date))
-            .count();
+        let lines = start.split(|&byte| byte == b'\n');
+        let sample = lines.filter(|it| !it.trim_ascii().is_empty());
+        let times = sample.take(SAMPLED_LINES).map(|it| times_of(layout, it));
+        let (times, logged): (Vec<_>, Vec<_>) = times.unzip();
+        let dated = times.iter().flatten().filter(|it| it.has_date()).count();
         let is_sortable = 10 * dated >= 8 * times.len();
         // The message's own time decides where those of the export are equal.
-        let steps = |time: fn(&Times) -> Option<Time>| {
-            let times: Vec<Time> = times.iter().filter_map(time).collect();
-            let count = |order| {
-                times
-                    .windows(2)
-                    .filter(|it| it[1].cmp(&it[0]) == order)
-                    .count()
-            };
-            [
-                count(std::cmp::Ordering::Less),
-                count(std::cmp::Ordering::Greater),
-            ]
+        let [back, on] = match steps(&times) {
+            [0, 0] => steps(&logged),
+            steps => steps,
         };
-        let [back, on] = Some(steps(|it| it.0))
-            .filter(|it| *it != [0, 0])
-            .unwrap_or_else(|| steps(|it| it.1));
         let is_backwards = (back >= 2 || is_sortable) && back > 4 * on;
         let is_shuffled =
             is_sortable && back > 0 && (10 * back > on || times.len() < SAMPLED_LINES);
@@ -64,12 +50,11 @@ impl HeldLines {
     }
 
     pub fn in_order(mut self, layout: &Layout) -> Vec<(u64, Box<[u8]>)> {
-        self.lines
-            .retain(|(_, line)| !self.is_sortable || !line.trim_ascii().is_empty());
         if self.is_backwards {
             self.lines.reverse();
         }
         if self.is_sortable {
+            self.lines.retain(|(_, line)| !line.trim_ascii().is_empty());
             let mut last = None;
             self.lines.sort_by_cached_key(|(_, line)| {
                 last = times_of(layout, line).0.or(last);
@@ -80,10 +65,15 @@ impl HeldLines {
     }
 }
 
-/// That of the export's record, and that of the logger inside it.
-type Times = (Option<Time>, Option<Time>);
+/// How often the time goes back, and how often on.
+fn steps(times: &[Option<Time>]) -> [usize; 2] {
+    let pairs = times.iter().flatten().tuple_windows();
+    let steps = pairs.map(|(earlier, later)| later.cmp(earlier));
+    [Ordering::Less, Ordering::Greater].map(|way| steps.clone().filter(|&it| it == way).count())
+}
 
-fn times_of(layout: &Layout, line: &[u8]) -> Times {
+/// That of the export's record, and that of the logger inside it.
+fn times_of(layout: &Layout, line: &[u8]) -> (Option<Time>, Option<Time>) {
     let line = String::from_utf8_lossy(line);
     let logged = |text: &str| names::starts_record(text).then(|| clock::time_within(text))?;
     match layout.record(&line) {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::clock::fits;
 use super::names::{self, leading_number, leading_word, starts_record};
+use super::phrases::after_any;
 
 /// Prefixes lie inside one another no deeper than this.
 const MAX_LAYERS: usize = 12;
@@ -18,6 +19,7 @@ pub struct Sender {
     pub file: Option<String>,
     pub time: Option<String>,
 }
+
 impl Sender {
     /// Whatever an inner layer says is nearer the truth.
     pub fn take_from(&mut self, inner: Sender) {
@@ -58,7 +60,7 @@ pub struct Prefixes {
 type Layer = for<'a> fn(&mut Prefixes, &'a str, &mut Sender) -> Option<&'a str>;
 
 const LAYERS: &[Layer] = &[
-    |_, text, _| quotation(text),
+    |_, text, _| text.strip_prefix('>').map(one_space),
     |_, text, sender| {
         let rest = timestamp(text)?;
         sender.time = Some(text[..text.len() - rest.len()].to_owned());
@@ -104,20 +106,16 @@ impl Prefixes {
     fn number<'a>(&mut self, text: &'a str, sender: &mut Sender) -> Option<&'a str> {
         let unpadded = text.trim_start_matches(' ');
         let (number, rest) = leading_number(unpadded)?;
-        let width = text.len() - rest.len();
+        let (width, is_padded) = (text.len() - rest.len(), unpadded.len() < text.len());
+        let counts_on = self.last_line_number.is_some_and(|last| last < number);
         if let Some(rest) = rest.strip_prefix('\t') {
             // `du` also starts a line with a number and a tab, but does not pad it.
-            let counts_on = self.last_line_number.is_some_and(|last| last < number);
-            let is_line_number = (width == 6 && unpadded.len() < text.len()) || counts_on;
+            let is_line_number = (width == 6 && is_padded) || counts_on;
             self.last_line_number = is_line_number.then_some(number);
             return is_line_number.then_some(rest);
         }
-        let is_padded = unpadded.len() < text.len();
-        let is_date_or_time = ["0000-00-00", "00:00:00"]
-            .iter()
-            .any(|it| fits(text.as_bytes(), it));
+        let is_date_or_time = fits(text, "0000-00-00") || fits(text, "00:00:00");
         let after = rest.strip_prefix([':', '-']).filter(|_| !is_date_or_time)?;
-        let counts_on = self.last_line_number.is_some_and(|last| last < number);
         let is_spaced = after.is_empty() || after.starts_with(' ');
         let is_grep = rest.starts_with(':') && !is_spaced && !after.starts_with(char::is_numeric);
         let is_grep = is_grep || (!is_spaced && (starts_record(after) || is_slurm_label(after)));
@@ -150,14 +148,10 @@ impl Prefixes {
             sender.place(label);
             return Some(after);
         }
-        let separated = rest
-            .strip_prefix(':')
-            .or_else(|| rest.trim_start().strip_prefix('|'));
-        let (after, is_sure) = match separated {
-            Some(after) if after.is_empty() || after.starts_with(' ') => {
-                (&after[after.len().min(1)..], is_numbered)
-            }
-            Some(_) => return None,
+        let bar = || rest.trim_start().strip_prefix('|');
+        let (after, is_sure) = match rest.strip_prefix(':').or_else(bar) {
+            Some(after) if !after.is_empty() && !after.starts_with(' ') => return None,
+            Some(after) => (one_space(after), is_numbered),
             None if is_numbered => (after_container(rest)?, false),
             None => return None,
         };
@@ -198,31 +192,17 @@ fn until<'a>(text: &'a str, delimiter: &str) -> Option<(&'a str, &'a str)> {
     Some((&text[..at], &text[at + delimiter.len()..]))
 }
 
-fn quotation(text: &str) -> Option<&str> {
-    text.strip_prefix('>').map(one_space)
-}
-
 /// The time that Kubernetes, Docker, GitHub Actions and Jenkins add, and a container runtime's tags.
 fn timestamp(text: &str) -> Option<&str> {
-    if !fits(
-        text.trim_start_matches('[').as_bytes(),
-        "0000-00-00T00:00:00",
-    ) {
+    if !fits(text.trim_start_matches('['), "0000-00-00T00:00:00") {
         return None;
     }
     let (stamp, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
     if !stamp.ends_with(|c: char| c.is_ascii_digit() || c == 'Z' || c == ']') || stamp.len() > 40 {
         return None;
     }
-    let tags = [
-        "stdout F",
-        "stderr F",
-        "stdout P",
-        "stderr P",
-        "##[debug]",
-        "##[warning]",
-    ];
-    let untagged = tags.iter().find_map(|tag| rest.strip_prefix(tag));
+    let untagged = after_any(rest, &["stdout F", "stderr F", "stdout P", "stderr P"])
+        .or_else(|| after_any(rest, &["##[debug]", "##[warning]"]));
     Some(untagged.map_or(rest, one_space))
 }
 
@@ -236,29 +216,24 @@ fn workflow_step(text: &str) -> Option<&str> {
 /// `[1,3]<stdout>:` of Open MPI 4, `[prterun-host-7@1,3]<stdout>: ` of 5, `[3]<stderr>:` of Horovod.
 fn mpi_tag<'a>(text: &'a str, sender: &mut Sender) -> Option<&'a str> {
     let (before, rest) = until(text, "]<std")?;
-    let rest = rest.strip_prefix("out>:").or(rest.strip_prefix("err>:"))?;
+    let rest = after_any(rest, &["out>:", "err>:"])?;
     let mut tags = before.split(['[', ']']).skip(1);
     sender.rank = Some(tags.find_map(|tag| tag.rsplit(',').next()?.parse().ok())?);
-    Some(if before.contains('@') {
-        one_space(rest)
-    } else {
-        rest
-    })
+    let is_spaced = before.contains('@');
+    Some(if is_spaced { one_space(rest) } else { rest })
 }
 
 /// `[3] ` of MPICH, `[rank3]:` and `[default3]:` of torchrun, `[pod/name/container] ` of kubectl.
 fn bracket<'a>(text: &'a str, sender: &mut Sender) -> Option<&'a str> {
     let (inside, rest) = until(text.strip_prefix('[')?, "]")?;
-    let local_rank = inside
-        .strip_prefix("default")
-        .and_then(|it| it.parse().ok());
+    let local_rank = inside.strip_prefix("default").map(str::parse);
     let is_one_name = leading_word(inside).1.is_empty();
     let is_labelled = inside.len() <= 24 && inside.starts_with(char::is_alphabetic);
     if let Ok(rank) = inside.parse() {
         let rest = rest.strip_prefix(' ').or(rest.is_empty().then_some(rest))?;
         sender.rank = Some(rank);
         return Some(rest);
-    } else if let Some(rank) = local_rank {
+    } else if let Some(Ok(rank)) = local_rank {
         match sender.process {
             Some(_) => sender.name(inside),
             None => sender.rank = Some(rank),
@@ -296,10 +271,8 @@ fn ray_worker<'a>(text: &'a str, sender: &mut Sender) -> Option<&'a str> {
     let (_, from_pid) = until(text.strip_prefix('(')?, "pid=")?;
     let (_, rest) = until(from_pid, ")")?;
     let inside = &text[1..text.len() - rest.len() - 1];
-    match inside
-        .split_once("rank=")
-        .and_then(|(_, rank)| leading_number(rank))
-    {
+    let rank = inside.split_once("rank=");
+    match rank.and_then(|(_, rank)| leading_number(rank)) {
         Some((rank, _)) => sender.rank = Some(rank),
         None => sender.name(inside),
     }
@@ -308,17 +281,12 @@ fn ray_worker<'a>(text: &'a str, sender: &mut Sender) -> Option<&'a str> {
 
 /// `Dec 25 10:05:21 host python[71]: ` of syslog and the journal.
 fn syslog<'a>(text: &'a str, sender: &mut Sender) -> Option<&'a str> {
-    if !fits(text.as_bytes(), "??? ?0 00:00:00 ") {
-        return None;
-    }
-    let rest = text.get(16..)?;
-    match until(rest, "]: ").filter(|(who, _)| who.split(' ').count() == 2) {
-        Some((who, message)) => {
-            sender.name(&who.replace('[', " "));
-            Some(message)
-        }
-        None => Some(rest),
-    }
+    let rest = text.get(16..).filter(|_| fits(text, "??? ?0 00:00:00 "))?;
+    let tagged = until(rest, "]: ").filter(|(who, _)| who.split(' ').count() == 2);
+    Some(tagged.map_or(rest, |(who, message)| {
+        sender.name(&who.replace('[', " "));
+        message
+    }))
 }
 
 fn grep_file<'a>(text: &'a str, sender: &mut Sender) -> Option<&'a str> {

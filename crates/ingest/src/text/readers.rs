@@ -1,22 +1,19 @@
 //! Unwraps a raw line, and shows what it holds to the readers that care.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 
+use indexmap::IndexSet;
 use rustc_hash::FxHasher;
+use whymiss_limits as limits;
 use whymiss_model::Fingerprint;
 
-use super::clock;
-
-use whymiss_limits as limits;
-
-use super::decoration;
 use super::layout::{Framing, Layout};
 use super::line::{Line, LineReader, Next, Reading};
 use super::prefix::{Prefixes, Sender};
 use super::trigger_match::TriggerMatch;
 use super::triggers::Triggers;
+use super::{clock, decoration};
 use crate::meter::Meter;
 
 /// Past this many names, a prefix is not that of a process.
@@ -27,10 +24,12 @@ const COST_OF_A_MATCH: usize = 16;
 
 pub struct LineReaders<'a> {
     members: Vec<Member>,
+    /// About how many bytes the readers keep, in all.
+    pub kept_size: usize,
     /// Built only for a file that is long enough to need it.
     triggers: OnceCell<Triggers>,
     prefixes: Prefixes,
-    process_numbers: HashMap<String, u32>,
+    processes: IndexSet<String>,
     meter: &'a Meter,
     /// Why the rest of the text is left out.
     fault: Option<String>,
@@ -55,9 +54,10 @@ impl<'a> LineReaders<'a> {
         };
         Self {
             members: readers.into_iter().map(member).collect(),
+            kept_size: 0,
             triggers: OnceCell::new(),
             prefixes: Prefixes::default(),
-            process_numbers: HashMap::new(),
+            processes: IndexSet::new(),
             meter,
             fault: None,
             hash: FxHasher::default(),
@@ -71,12 +71,8 @@ impl<'a> LineReaders<'a> {
         self.fault.is_some()
     }
 
-    pub fn kept_size(&self) -> usize {
-        self.members.iter().map(|member| member.kept_size).sum()
-    }
-
     pub fn wants_next_line(&self) -> bool {
-        self.members.iter().any(|member| member.next == Next::Line)
+        self.is_at_unended_line || self.members.iter().any(|it| it.next == Next::Line)
     }
 
     /// Where the lines of a chunk start that some reader must see.
@@ -92,12 +88,10 @@ impl<'a> LineReaders<'a> {
 
     /// For work that leaves nothing to keep, as the bytes of text that take as long to parse.
     pub fn count_work(&mut self, bytes: usize) {
-        if let Err(exceeded) = self.meter.count_repeated(bytes) {
-            self.fault.get_or_insert_with(|| {
-                format!(
-                    "the text is {exceeded}; the rest was left out. Unpack it to have it all read"
-                )
-            });
+        if let (Err(exceeded), None) = (self.meter.count_repeated(bytes), &self.fault) {
+            self.fault = Some(format!(
+                "the text is {exceeded}; the rest was left out. Unpack it to have it all read"
+            ));
         }
     }
 
@@ -118,33 +112,29 @@ impl<'a> LineReaders<'a> {
     }
 
     pub fn show(&mut self, layout: &Layout, raw: &[u8], number: u64, to_all: bool) {
-        let kept = self.kept_size();
-        self.unwrap(layout, raw, number, to_all);
-        if self.kept_size() == kept {
-            self.count_work(raw.len());
-        }
-    }
-
-    fn unwrap(&mut self, layout: &Layout, raw: &[u8], number: u64, to_all: bool) {
-        let raw = raw.strip_suffix(b"\r").unwrap_or(raw);
-        let raw = String::from_utf8_lossy(raw);
-        let plain = decoration::without_escapes(&raw);
+        let kept = self.kept_size;
+        let line = String::from_utf8_lossy(raw.strip_suffix(b"\r").unwrap_or(raw));
+        let plain = decoration::without_escapes(&line);
         let mut sender = Sender::default();
         let text = match layout.framing {
             Framing::Json(_) => &plain,
             // Stripping would also remove the control characters that divide their records.
-            Framing::Columns(_) | Framing::Yaml => &raw,
+            Framing::Table(_) | Framing::Yaml => &line,
             _ => self.prefixes.strip(&plain, &mut sender),
         };
-        let Some(record) = layout.record(text) else {
-            return self.show_pieces(text, sender, number, to_all);
-        };
-        sender.take_from(record.sender);
-        let message = decoration::without_escapes(&record.message);
-        for text in message.trim_end_matches(['\r', '\n']).split('\n') {
-            let mut sender = sender.clone();
-            let text = self.prefixes.strip(text, &mut sender);
+        if let Some(record) = layout.record(text) {
+            sender.take_from(record.sender);
+            let message = decoration::without_escapes(&record.message);
+            for text in message.trim_end_matches(['\r', '\n']).split('\n') {
+                let mut sender = sender.clone();
+                let text = self.prefixes.strip(text, &mut sender);
+                self.show_pieces(text, sender, number, to_all);
+            }
+        } else {
             self.show_pieces(text, sender, number, to_all);
+        }
+        if self.kept_size == kept {
+            self.count_work(raw.len());
         }
     }
 
@@ -188,51 +178,41 @@ impl<'a> LineReaders<'a> {
         }
         self.has_times = self.has_times || line.time.is_some() || clock::within(text).is_some();
         // One bit for each reader.
-        let mut alerted = if to_all || line.is_unended {
-            u64::MAX
-        } else {
-            0
-        };
-        let mut work = COST_OF_A_LINE;
+        let (mut alerted, mut work) = (0_u64, COST_OF_A_LINE);
         if !to_all {
-            let judge = |reader, found: &TriggerMatch| self.can_skip(reader, found);
             let mut alert = |reader: usize| {
                 alerted |= 1 << reader;
                 work += COST_OF_A_MATCH;
             };
-            self.triggers().alert_for(line.text, judge, &mut alert);
+            let triggers = self.triggers();
+            triggers.alert_for(line.text, |it, found| self.can_skip(it, found), &mut alert);
             // The name in `jax_enable_x64: true` looks like a host's.
             if let Some(process) = process {
-                self.triggers()
-                    .alert_for(process, |_, _: &TriggerMatch| false, alert);
+                triggers.alert_for(process, |_, _| false, alert);
             }
         }
-        let kept = self.kept_size();
+        let kept = self.kept_size;
         for (place, member) in self.members.iter_mut().enumerate() {
-            if member.next == Next::Line || alerted >> place & 1 == 1 {
+            if to_all || line.is_unended || member.next == Next::Line || alerted >> place & 1 == 1 {
                 work += member.reader.unfinished();
-                if let Err(exceeded) = member.read(&line) {
+                self.kept_size += member.read(&line);
+                if let Err(exceeded) = limits::KEPT_LINES.check(member.kept_size) {
                     let fault =
                         format!("by line {number} the text is {exceeded}; the rest was left out");
                     self.fault = Some(fault);
                 }
             }
         }
-        if self.kept_size() == kept {
+        if self.kept_size == kept {
             self.count_work(work);
         }
     }
 
     fn number_of(&mut self, process: &str) -> Option<u32> {
-        let count = self.process_numbers.len();
-        match self.process_numbers.get(process) {
-            Some(&number) => Some(number),
-            None if count < MAX_PROCESSES => {
-                self.process_numbers.insert(process.into(), count as u32);
-                Some(count as u32)
-            }
-            None => None,
-        }
+        let known = self.processes.get_index_of(process);
+        let has_room = self.processes.len() < MAX_PROCESSES;
+        let added = || has_room.then(|| self.processes.insert_full(process.into()).0);
+        known.or_else(added).map(|number| number as u32)
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
@@ -256,13 +236,15 @@ impl<'a> LineReaders<'a> {
 }
 
 impl Member {
-    fn read(&mut self, line: &Line) -> Result<(), limits::Exceeded> {
-        let before = (self.reader.kept(), self.reader.kept_texts());
+    /// Returns about how many bytes it keeps of the line.
+    fn read(&mut self, line: &Line) -> usize {
+        let (kept, texts) = (self.reader.kept(), self.reader.kept_texts());
         self.next = self.reader.read(line);
-        self.kept_size += self.reader.kept().saturating_sub(before.0) * COST_OF_A_LINE;
-        if self.reader.kept_texts() > before.1 {
-            self.kept_size += line.text.len();
+        let mut size = self.reader.kept().saturating_sub(kept) * COST_OF_A_LINE;
+        if self.reader.kept_texts() > texts {
+            size += line.text.len();
         }
-        limits::KEPT_LINES.check(self.kept_size)
+        self.kept_size += size;
+        size
     }
 }

@@ -38,8 +38,8 @@ pub fn scan(mut source: impl Read, readers: &mut LineReaders) -> Vec<String> {
         scan.take_whole_lines(&mut buffer);
         let kept = buffer.len();
         more = read_chunk(&mut source, &mut buffer);
-        scan.layout
-            .reframe(&mut buffer, kept, !matches!(more, Ok(true)));
+        let is_last = !matches!(more, Ok(true));
+        scan.layout.reframe(&mut buffer, kept, is_last);
         if !matches!(scan.layout.framing, Framing::Lines) {
             scan.readers.count_work(COST_OF_REFRAMING);
         }
@@ -48,7 +48,15 @@ pub fn scan(mut source: impl Read, readers: &mut LineReaders) -> Vec<String> {
     scan.readers.is_at_unended_line = scan.held.is_none();
     scan.lines(&buffer);
     scan.faults.extend(more.err().map(|e| e.to_string()));
-    scan.finish()
+    for (number, line) in scan
+        .held
+        .map_or_else(Vec::new, |it| it.in_order(&scan.layout))
+    {
+        if !scan.readers.is_full() {
+            scan.readers.show(&scan.layout, &line, number, true);
+        }
+    }
+    scan.faults
 }
 
 /// Says whether more may follow.
@@ -122,11 +130,7 @@ impl Scan<'_, '_> {
     fn wants_every_line(&self) -> bool {
         match self.held {
             Some(_) => self.bytes_passed < HELD_START_SIZE,
-            None => {
-                self.bytes_passed < START_SIZE
-                    || self.readers.wants_next_line()
-                    || self.readers.is_at_unended_line
-            }
+            None => self.bytes_passed < START_SIZE || self.readers.wants_next_line(),
         }
     }
 
@@ -156,16 +160,5 @@ impl Scan<'_, '_> {
             self.faults.push(fault);
         }
         false
-    }
-
-    fn finish(self) -> Vec<String> {
-        let held = self.held.map(|it| it.in_order(&self.layout));
-        for (number, line) in held.unwrap_or_default() {
-            if self.readers.is_full() {
-                break;
-            }
-            self.readers.show(&self.layout, &line, number, true);
-        }
-        self.faults
     }
 }

@@ -35,16 +35,14 @@ impl<'a> Squeezed<'a> {
 
     /// The original text between two runs of bytes that were matched.
     fn between(&self, end_of_last: usize, start_of_next: usize) -> &'a str {
-        let from = end_of_last
-            .checked_sub(1)
-            .map_or(0, |last| self.place(last) + 1);
+        let last = end_of_last.checked_sub(1);
+        let from = last.map_or(0, |last| self.place(last) + 1);
         &self.original[from..self.place(start_of_next)]
     }
 
     fn place(&self, index: usize) -> usize {
-        self.places
-            .get(index)
-            .map_or(self.original.len(), |&place| place as usize)
+        let place = self.places.get(index);
+        place.map_or(self.original.len(), |&place| place as usize)
     }
 }
 
@@ -114,18 +112,20 @@ impl<M: Message> Template<M> {
         };
         let rest = text.between(at, text.bytes.len());
         if after.is_empty() {
-            let fit = message
-                .fill(name, rest)
-                .or((index > 0).then_some(Fit::Cut))?;
-            return Some((message, fit));
+            let fit = message.fill(name, rest);
+            return Some((message, fit.or((index > 0).then_some(Fit::Cut))?));
         }
-        let mut ends: Vec<_> = memmem::find_iter(&text.bytes[at..], after)
-            .take(MAX_TRIES)
-            .collect();
+        let mut ends = Vec::from_iter(memmem::find_iter(&text.bytes[at..], after).take(MAX_TRIES));
         // Those inside a word come last. They count only because wrapping may have eaten a space.
         ends.sort_by_key(|length| text.between(at + length, at + length).is_empty());
         if ends.is_empty() {
-            self.fill_cut(&mut message, index, rest)?;
+            // A message that stops early counts if it has said what it is about. Prose that only
+            // uses its words has not.
+            if index == 0 {
+                let (value, _) = rest.trim_start().strip_prefix('\'')?.split_once('\'')?;
+                let is_known = message.is_known_by_its_start();
+                message.fill(name, value).filter(|_| is_known)?;
+            }
             return Some((message, Fit::Cut));
         }
         let mut cut = None;
@@ -140,20 +140,5 @@ impl<M: Message> Template<M> {
             }
         }
         cut
-    }
-
-    /// A message that stops early counts if it has said what it is about. Prose that only uses its
-    /// words has not.
-    fn fill_cut(&self, message: &mut M, index: usize, rest: &str) -> Option<()> {
-        if index > 0 {
-            return Some(());
-        }
-        let quoted = rest
-            .trim_start()
-            .strip_prefix('\'')
-            .filter(|_| message.is_known_by_its_start())?;
-        message
-            .fill(self.blanks[0].0, quoted.split_once('\'')?.0)
-            .map(drop)
     }
 }

@@ -29,13 +29,10 @@ impl<'a> TriggerMatch<'a> {
     pub fn new(line: &'a str, start: usize, phrase: &'a str) -> Option<Self> {
         let after_phrase = line.get(start..)?.strip_prefix(phrase)?;
         let bytes = line.as_bytes();
-        let run = |from: usize, is_in: fn(&u8) -> bool| {
-            from + bytes[from..].iter().take_while(|byte| is_in(byte)).count()
-        };
-        let end = run(start + phrase.len(), |&it| {
-            it.is_ascii_alphanumeric() || it == b'_'
-        });
-        let next = run(end, |&it| it == b' ');
+        let rest = after_phrase.bytes();
+        let rest = rest.take_while(|&it| it.is_ascii_alphanumeric() || it == b'_');
+        let end = start + phrase.len() + rest.count();
+        let next = end + bytes[end..].iter().take_while(|&&it| it == b' ').count();
         let near = &bytes[start.saturating_sub(REACH)..bytes.len().min(next + REACH)];
         let is_decorated = near.iter().any(|&byte| MAY_DECORATE[usize::from(byte)]);
         // A setting may be on the next line of a command.
@@ -50,8 +47,6 @@ impl<'a> TriggerMatch<'a> {
 
     /// Whether the text may start with something else once the line is unwrapped.
     pub fn is_unsure(text: &str) -> bool {
-        text.bytes()
-            .next()
-            .is_some_and(|byte| MAY_DECORATE[usize::from(byte)])
+        !text.is_empty() && MAY_DECORATE[usize::from(text.as_bytes()[0])]
     }
 }
