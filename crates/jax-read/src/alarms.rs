@@ -1,11 +1,12 @@
 //! Warnings about slow compiles, and errors about forbidden ones. XLA's take several lines.
 
-use std::rc::Rc;
 use std::sync::LazyLock;
 
 use whymiss_ingest::text::grammar::{Grammar, Phrase};
-use whymiss_ingest::text::{Line, LineReader, Next, Reading};
-use whymiss_model::{Artefact, words};
+use whymiss_ingest::text::phrases::contains_any;
+use whymiss_ingest::text::{Line, LineReader, Next, Reading, clock};
+use whymiss_model::Artefact;
+use whymiss_model::words::shorten;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -75,45 +76,32 @@ impl LineReader for AlarmReader {
     }
 
     fn read(&mut self, line: &Line) -> Next {
+        let (alarms, Line { text, rank, .. }) = (&mut self.alarms, *line);
         self.lines_left = self.lines_left.saturating_sub(1);
-        match GRAMMAR.read(line.text) {
+        match GRAMMAR.read(text) {
             Some((Kind::Took, [time])) => {
                 (self.took, self.lines_left) = (seconds(&time), MAX_LINES_BETWEEN)
             }
             Some((Kind::SlowCompile, _)) => {
-                let module = line
-                    .text
-                    .split_once("[Compiling module ")
-                    .and_then(|it| it.1.split([']', ' ']).next());
-                add(
-                    &mut self.alarms.slow_compiles,
-                    module.unwrap_or("a module"),
-                    self.took.take(),
-                    line.rank,
-                );
+                let named = text.split_once("[Compiling module ");
+                let module = named.and_then(|it| it.1.split([']', ' ']).next());
+                let module = module.unwrap_or("a module");
+                add(&mut alarms.slow_compiles, module, self.took.take(), rank);
             }
             Some((Kind::Folding, _)) => {
                 (self.awaits_instruction, self.lines_left) = (true, MAX_LINES_BETWEEN)
             }
             // A traceback quotes the lines of source that these two come from.
-            Some((Kind::Retracing, [function])) if !function.contains('{') => self
-                .alarms
-                .forbidden_traces
-                .push(words::shorten(function.trim(), 300)),
-            Some((Kind::Constants, [size])) if !size.contains('{') => {
-                self.alarms.captured_size = Some(words::shorten(size.trim(), 20))
+            Some((Kind::Retracing, [function])) if !function.contains('{') => {
+                alarms.forbidden_traces.push(shorten(function.trim(), 300))
             }
-            Some((Kind::Forbidden, _)) => self.alarms.has_forbidden_compile = true,
-            _ if self.awaits_instruction
-                && (line.text.contains(" = ") || line.text.contains("(displaying")) =>
-            {
+            Some((Kind::Constants, [size])) if !size.contains('{') => {
+                alarms.captured_size = Some(shorten(size.trim(), 20))
+            }
+            Some((Kind::Forbidden, _)) => alarms.has_forbidden_compile = true,
+            _ if self.awaits_instruction && contains_any(text, &[" = ", "(displaying"]) => {
                 self.awaits_instruction = false;
-                add(
-                    &mut self.alarms.foldings,
-                    line.text.trim(),
-                    self.took.take(),
-                    line.rank,
-                );
+                add(&mut alarms.foldings, text.trim(), self.took.take(), rank);
             }
             _ => {}
         }
@@ -122,35 +110,28 @@ impl LineReader for AlarmReader {
         }
         self.took = None;
         if std::mem::take(&mut self.awaits_instruction) {
-            add(&mut self.alarms.foldings, "", None, line.rank);
+            add(&mut alarms.foldings, "", None, rank);
         }
         Next::Trigger
     }
 
     fn kept(&self) -> usize {
         let it = &self.alarms;
-        it.slow_compiles.len()
-            + it.foldings.len()
-            + it.forbidden_traces.len()
-            + it.captured_size.iter().len()
-            + usize::from(it.has_forbidden_compile)
+        let listed = it.slow_compiles.len() + it.foldings.len() + it.forbidden_traces.len();
+        listed + it.captured_size.iter().len() + usize::from(it.has_forbidden_compile)
     }
 
     fn finish(mut self: Box<Self>) -> Reading {
         if self.awaits_instruction {
             add(&mut self.alarms.foldings, "", self.took, None);
         }
-        let mut reading = Reading::default();
-        if self.kept() > 0 {
-            reading.artefacts.push(Rc::new(self.alarms));
-        }
-        reading
+        Reading::of_any(self.kept() > 0, self.alarms)
     }
 }
 
 fn add(alarms: &mut Vec<Alarm>, subject: &str, seconds: Option<f64>, rank: Option<u32>) {
     const MAX_UNDER_WAY: usize = 64;
-    let subject = words::shorten(subject, 2000);
+    let subject = shorten(subject, 2000);
     let mut latest = alarms.iter_mut().rev().take(MAX_UNDER_WAY);
     match latest.find(|it| it.subject == subject && it.rank == rank && it.seconds.is_none()) {
         Some(begun) => begun.seconds = seconds,
@@ -164,6 +145,6 @@ fn add(alarms: &mut Vec<Alarm>, subject: &str, seconds: Option<f64>, rank: Optio
 
 /// Such as `5m24.4s`.
 fn seconds(text: &str) -> Option<f64> {
-    let parts = whymiss_ingest::text::clock::duration_parts(text.split_whitespace().next()?)?;
+    let parts = clock::duration_parts(text.split_whitespace().next()?)?;
     Some(parts.iter().map(|(count, unit)| count * unit).sum())
 }

@@ -3,19 +3,21 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use whymiss_ingest::compile_record;
 use whymiss_ingest::manifest::Captures;
 use whymiss_jax_key::inputs::{Inputs, Launch};
 use whymiss_model::{Artefacts, Compile, paths};
-use whymiss_report::{CompileId, Outcome};
+use whymiss_report::Outcome;
 
 use crate::by_folder::FilesByFolder;
-use crate::outcome_file::{Call, OutcomeFile, Structures};
+use crate::outcome_file::{self, Call, OutcomeFile};
 
 /// Lookups with their folders, and compiles with the paths of their records.
 #[derive(Default)]
 struct Files {
     origins: Vec<String>,
+    ranks: BTreeSet<u32>,
     lookups: Vec<(String, Inputs)>,
     compiles: Vec<(Rc<str>, Compile)>,
 }
@@ -25,108 +27,82 @@ pub fn group(
     artefacts: &Artefacts,
     outcomes: &FilesByFolder<OutcomeFile>,
 ) -> Vec<Launch> {
-    let captures = Captures::among(artefacts);
-    let (mut all, mut places) = (Vec::<Files>::new(), HashMap::new());
-    let mut place_of = |all: &mut Vec<Files>, folder: &str, is_captured: bool| {
-        let capture = captures.around(folder).filter(|_| is_captured);
-        let origin = capture.map_or(folder, |(root, _)| root).to_owned();
-        let run = capture
-            .map(|(_, it)| it.run.clone())
-            .filter(|run| !run.is_empty());
-        *places
-            .entry(run.unwrap_or(origin.clone()))
-            .or_insert_with(|| {
-                all.push(Files {
-                    origins: vec![origin],
-                    ..Files::default()
-                });
-                all.len() - 1
-            })
-    };
+    let (captures, mut all) = (Captures::among(artefacts), IndexMap::new());
     for (folder, inputs) in lookups {
-        let place = place_of(
-            &mut all,
-            &folder,
-            inputs.record.has_digests() || inputs.record.compile.is_some(),
-        );
-        all[place].lookups.push((folder, inputs));
+        let is_captured = inputs.record.has_digests() || inputs.record.compile.is_some();
+        let files = launch_of(&mut all, &folder, is_captured.then_some(&captures));
+        files.ranks.extend(inputs.record.rank);
+        files.lookups.push((folder, inputs));
     }
     for (path, compile) in compile_record::compiles(artefacts, "jax") {
-        let place = place_of(&mut all, paths::folder(&path), true);
-        all[place].compiles.push((path, compile));
+        let files = launch_of(&mut all, paths::folder(&path), Some(&captures));
+        files.compiles.push((path, compile));
     }
-    join_ranks(all)
-        .into_iter()
-        .map(|it| it.into_launch(outcomes))
-        .collect()
+    let joined = join_ranks(all.into_values()).into_iter();
+    joined.map(|it| it.into_launch(outcomes)).collect()
+}
+
+/// A launch goes by its capture's run id, or else by its folder.
+fn launch_of<'a>(
+    all: &'a mut IndexMap<String, Files>,
+    folder: &str,
+    captures: Option<&Captures>,
+) -> &'a mut Files {
+    let capture = captures.and_then(|it| it.around(folder));
+    let (origin, run) = capture.map_or((folder, ""), |(root, it)| (root, &it.run));
+    let name = if run.is_empty() { origin } else { run };
+    all.entry(name.to_owned()).or_insert_with(|| Files {
+        origins: vec![origin.to_owned()],
+        ..Files::default()
+    })
 }
 
 /// Hosts that were started one by one share no run id, but their ranks fit together.
-fn join_ranks(all: Vec<Files>) -> Vec<Files> {
-    let mut joined: Vec<(Files, BTreeSet<u32>)> = Vec::new();
+fn join_ranks(all: impl Iterator<Item = Files>) -> Vec<Files> {
+    let mut joined: Vec<Files> = Vec::new();
     // The places of the launches, by their number of processes.
     let mut by_size: HashMap<u32, Vec<usize>> = HashMap::new();
     for files in all {
-        let records = || files.lookups.iter().map(|it| &it.1.record);
-        let ranks: BTreeSet<u32> = records().filter_map(|it| it.rank).collect();
-        let size = records()
-            .filter_map(|it| it.process_count)
-            .max()
-            .filter(|&size| size > 1);
-        let mut none = Vec::new();
-        let places = size.map_or(&mut none, |size| by_size.entry(size).or_default());
-        match places.iter().find(|&&at| joined[at].1.is_disjoint(&ranks)) {
-            Some(&at) => {
-                let (first, known) = &mut joined[at];
-                first.origins.extend(files.origins);
-                first.lookups.extend(files.lookups);
-                first.compiles.extend(files.compiles);
-                known.extend(ranks);
+        let sizes = files.lookups.iter().map(|it| it.1.record.process_count);
+        if let Some(size @ 2..) = sizes.flatten().max() {
+            let places = by_size.entry(size).or_default();
+            let fits = |at: &&usize| joined[**at].ranks.is_disjoint(&files.ranks);
+            if let Some(&at) = places.iter().find(fits) {
+                joined[at].origins.extend(files.origins);
+                joined[at].ranks.extend(files.ranks);
+                joined[at].lookups.extend(files.lookups);
+                joined[at].compiles.extend(files.compiles);
+                continue;
             }
-            None => {
-                places.push(joined.len());
-                joined.push((files, ranks));
-            }
+            places.push(joined.len());
         }
+        joined.push(files);
     }
-    joined.into_iter().map(|it| it.0).collect()
+    joined
 }
 
 impl Files {
     fn into_launch(mut self, outcomes: &FilesByFolder<OutcomeFile>) -> Launch {
         let mut launch = Launch::new(&self.origins.remove(0), Vec::new());
-        (launch.has_forms, launch.extent.other_captures) =
-            (!self.compiles.is_empty(), self.origins);
-        let records: HashMap<Rc<str>, CompileId> = self
-            .compiles
-            .into_iter()
-            .map(|(path, it)| (path, launch.add_compile(it).id))
-            .collect();
+        launch.has_forms = !self.compiles.is_empty();
+        launch.extent.other_captures = self.origins;
+        let add = |(path, compile)| (path, launch.add_compile(compile).id.0 as usize);
+        let places: HashMap<Rc<str>, usize> = self.compiles.into_iter().map(add).collect();
         let call_in = |folder: &str| outcomes.within(folder).first()?.call.as_ref();
-        let structures = Structures::of(self.lookups.iter().filter_map(|it| call_in(&it.0)));
+        let calls = self.lookups.iter().filter_map(|it| call_in(&it.0));
+        let (structures, no_call) = (outcome_file::structures(calls), Call::default());
         for (folder, mut inputs) in self.lookups {
             let (record, root) = (&inputs.record, paths::folder(paths::folder(&folder)));
-            let path = record
-                .compile
-                .as_ref()
-                .map(|it| format!("{root}/compiles/{it}.json"));
-            let compile = match path
-                .and_then(|it| records.get(it.trim_start_matches(|c| c == '/' && root.is_empty())))
-            {
-                Some(id) => Some(&mut launch.compiles[id.0 as usize]),
-                None => {
-                    let compile = call_in(&folder).unwrap_or(&Call::default()).to_compile(
-                        &record.ending,
-                        record.module.as_deref(),
-                        &structures,
-                    );
-                    compile.map(|it| {
-                        launch.add_compile(Compile {
-                            rank: record.rank,
-                            ..it
-                        })
-                    })
-                }
+            let place = record.compile.as_ref().and_then(|name| {
+                let path = format!("{root}/compiles/{name}.json");
+                places.get(path.trim_start_matches(|c| c == '/' && root.is_empty()))
+            });
+            let call = call_in(&folder).unwrap_or(&no_call);
+            let compile = match place {
+                Some(&place) => Some(&mut launch.compiles[place]),
+                None => call
+                    .to_compile(record, &structures)
+                    .map(|it| launch.add_compile(it)),
             };
             // With PGLE a compile has a second key, of which nothing comes.
             inputs.compile = compile.map(|it| {

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use whymiss_ingest::text::phrases::after_any;
 use whymiss_model::{Compile, Function, LibraryCall, Owner};
+use whymiss_report::{Outcome, Phases};
 
 /// What takes longer is shown by name, and in a log may be the user's function of the same name.
 const LONGEST_OPERATION: f64 = 1.0;
@@ -17,20 +19,13 @@ const CONTROL_FLOW: &[[&str; 2]] = &[
 
 /// `step` for `jit(step)`.
 pub fn plain_name(name: &str) -> &str {
-    let unwrapped = ["jit", "pjit", "pmap"].iter().find_map(|wrapper| {
-        name.strip_prefix(wrapper)?
-            .strip_prefix('(')?
-            .strip_suffix(')')
-    });
-    unwrapped.unwrap_or(name)
+    let wrapped = after_any(name, &["jit(", "pjit(", "pmap("]);
+    wrapped.and_then(|it| it.strip_suffix(')')).unwrap_or(name)
 }
 
 /// The function that a module is named after, as far as its name shows.
 pub fn function_of(module: &str) -> &str {
-    match ["jit_", "pjit_", "pmap_"]
-        .iter()
-        .find_map(|it| module.strip_prefix(it))
-    {
+    match after_any(module, &["jit_", "pjit_", "pmap_"]) {
         Some("_lambda_" | "_lambda") => "<lambda>",
         name => name.unwrap_or(module),
     }
@@ -43,40 +38,49 @@ pub fn is_operation_name(name: &str) -> bool {
     NAMES.contains(name) || ["fn", "prim_fun", "where"].contains(&name)
 }
 
-/// Names a compile whose phases are known. `is_own` says whether the function is JAX's, if the evidence does.
-pub fn name(compile: &mut Compile, name: &str, is_own: Option<bool>) {
-    let flow = CONTROL_FLOW
-        .iter()
-        .find(|it| it[0] == name && is_own != Some(false));
-    let is_operation =
-        is_own.unwrap_or_else(|| is_operation_name(name)) && compile.seconds() < LONGEST_OPERATION;
-    let owner = match flow {
-        Some(_) => Owner::Library("jax".into()),
-        None if is_operation => Owner::Framework,
-        None => Owner::User,
+/// `is_own` says whether the function is JAX's, if the evidence does. The seconds are those of
+/// tracing, of lowering, and of compiling or, for a hit, reading.
+pub fn compile(
+    name: &str,
+    is_own: Option<bool>,
+    seconds: [Option<f64>; 3],
+    end: Outcome,
+) -> Compile {
+    let [trace_seconds, lower_seconds, last] = seconds;
+    let phases = Phases {
+        trace_seconds,
+        lower_seconds,
+        compile_seconds: last.filter(|_| end != Outcome::Hit),
+        read_seconds: last.filter(|_| end == Outcome::Hit),
     };
-    compile.through = flow.map(|it| {
-        Rc::new(LibraryCall {
-            package: "jax".into(),
-            call: it[1].into(),
-        })
+    let flow = CONTROL_FLOW.iter().find(|it| it[0] == name);
+    let through = flow.filter(|_| is_own != Some(false)).map(|it| {
+        let (package, call) = ("jax".into(), it[1].into());
+        Rc::new(LibraryCall { package, call })
     });
-    compile.function = Rc::new(Function {
+    let is_operation = is_own.unwrap_or_else(|| is_operation_name(name));
+    let function = Function {
         name: name.into(),
-        owner,
+        owner: match through {
+            Some(_) => Owner::Library("jax".into()),
+            None if is_operation && phases.total() < LONGEST_OPERATION => Owner::Framework,
+            None => Owner::User,
+        },
         ..Function::default()
-    });
+    };
+    Compile {
+        function: Rc::new(function),
+        through,
+        phases,
+        ..Compile::default()
+    }
 }
 
 /// A sharding as JAX prints it, without the defaults that would hide the rest.
 pub fn placement(sharding: &str) -> Rc<str> {
-    let defaults = [
-        ", memory_kind=device",
-        ", memory_kind=unpinned_host",
-        ", axis_types=(Auto,)",
-    ];
-    defaults
-        .iter()
-        .fold(sharding.to_owned(), |text, it| text.replace(it, ""))
+    sharding
+        .replace(", memory_kind=device", "")
+        .replace(", memory_kind=unpinned_host", "")
+        .replace(", axis_types=(Auto,)", "")
         .into()
 }

@@ -6,20 +6,17 @@ use std::rc::Rc;
 use serde::Deserialize;
 use whymiss_ingest::{JsonFormat, json};
 use whymiss_jax_key::ending::Ending;
+use whymiss_jax_key::files::record::Recorded;
 use whymiss_model::{Array, Artefact, Compile, Leaf, Plain, Signature, Value};
-use whymiss_report::{ChangeKind, Outcome, Phases};
+use whymiss_report::{ChangeKind, Outcome};
 
 use crate::functions;
+use crate::tracing::printed::static_value;
 
 pub const FORMAT: JsonFormat = JsonFormat {
     name: "outcome record",
     known_keys: &["compile_seconds"],
-    matches: |value| {
-        value
-            .get("outcome")
-            .and(value.get("compile_seconds"))
-            .is_some()
-    },
+    matches: |value| value.get("outcome").is_some() && value.get("compile_seconds").is_some(),
     read: |value| Ok(Rc::new(json::parse::<OutcomeFile>(value)?)),
 };
 
@@ -67,111 +64,72 @@ struct Argument {
 }
 
 /// The excerpt that shows each structure, by process and number.
-pub struct Structures(HashMap<(u32, Option<u64>), Rc<str>>);
+pub type Structures = HashMap<(u32, Option<u64>), Rc<str>>;
 
-impl Structures {
-    pub fn of<'a>(calls: impl Iterator<Item = &'a Call>) -> Self {
-        let (mut texts, mut last) = (HashMap::new(), HashMap::new());
-        for it in calls {
-            let earlier = last
-                .insert((it.process, &it.defined_at), it.structure)
-                .flatten();
-            let numbers = [earlier, it.structure].map(|number| (it.process, number));
-            texts.extend(
-                numbers
-                    .into_iter()
-                    .zip(it.structure_change.iter().flatten().cloned()),
-            );
+pub fn structures<'a>(calls: impl Iterator<Item = &'a Call>) -> Structures {
+    let (mut texts, mut last) = (HashMap::new(), HashMap::new());
+    for it in calls {
+        let earlier = last.insert((it.process, &it.defined_at), it.structure);
+        if let Some([before, now]) = it.structure_change.clone() {
+            texts.insert((it.process, earlier.flatten()), before);
+            texts.insert((it.process, it.structure), now);
         }
-        Self(texts)
     }
+    texts
 }
 
 impl Call {
-    /// `None` if the lookup shows no compile. `module` names it if the call does not.
-    pub fn to_compile(
-        &self,
-        ending: &Ending,
-        module: Option<&str>,
-        structures: &Structures,
-    ) -> Option<Compile> {
-        let (is_hit, seconds) = (
-            ending.outcome == Outcome::Hit,
-            self.seconds.or(ending.compile_seconds),
-        );
-        let name = self
-            .function
-            .as_deref()
-            .or(module.map(functions::function_of));
+    /// `None` if the lookup shows no compile. Its module names it if the call does not.
+    pub fn to_compile(&self, record: &Recorded, structures: &Structures) -> Option<Compile> {
+        let ending = &record.ending;
+        let of_module = record.module.as_deref().map(functions::function_of);
+        let name = self.function.as_deref().or(of_module);
         let name = name.filter(|_| ending.outcome != Outcome::Unknown || self.seconds.is_some())?;
-        let mut compile = Compile {
+        let last = self.seconds.or(ending.compile_seconds);
+        let seconds = [self.trace_seconds, self.lower_seconds, last];
+        let mut compile = functions::compile(name, self.is_operation, seconds, ending.outcome);
+        if compile.through.is_none() {
+            Rc::make_mut(&mut compile.function).defined_at = self.defined_at.clone();
+        }
+        Some(Compile {
+            rank: record.rank,
             process: self.process,
             called_at: self.called_at.clone(),
             start: self.start,
-            phases: Phases {
-                trace_seconds: self.trace_seconds,
-                lower_seconds: self.lower_seconds,
-                compile_seconds: seconds.filter(|_| !is_hit),
-                read_seconds: seconds.filter(|_| is_hit),
-            },
-            signature: self
-                .arguments
-                .as_ref()
-                .map(|it| Rc::new(self.signature(it, name, structures))),
-            ..Compile::default()
-        };
-        functions::name(&mut compile, name, self.is_operation);
-        Rc::make_mut(&mut compile.function).defined_at = self
-            .defined_at
-            .clone()
-            .filter(|_| compile.through.is_none());
-        Some(compile)
+            signature: self.signature(name, structures).map(Rc::new),
+            ..compile
+        })
     }
 
-    fn signature(&self, arguments: &[Argument], name: &str, structures: &Structures) -> Signature {
-        let numbered = |path, kind, shown: Rc<str>, number: Option<u64>| {
-            let digest = number.map(|it| it.to_string().into());
-            Leaf::new(
-                path,
-                Value::Plain(Plain {
-                    kind,
-                    shown,
-                    digest,
-                    traits: Rc::default(),
-                }),
-            )
+    fn signature(&self, name: &str, structures: &Structures) -> Option<Signature> {
+        let numbered = |kind, shown, number: Option<u64>| {
+            Value::Plain(Plain {
+                kind,
+                shown,
+                digest: number.map(|it| it.to_string().into()),
+                traits: Rc::default(),
+            })
         };
-        let structure = structures
-            .0
-            .get(&(self.process, self.structure))
-            .cloned()
-            .unwrap_or_default();
-        let mut leaves = vec![numbered(
-            "the function",
-            ChangeKind::Function,
-            name.into(),
-            self.object,
-        )];
-        leaves.extend(arguments.iter().map(Argument::to_leaf));
-        leaves.extend(
-            self.mesh
-                .clone()
-                .map(|it| Leaf::new("the mesh", Value::plain(ChangeKind::Context, it))),
-        );
-        leaves.push(Leaf {
-            tier: 1,
-            ..numbered(
-                "the pytree",
-                ChangeKind::Structure,
-                structure,
-                self.structure,
-            )
-        });
-        Signature {
-            leaves: leaves.into_iter().map(Rc::new).collect(),
-            is_partial: false,
-            is_open: false,
+        let function = numbered(ChangeKind::Function, name.into(), self.object);
+        let mut leaves = vec![Leaf::new("the function", function)];
+        leaves.extend(self.arguments.as_ref()?.iter().map(Argument::to_leaf));
+        if let Some(mesh) = self.mesh.clone() {
+            leaves.push(Leaf::new(
+                "the mesh",
+                Value::plain(ChangeKind::Context, mesh),
+            ));
         }
+        let shown = structures.get(&(self.process, self.structure)).cloned();
+        let tree = numbered(
+            ChangeKind::Structure,
+            shown.unwrap_or_default(),
+            self.structure,
+        );
+        leaves.push_mut(Leaf::new("the pytree", tree)).tier = 1;
+        Some(Signature {
+            leaves: leaves.into_iter().map(Rc::new).collect(),
+            ..Signature::default()
+        })
     }
 }
 
@@ -180,7 +138,7 @@ impl Argument {
         let value = match &self.value {
             Some(shown) => Value::Plain(Plain {
                 digest: self.hash.clone(),
-                ..crate::tracing::printed::static_value(shown, self.by_identity)
+                ..static_value(shown, self.by_identity)
             }),
             None => Value::Array(Array {
                 is_weak: self.is_weak,

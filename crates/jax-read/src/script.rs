@@ -1,8 +1,7 @@
 //! A pasted script, in which the order of lines can undo a setting. Nothing is run.
 
-use std::rc::Rc;
-
 use whymiss_environment::python::names;
+use whymiss_ingest::text::phrases::{after_any, contains_any, starts_with_any};
 use whymiss_ingest::text::{Line, LineReader, Next, Reading};
 use whymiss_jax_key::settings;
 use whymiss_model::{Artefact, words};
@@ -76,30 +75,24 @@ impl LineReader for ScriptReader {
             text: words::shorten(code, 160),
             line: line.number,
         };
-        let imported = code.strip_prefix("import ").or(code.strip_prefix("from "));
-        if code.starts_with("```") || code.starts_with("~~~") {
+        let (script, imported) = (&mut self.script, after_any(code, &["import ", "from "]));
+        if starts_with_any(code, &["```", "~~~"]) {
             (self.import, self.first_array, self.has_directory) = (None, None, false);
         } else if imported.is_some_and(|it| names(it).any(|(_, name)| IMPORTERS.contains(&name))) {
             self.import.get_or_insert_with(|| (indent, here()));
         } else if self.import.is_some() && disables_jit(code) {
-            self.script.disables_jit.get_or_insert_with(here);
-        } else if let Some((_, import)) = self.import.as_ref().filter(|(depth, _)| *depth == indent)
-        {
-            if let Some(name) = variable_set(code).filter(|_| self.script.late_variables.len() < 8)
-            {
-                self.script
-                    .late_variables
-                    .push((name.into(), [import.clone(), here()]));
-            } else if DIRECTORY_SETTERS.iter().any(|it| code.contains(it)) && code.contains('(') {
-                let late = self
-                    .first_array
-                    .clone()
-                    .filter(|_| !self.has_directory)
-                    .map(|array| [array, here()]);
-                self.script.late_directory = self.script.late_directory.take().or(late);
+            script.disables_jit.get_or_insert_with(here);
+        } else if let Some((_, import)) = self.import.as_ref().filter(|it| it.0 == indent) {
+            if let Some(name) = variable_set(code).filter(|_| script.late_variables.len() < 8) {
+                let statements = [import.clone(), here()];
+                script.late_variables.push((name.into(), statements));
+            } else if contains_any(code, DIRECTORY_SETTERS) && code.contains('(') {
+                if let (Some(array), false) = (&self.first_array, self.has_directory) {
+                    script.late_directory.get_or_insert([array.clone(), here()]);
+                }
                 self.has_directory = true;
             } else if code.contains("reset_cache(") {
-                (self.first_array, self.script.late_directory) = (None, None);
+                (self.first_array, script.late_directory) = (None, None);
             } else if makes_array(code) {
                 self.first_array.get_or_insert_with(here);
             }
@@ -108,61 +101,35 @@ impl LineReader for ScriptReader {
     }
 
     fn finish(self: Box<Self>) -> Reading {
-        let Script {
-            late_directory,
-            late_variables,
-            disables_jit,
-        } = &self.script;
-        let mut reading = Reading::default();
-        if late_directory.is_some() || !late_variables.is_empty() || disables_jit.is_some() {
-            reading.artefacts.push(Rc::new(self.script));
-        }
-        reading
+        let script = self.script;
+        let is_late = script.late_directory.is_some() || !script.late_variables.is_empty();
+        Reading::of_any(is_late || script.disables_jit.is_some(), script)
     }
 }
 
 /// Only those that JAX reads as it is imported.
 fn variable_set(code: &str) -> Option<&str> {
-    let rest = ["os.environ[", "os.environ.setdefault(", "environ[", "%env "]
-        .iter()
-        .find_map(|it| code.strip_prefix(it))?;
-    let (_, name) = names(rest).next()?;
+    let setters = ["os.environ[", "os.environ.setdefault(", "environ[", "%env "];
+    let (_, name) = names(after_any(code, &setters)?).next()?;
     let is_option = name.starts_with("JAX_") && settings::exists(&name.to_lowercase());
-    (is_option && (code.contains('=') || code.contains(','))).then_some(name)
+    (is_option && code.contains(['=', ','])).then_some(name)
 }
 
 fn disables_jit(code: &str) -> bool {
-    let is_block = code.starts_with("with ")
-        && code.contains("disable_jit(")
-        && code.ends_with(':')
-        && !code.contains("False");
-    is_block
-        || (code
-            .trim_start_matches("jax.")
-            .starts_with("config.update(")
-            && code.ends_with(')')
-            && code.contains("jax_disable_jit")
-            && code.contains("True"))
+    let is_block = code.starts_with("with ") && code.ends_with(':');
+    let call = code.trim_start_matches("jax.");
+    let is_update = call.starts_with("config.update(") && code.ends_with(')');
+    (is_block && code.contains("disable_jit(") && !code.contains("False"))
+        || (is_update && code.contains("jax_disable_jit") && code.contains("True"))
 }
 
 fn makes_array(code: &str) -> bool {
-    let is_called = |rest: &str| {
-        let name = rest
-            .split('(')
-            .next()
-            .filter(|_| rest.contains('('))
-            .unwrap_or(" ");
-        name.chars()
-            .all(|c| c.is_alphanumeric() || "_.".contains(c))
-            && !NO_ARRAY.contains(&name)
+    let is_part = |c: char| c.is_alphanumeric() || "_.".contains(c);
+    let is_called = |(name, _): (&str, _)| name.chars().all(is_part) && !NO_ARRAY.contains(&name);
+    let makes = |maker: &&str| {
+        let rest = code.split_once(maker).map(|it| it.1);
+        rest.is_some_and(|it| maker.ends_with('(') || it.split_once('(').is_some_and(is_called))
     };
-    let is_deferred = ["def ", "@", "class "]
-        .iter()
-        .any(|it| code.starts_with(it))
-        || code.contains("lambda");
-    !is_deferred
-        && ARRAY_MAKERS.iter().any(|maker| {
-            code.split_once(maker)
-                .is_some_and(|(_, rest)| maker.ends_with('(') || is_called(rest))
-        })
+    let is_deferred = starts_with_any(code, &["def ", "@", "class "]) || code.contains("lambda");
+    !is_deferred && ARRAY_MAKERS.iter().any(makes)
 }

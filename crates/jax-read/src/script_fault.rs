@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use whymiss_ingest::BinaryFormat;
+use whymiss_ingest::text::phrases::starts_with_any;
 use whymiss_model::{Artefact, words};
 
 /// How a note begins that costs no lookup. Any other note may have.
@@ -20,15 +21,14 @@ pub const FORMAT: BinaryFormat = BinaryFormat {
     name: "fault of the capture script",
     matches: |file| {
         let number = file.file_name().strip_suffix(".txt").unwrap_or("none");
-        file.path.rsplit('/').nth(1) == Some("errors")
-            && number.len() == 6
-            && number.parse::<u32>().is_ok()
+        let is_numbered = number.len() == 6 && number.parse::<u32>().is_ok();
+        is_numbered && file.path.rsplit('/').nth(1) == Some("errors")
     },
     read: |bytes, _| {
         let text = String::from_utf8_lossy(bytes);
         Ok(Rc::new(ScriptFault {
             message: words::shorten(text.lines().next_back().unwrap_or_default(), 400),
-            is_harmless: HARMLESS.iter().any(|start| text.starts_with(start)),
+            is_harmless: starts_with_any(&text, HARMLESS),
         }))
     },
 };

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use whymiss_ingest::text::phrases::starts_with_any;
 use whymiss_ingest::text::{Line, LineReader, Next, Reading};
 use whymiss_ingest::{BinaryFormat, FileStart};
 use whymiss_jax_key::files::printed::parse_text;
@@ -29,7 +30,7 @@ fn is_dump(file: &FileStart) -> bool {
     const STARTS: &[&str] = &[
         " ", "%", "#loc", "}", "\"", "module", "func.", "return", "...",
     ];
-    let is_code = |line: &str| line.is_empty() || STARTS.iter().any(|it| line.starts_with(it));
+    let is_code = |line: &str| line.is_empty() || starts_with_any(line, STARTS);
     let head = String::from_utf8_lossy(file.head);
     // A paste that only begins with a module has more to tell. The head's last line may be cut.
     let whole_lines = head.rsplit_once('\n').map_or("", |(lines, _)| lines);
@@ -56,10 +57,7 @@ impl LineReader for TextIrReader {
 
     fn read(&mut self, line: &Line) -> Next {
         let text = line.text.trim();
-        let opens = ["module @", "func.func "]
-            .iter()
-            .any(|it| text.starts_with(it))
-            && text.ends_with('{');
+        let opens = starts_with_any(text, &["module @", "func.func "]) && text.ends_with('{');
         let is_alias = text.starts_with("#loc");
         if text.starts_with("```") || self.depth <= 0 && self.has_code && !is_alias {
             self.close();
@@ -70,11 +68,9 @@ impl LineReader for TextIrReader {
         }
         self.size_so_far += line.text.len();
         if let Err(exceeded) = limits::PASTED_IR_SIZE.check(self.size_so_far) {
-            self.depth = 0;
             self.close();
-            self.reading.faults = vec![format!(
-                "the text IR is {exceeded}; load it as a file of its own"
-            )];
+            let fault = format!("the text IR is {exceeded}; load it as a file of its own");
+            self.reading.faults = vec![fault];
             return Next::Trigger;
         }
         self.has_code |= opens;
@@ -99,9 +95,8 @@ impl TextIrReader {
         self.depth = 0;
         let text = std::mem::take(&mut self.text);
         if std::mem::take(&mut self.has_code) {
-            self.reading
-                .artefacts
-                .push(Rc::new(TextIr(TextModule::parse(&text))));
+            let module = TextIr(TextModule::parse(&text));
+            self.reading.artefacts.push(Rc::new(module));
         }
     }
 }

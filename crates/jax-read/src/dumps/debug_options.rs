@@ -71,8 +71,8 @@ impl LineReader for DebugOptionsReader {
             self.first_line = line.number;
         }
         self.text.extend([text, "\n"]);
-        self.depth = (self.depth + usize::from(text.ends_with('{')))
-            .saturating_sub(usize::from(text == "}"));
+        self.depth += usize::from(text.ends_with('{'));
+        self.depth = self.depth.saturating_sub(usize::from(text == "}"));
         Next::Line
     }
 
@@ -85,23 +85,16 @@ impl LineReader for DebugOptionsReader {
 impl DebugOptionsReader {
     fn close(&mut self) {
         self.depth = 0;
-        let text = std::mem::take(&mut self.text);
-        let so_far = self.reading.artefacts.len() + self.reading.faults.len();
-        if text.is_empty() || limits::SETTINGS.check(so_far).is_err() {
+        let (text, line) = (std::mem::take(&mut self.text), self.first_line);
+        let (dumps, faults) = (&mut self.reading.artefacts, &mut self.reading.faults);
+        if text.is_empty() || limits::SETTINGS.check(dumps.len() + faults.len()).is_err() {
             return;
         }
         match read_debug_options_dump(&text) {
-            Ok(options) => self
-                .reading
-                .artefacts
-                .push(Rc::new(DebugOptions(options.into_iter().collect()))),
-            Err(error) => {
-                let fault = format!(
-                    "the debug options from line {} are damaged: {error}",
-                    self.first_line
-                );
-                self.reading.faults.push(fault);
-            }
+            Ok(options) => dumps.push(Rc::new(DebugOptions(options.into_iter().collect()))),
+            Err(error) => faults.push(format!(
+                "the debug options from line {line} are damaged: {error}"
+            )),
         }
     }
 }

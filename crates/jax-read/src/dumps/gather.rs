@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use whymiss_environment::statement::{Setting, Stated};
+use itertools::Itertools;
+use whymiss_environment::statement::Stated;
 use whymiss_environment::{Environment, LOOSE_FLAGS};
+use whymiss_ingest::text::phrases::starts_with_any;
 use whymiss_jax_key::compression::{ZSTANDARD, decided_by_python};
 use whymiss_jax_key::files::config::Config;
 use whymiss_jax_key::names::{LIBTPU_INIT_ARGS, XLA_FLAGS};
@@ -18,6 +20,7 @@ use super::reader::OptionValues;
 
 /// A printed `jax.config.values` has more than this many options in every release.
 const MIN_IN_A_PRINTOUT: usize = 40;
+const FLAG_VARIABLES: [&str; 2] = [XLA_FLAGS, LIBTPU_INIT_ARGS];
 
 /// The dumps of one file.
 #[derive(Clone, Default)]
@@ -36,7 +39,7 @@ pub struct Dump {
     pub problems: Vec<Problem>,
 }
 
-#[derive(Clone)]
+#[derive(Default)]
 pub struct Given {
     pub text: String,
     /// Such as "env.txt, line 3".
@@ -56,10 +59,9 @@ pub struct OptionSetting<'a> {
 }
 
 impl Dump {
-    pub fn of(files: &[&DumpFile]) -> Self {
-        let mut dump = Self::default();
+    pub fn of<'a>(files: impl Iterator<Item = &'a DumpFile>) -> Self {
+        let (mut dump, mut loose) = (Self::default(), BTreeMap::new());
         let problems = &mut dump.problems;
-        let mut loose = BTreeMap::new();
         for file in files {
             if let Some(file) = &file.environment {
                 merge(&mut dump.packages, &file.packages, &file.path, problems);
@@ -73,35 +75,25 @@ impl Dump {
         }
         if let Some(flags) = loose.remove(LOOSE_FLAGS) {
             // XLA_FLAGS refuses the flags that only libtpu knows.
-            let is_for_tpu = flags.text.contains("--xla_tpu_");
-            let name = if is_for_tpu {
-                LIBTPU_INIT_ARGS
-            } else {
-                XLA_FLAGS
+            let name = match flags.text.contains("--xla_tpu_") {
+                true => LIBTPU_INIT_ARGS,
+                false => XLA_FLAGS,
             };
             dump.variables.entry(name.into()).or_insert(flags);
         }
-        dump.take_options_from_arguments();
-        dump
-    }
-
-    fn take_options_from_arguments(&mut self) {
-        for argument in &self.arguments {
-            let argument = argument.trim_start_matches('-');
-            let (name, text) = match (argument.split_once('='), argument.strip_prefix("no")) {
-                (Some(both), _) => both,
-                (None, Some(name)) => (name, "false"),
-                (None, None) => (argument, "true"),
-            };
+        for argument in dump.arguments.iter().map(|it| it.trim_start_matches('-')) {
+            let negated = argument.strip_prefix("no").map(|name| (name, "false"));
+            let stated = argument.split_once('=').or(negated);
+            let (name, text) = stated.unwrap_or((argument, "true"));
             if settings::exists(name) {
-                self.options.entry(name.into()).or_insert(Given {
+                dump.options.entry(name.into()).or_insert(Given {
                     text: text.into(),
                     place: "the command line".into(),
-                    is_computed: false,
-                    is_disputed: false,
+                    ..Given::default()
                 });
             }
         }
+        dump
     }
 
     pub fn version(&self, package: &str) -> Option<Version> {
@@ -132,8 +124,7 @@ impl Dump {
     }
 
     pub fn flags(&self) -> impl Iterator<Item = &Given> {
-        let names = [XLA_FLAGS, LIBTPU_INIT_ARGS].into_iter();
-        names.filter_map(|name| self.variables.get(name))
+        FLAG_VARIABLES.iter().flat_map(|&it| self.variables.get(it))
     }
 
     pub fn has_flags(&self) -> bool {
@@ -142,72 +133,50 @@ impl Dump {
 
     pub fn is_about_jax(&self) -> bool {
         let has_package = |name| self.packages.contains_key(name);
-        let has_variable = |prefix| self.variables.keys().any(|name| name.starts_with(prefix));
+        let has_variable = |starts| self.variables.keys().any(|it| starts_with_any(it, starts));
         // Some releases of PyTorch/XLA install JAX too.
         let is_torch = has_package("torch_xla")
-            || [
-                "PJRT_DEVICE",
-                "PT_XLA_",
-                "XLA_IR_DEBUG",
-                "XLA_HLO_DEBUG",
-                "XLA_USE_",
-            ]
-            .into_iter()
-            .any(has_variable);
-        let has_own_setting = has_variable("JAX_") || !self.options.is_empty();
+            || has_variable(&["PJRT_DEVICE", "PT_XLA_", "XLA_USE_"])
+            || has_variable(&["XLA_IR_DEBUG", "XLA_HLO_DEBUG"]);
+        let has_own_setting = has_variable(&["JAX_"]) || !self.options.is_empty();
         has_own_setting
             || !is_torch && (has_package("jax") || has_package("jaxlib") || self.has_flags())
     }
 
     /// Without a release, each option is as the last release that had it.
     pub fn option_settings(&self, release: Option<Release>) -> Vec<OptionSetting<'_>> {
-        let variables = self
-            .variables
-            .iter()
-            .filter(|(name, _)| name.starts_with("JAX_"));
+        let variables = self.variables.iter().filter(|it| it.0.starts_with("JAX_"));
         let variables = variables.map(|(name, given)| (name.to_lowercase(), given, true));
         let variables = variables.filter(|(name, ..)| !self.options.contains_key(name));
-        let in_code = self
-            .options
-            .iter()
-            .map(|(name, given)| (name.clone(), given, false));
+        let in_code = self.options.iter().map(|it| (it.0.clone(), it.1, false));
         let setting = |(name, given, is_variable): (String, _, _)| OptionSetting {
-            option: match release {
-                Some(release) => settings::find(&name, release),
-                None => settings::newest(&name),
-            },
+            option: release.map_or_else(|| settings::newest(&name), |it| settings::find(&name, it)),
             name,
             given,
             is_variable,
             release,
         };
-        let mut all: Vec<_> = variables.chain(in_code).map(setting).collect();
-        all.sort_by(|a, b| a.name.cmp(&b.name));
-        all
+        let all = variables.chain(in_code).map(setting);
+        all.sorted_by(|a, b| a.name.cmp(&b.name)).collect()
     }
 
     pub fn config(&self) -> Config {
-        let settings = self.option_settings(self.release());
-        let usable = settings
-            .iter()
-            .filter(|it| it.is_read() && !it.given.is_disputed);
+        let settings = self.option_settings(self.release()).into_iter();
+        let usable = settings.filter(|it| it.is_read() && !it.given.is_disputed);
+        let options = usable.filter_map(|it| Some((it.name.clone(), it.value()?)));
         let variables = self.variables.iter().filter(|(name, given)| {
             let is_option = settings::exists(&name.to_lowercase()) && !given.is_disputed;
-            is_option || [XLA_FLAGS, LIBTPU_INIT_ARGS].contains(&name.as_str())
+            is_option || FLAG_VARIABLES.contains(&name.as_str())
         });
+        let variables = variables.map(|(name, it)| (name.clone(), it.text.clone()));
         let mut config = Config {
             jax_version: self.version("jax"),
             jaxlib_version: self.version("jaxlib"),
             python_version: self.version("python"),
-            env: Some(
-                variables
-                    .map(|(name, it)| (name.clone(), it.text.clone()))
-                    .collect(),
-            ),
+            env: Some(variables.collect()),
             argv: self.arguments.clone(),
-            options: usable
-                .filter_map(|it| Some((it.name.clone(), it.value()?)))
-                .collect(),
+            options: options.collect(),
+            flags_assumption: self.assumption_about_flags(),
             ..Config::default()
         };
         let rules = self.release().map_or_else(Rules::newest, Rules::of);
@@ -215,6 +184,15 @@ impl Dump {
             config.compression = Some(ZSTANDARD.into());
         }
         config
+    }
+
+    /// What must be assumed to give the flags a digest, unless the dump states them plainly.
+    fn assumption_about_flags(&self) -> Option<&'static str> {
+        if !self.has_flags() {
+            return Some("Assumes that no variable holds flags.");
+        }
+        let is_doubtful = self.flags().any(|it| it.is_computed || it.is_disputed);
+        is_doubtful.then_some("Assumes that the last flags given were used as they are spelled.")
     }
 }
 
@@ -242,19 +220,13 @@ impl OptionSetting<'_> {
         let effect = option.effect();
         let releases =
             settings::releases().filter(|_| self.release.is_none() && effect.key.is_none());
-        let mut others = releases.filter_map(|release| {
-            Some((
-                release,
-                settings::find(option.name, release)?.effect().key?.entry,
-            ))
-        });
-        match (others.next(), others.next_back()) {
-            (Some((first, entry)), last) => {
-                let last = last.map_or(first, |(last, _)| last);
-                format!("{effect}; from {first} to {last}, the persistent key ({entry})")
-            }
-            _ => effect.to_string(),
-        }
+        let entry_in = |release| Some(settings::find(option.name, release)?.effect().key?.entry);
+        let mut others = releases.filter_map(|release| Some((release, entry_in(release)?)));
+        let Some((first, entry)) = others.next() else {
+            return effect.to_string();
+        };
+        let last = others.next_back().map_or(first, |(last, _)| last);
+        format!("{effect}; from {first} to {last}, the persistent key ({entry})")
     }
 
     /// Such as "JAX 0.6.0".
@@ -278,9 +250,8 @@ impl OptionSetting<'_> {
             return Some(None);
         }
         // An enum prints as `<ExplicitX64Mode.WARN: 1>`.
-        let member = text
-            .strip_prefix('<')
-            .and_then(|it| it.split([':', '.']).nth(1));
+        let printed = text.strip_prefix('<');
+        let member = printed.and_then(|it| it.split([':', '.']).nth(1));
         let is_member = |choice: &&&str| member.is_some_and(|it| it.eq_ignore_ascii_case(choice));
         let choice = option.choices.iter().find(is_member);
         option.normalise(choice.unwrap_or(&text)).map(Some)
@@ -300,32 +271,28 @@ fn merge(
 ) {
     let place = |line| format!("{}, line {line}", paths::file_name(path));
     for (name, setting) in stated.iter() {
-        let Setting {
-            value,
-            line,
-            replaced,
-        } = setting;
-        let elsewhere = known.get(name).filter(|other| other.text != value.text);
-        let rival = match replaced {
-            Some((text, line)) => Some((text.clone(), place(line))),
-            None => elsewhere.map(|other| (other.text.clone(), other.place.clone())),
+        let mut given = Given {
+            text: setting.value.text.clone(),
+            place: place(setting.line),
+            is_computed: setting.value.is_computed,
+            is_disputed: known.get(name).is_some_and(|it| it.is_disputed),
         };
-        let given = Given {
-            text: value.text.clone(),
-            place: place(line),
-            is_computed: value.is_computed,
-            is_disputed: rival.is_some() || known.get(name).is_some_and(|it| it.is_disputed),
+        let elsewhere = known.get(name).filter(|other| other.text != given.text);
+        let rival = match &setting.replaced {
+            Some((text, line)) => Some((text, place(*line))),
+            None => elsewhere.map(|other| (&other.text, other.place.clone())),
         };
-        problems.extend(rival.map(|(text, place)| Problem {
-            file: path.to_string(),
-            message: format!(
-                "{name} has two values, {:?} ({place}) and {:?} ({}), so neither is relied on. If \
-                 they are of two runs, load each as a run of its own.",
-                shorten(&text, 120),
-                shorten(&given.text, 120),
+        if let Some((text, place)) = rival {
+            let [earlier, later] = [text, &given.text].map(|it| shorten(it, 120));
+            let message = format!(
+                "{name} has two values, {earlier:?} ({place}) and {later:?} ({}), so neither is \
+                 relied on. If they are of two runs, load each as a run of its own.",
                 given.place
-            ),
-        }));
+            );
+            let file = path.to_owned();
+            problems.push(Problem { file, message });
+            given.is_disputed = true;
+        }
         known.insert(name.to_owned(), given);
     }
 }

@@ -33,53 +33,41 @@ impl Dumps {
         other_subjects: impl Iterator<Item = Rc<str>>,
         foreign_folders: &HashSet<String>,
     ) -> Self {
-        let busy: BTreeSet<_> = other_subjects
-            .map(|path| folder(&path).to_owned())
-            .collect();
-
-        let files = files(artefacts);
-        let mut dumps = Self::default();
+        let busy = BTreeSet::from_iter(other_subjects.map(|path| folder(&path).to_owned()));
+        let (files, mut dumps) = (files(artefacts), Vec::new());
         for (paths, places) in place(&files, launches) {
-            let dump = Dump::of(&paths.iter().map(|path| &files[path]).collect::<Vec<_>>());
-            let config = Rc::new(Config {
-                flags_assumption: assumption_about_flags(&dump),
-                ..dump.config()
-            });
+            let dump = Dump::of(paths.iter().map(|path| &files[path]));
+            let (config, mut origins) = (Rc::new(dump.config()), Vec::new());
             for &place in &places {
                 fill(&mut launches[place], &config, places.len() > 1);
+                origins.push(launches[place].origin.clone());
             }
-            let mut origins: Vec<_> = places
-                .iter()
-                .map(|&it| launches[it].origin.clone())
-                .collect();
             let is_foreign = foreign_folders.contains(folder(&paths[0]));
             if places.is_empty() && (is_foreign || !dump.is_about_jax()) {
                 continue;
             }
             let is_context = busy.contains(folder(&paths[0])) && !dump.has_flags();
             if places.is_empty() && !is_context {
+                let lone = Launch::new(&paths[0], vec![Inputs::default()]);
+                fill(launches.push_mut(lone), &config, false);
                 origins.push(paths[0].to_string());
-                launches.push(lone_launch(&paths[0], &config));
             }
-            dumps.0.push(Placed {
+            dumps.push(Placed {
                 dump,
                 paths,
                 origins,
             });
         }
-        dumps
+        Self(dumps)
     }
 
     /// The release that a file's own dump gives, or else one beside it, or else a lookup of it.
     pub fn release_at(&self, path: &str, runs: &[Run]) -> Option<Release> {
-        let given = |is_near: &dyn Fn(&str) -> bool| {
-            let near = self
-                .0
-                .iter()
-                .filter(|it| it.paths.iter().any(|path| is_near(path)));
+        let given = |is_near: &dyn Fn(&Rc<str>) -> bool| {
+            let near = self.0.iter().filter(|it| it.paths.iter().any(is_near));
             agreed(near.filter_map(|it| it.dump.release()))
         };
-        given(&|other| other == path)
+        given(&|other| **other == *path)
             .or_else(|| release_of_runs(runs, |origin| origin == path))
             .or_else(|| given(&|other| folder(other) == folder(path)))
             .or_else(|| release_of_runs(runs, |origin| origin == folder(path)))
@@ -90,9 +78,8 @@ impl Placed {
     /// Its own, or else that of the runs that it serves.
     pub fn release(&self, runs: &[Run]) -> Option<Release> {
         let serves = |origin: &str| self.origins.iter().any(|it| it == origin);
-        self.dump
-            .release()
-            .or_else(|| release_of_runs(runs, serves))
+        let own = self.dump.release();
+        own.or_else(|| release_of_runs(runs, serves))
     }
 }
 
@@ -150,33 +137,11 @@ fn fill(launch: &mut Launch, config: &Rc<Config>, is_shared: bool) {
         })
     });
     for inputs in launch.lookups.iter_mut().filter(|it| it.config.is_none()) {
-        let fitting = without_flags
-            .as_ref()
-            .filter(|_| inputs.record.has_digests());
-        inputs.config = Some(fitting.unwrap_or(config).clone());
+        inputs.config = Some(match &without_flags {
+            Some(fitting) if inputs.record.has_digests() => fitting.clone(),
+            _ => config.clone(),
+        });
     }
-}
-
-fn lone_launch(path: &str, config: &Rc<Config>) -> Launch {
-    let config = Some(config.clone());
-    Launch::new(
-        path,
-        vec![Inputs {
-            config,
-            ..Inputs::default()
-        }],
-    )
-}
-
-/// What must be assumed to give the flags a digest, unless the dump states them plainly.
-fn assumption_about_flags(dump: &Dump) -> Option<&'static str> {
-    if !dump.has_flags() {
-        return Some("Assumes that no variable holds flags.");
-    }
-    let is_doubtful = dump
-        .flags()
-        .any(|flags| flags.is_computed || flags.is_disputed);
-    is_doubtful.then_some("Assumes that the last flags given were used as they are spelled.")
 }
 
 fn release_of_runs(runs: &[Run], has_origin: impl Fn(&str) -> bool) -> Option<Release> {

@@ -1,7 +1,6 @@
 //! JAX's options as code sets them and as `jax.config.values` prints them.
 
 use std::borrow::Cow;
-use std::rc::Rc;
 
 use whymiss_environment::python;
 use whymiss_environment::statement::{
@@ -49,27 +48,22 @@ impl LineReader for OptionsReader {
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        let options = &mut self.options;
         let text = &with_name(line);
-        self.statements
-            .read(&Line { text, ..*line }, |text, number| {
-                for (name, value) in settings_in(text)? {
-                    options.set(name, value, number);
-                }
-                Ok(())
-            })
+        let line = &Line { text, ..*line };
+        self.statements.read(line, |text, number| {
+            for (name, value) in settings_in(text)? {
+                self.options.set(name, value, number);
+            }
+            Ok(())
+        })
     }
 
     fn finish(self: Box<Self>) -> Reading {
-        let mut reading = Reading {
+        Reading {
             remarks: self.statements.finish(),
-            ..Reading::default()
-        };
-        reading.faults.extend(self.options.fault());
-        if !self.options.is_empty() {
-            reading.artefacts.push(Rc::new(OptionValues(self.options)));
+            faults: Vec::from_iter(self.options.fault()),
+            ..Reading::of_any(!self.options.is_empty(), OptionValues(self.options))
         }
-        reading
     }
 }
 
@@ -117,13 +111,9 @@ fn value_of<'a>(
     is_first: bool,
 ) -> Option<(&'a str, &'a str)> {
     if matches!(word, "set_cache_dir" | "initialize_cache") {
-        let arguments = tail
-            .strip_prefix('(')
-            .filter(|it| is_call(lead) && !it.starts_with(')'))?;
-        return Some((
-            CACHE_DIR,
-            arguments.strip_prefix("path=").unwrap_or(arguments),
-        ));
+        let arguments = tail.strip_prefix('(')?;
+        let path = arguments.strip_prefix("path=").unwrap_or(arguments);
+        return (is_call(lead) && !arguments.starts_with(')')).then_some((CACHE_DIR, path));
     }
     let text = if let Some(lead) = lead.strip_suffix(['"', '\'']) {
         let tail = tail.strip_prefix(['"', '\''])?.trim_start();

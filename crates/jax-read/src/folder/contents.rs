@@ -53,19 +53,13 @@ impl Contents {
             Some(Name::Entry { key, has_suffix }) => (key, has_suffix),
             _ => (&*file.path, false),
         };
-        let size = Some(Size {
-            bytes: file.size,
-            is_rounded: false,
-        });
-        let file = Some(file.clone());
-        self.entries.insert(
-            key.to_owned(),
-            Stored {
-                size,
-                has_suffix,
-                file,
-            },
-        );
+        let (bytes, is_rounded) = (file.size, false);
+        let stored = Stored {
+            size: Some(Size { bytes, is_rounded }),
+            has_suffix,
+            file: Some(file.clone()),
+        };
+        self.entries.insert(key.to_owned(), stored);
     }
 
     /// Those with the most entries first.
@@ -115,15 +109,10 @@ impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let about = if self.is_rounded { "about " } else { "" };
         let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
-        match units.into_iter().find(|(power, _)| self.bytes >> power > 0) {
-            Some((power, unit)) => {
-                write!(
-                    f,
-                    "{about}{:.1} {unit}",
-                    self.bytes as f64 / (1_u64 << power) as f64
-                )
-            }
-            None => write!(f, "{about}{} B", self.bytes),
-        }
+        let Some((power, unit)) = units.into_iter().find(|it| self.bytes >> it.0 > 0) else {
+            return write!(f, "{about}{} B", self.bytes);
+        };
+        let amount = self.bytes as f64 / (1_u64 << power) as f64;
+        write!(f, "{about}{amount:.1} {unit}")
     }
 }

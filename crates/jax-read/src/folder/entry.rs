@@ -35,24 +35,16 @@ pub const COMPANION: BinaryFormat = BinaryFormat {
 pub struct EntryFile {
     pub size: u64,
     pub compression: Option<Compression>,
-    state: State,
+    /// The error is damage, for which JAX cannot load it either.
+    contents: Result<Box<CacheEntry>, String>,
     options: OnceCell<StoredOptions>,
-}
-
-enum State {
-    Read(Box<CacheEntry>),
-    /// JAX cannot load it either.
-    Damaged(String),
 }
 
 pub struct Companion;
 
 impl EntryFile {
     pub fn contents(&self) -> Option<&CacheEntry> {
-        match &self.state {
-            State::Read(contents) => Some(contents),
-            State::Damaged(_) => None,
-        }
+        self.contents.as_deref().ok()
     }
 
     pub fn options(&self) -> Option<&StoredOptions> {
@@ -72,23 +64,17 @@ impl EntryFile {
     pub fn program_changes(&self, later: &Self) -> Vec<HloChange> {
         let both = self.program().zip(later.program());
         let mut changes = both.map_or_else(Vec::new, |(a, b)| a.diff(b).changes);
-        changes.retain(|change| !change.kind.is_cosmetic());
         // On GPU, XLA notes the program's own digest in it, which says nothing new.
         let is_digest = |value: &Option<String>| {
-            let rest = value
-                .as_ref()
-                .and_then(|it| it.strip_prefix("{map: {\"fingerprint_before_lhs\""));
-            rest.is_some_and(|rest| !rest.contains(','))
+            let text = value.as_deref().unwrap_or_default();
+            text.starts_with("{map: {\"fingerprint_before_lhs\"") && !text.contains(',')
         };
-        changes.retain(|change| !(is_digest(&change.a) && is_digest(&change.b)));
+        changes.retain(|it| !(it.kind.is_cosmetic() || is_digest(&it.a) && is_digest(&it.b)));
         changes
     }
 
     pub fn damage(&self) -> Option<&str> {
-        match &self.state {
-            State::Read(_) => None,
-            State::Damaged(damage) => Some(damage),
-        }
+        self.contents.as_ref().err().map(String::as_str)
     }
 
     pub fn module(&self) -> Option<&str> {
@@ -106,15 +92,11 @@ fn is_renamed_entry(file: &FileStart) -> bool {
         return false;
     };
     let mut start = [0; 32];
-    let is_whole = compression
-        .decoder(file.head)
-        .read_exact(&mut start)
-        .is_ok();
-    let has_header = start.windows(9).any(|window| window == b"pjrt_ifrt");
     // zstd gives nothing until it has a whole window, which the head may not hold.
-    if !is_whole {
+    let Ok(()) = compression.decoder(file.head).read_exact(&mut start) else {
         return file.file_name().ends_with("-cache");
-    }
+    };
+    let has_header = start.windows(9).any(|window| window == b"pjrt_ifrt");
     start.starts_with(&[0, 0]) && (start[4] == 0x0a || has_header)
 }
 
@@ -124,60 +106,50 @@ fn jaxs_compression(bytes: &[u8]) -> Option<Compression> {
 
 fn read(bytes: &Rc<Vec<u8>>, meter: &Meter) -> Recognition {
     let compression = jaxs_compression(bytes);
-    let state = match compression {
-        Some(compression) => unpack(compression, bytes, meter)?,
-        None if bytes.is_empty() => State::Damaged("the file is empty".into()),
-        None => State::Damaged("it is neither zstd nor zlib, from byte 0".into()),
+    let contents = match compression.map(|it| meter.unpack(it, bytes)) {
+        Some(Ok(unpacked)) => parse(&unpacked, meter),
+        Some(Err(error)) if is_refusal(&error) => {
+            return Err(format!("the cache entry is {error}"));
+        }
+        Some(Err(error)) => Err(error.to_string()),
+        None if bytes.is_empty() => Err("the file is empty".into()),
+        None => Err("it is neither zstd nor zlib, from byte 0".into()),
     };
-    let size = bytes.len() as u64;
     Ok(Rc::new(EntryFile {
-        size,
+        size: bytes.len() as u64,
         compression,
-        state,
+        contents,
         options: OnceCell::new(),
     }))
 }
 
-fn unpack(compression: Compression, bytes: &[u8], meter: &Meter) -> Result<State, String> {
-    let unpacked = match meter.unpack(compression, bytes) {
-        Ok(unpacked) => unpacked,
-        Err(error) if is_refusal(&error) => return Err(format!("the cache entry is {error}")),
-        Err(error) => return Ok(State::Damaged(error.to_string())),
-    };
+fn parse(unpacked: &[u8], meter: &Meter) -> Result<Box<CacheEntry>, String> {
     let mut count = |size| {
         let counted = meter.count_unpacked(size);
         counted.map_err(|_| limits::Exceeded(&limits::COMPRESSION_RATIO))
     };
-    let mut contents = match CacheEntry::read_metered(&unpacked, &mut count) {
-        Ok(contents) => contents,
-        Err(error) => return Ok(State::Damaged(format!("once unpacked, {error}"))),
-    };
+    let contents = CacheEntry::read_metered(unpacked, &mut count);
+    let mut contents = contents.map_err(|error| format!("once unpacked, {error}"))?;
     let program_size = contents.module.as_ref().map_or(0, |it| it.bytes().len());
     if let Err(exceeded) = limits::STORED_PROGRAM_SIZE.check(program_size) {
         contents.module = None;
         contents.gap = Some(format!("the program is {exceeded}"));
     }
-    Ok(State::Read(Box::new(contents)))
+    Ok(Box::new(contents))
 }
 
 impl Artefact for EntryFile {
     fn description(&self) -> String {
-        match self.state {
-            State::Read(_) => "JAX cache entry".into(),
-            State::Damaged(_) => "damaged JAX cache entry".into(),
+        match self.contents {
+            Ok(_) => "JAX cache entry".into(),
+            Err(_) => "damaged JAX cache entry".into(),
         }
     }
 
     fn kept_size(&self) -> Option<usize> {
-        let Some(contents) = self.contents() else {
-            return Some(0);
-        };
-        let program = contents.module.as_ref().map_or(0, |it| it.bytes().len());
-        let options = contents
-            .options
-            .as_ref()
-            .map_or(0, |it| it.to_bytes().len());
-        Some(program + options)
+        let program = self.program().map_or(0, |it| it.bytes().len());
+        let options = self.contents().and_then(|it| it.options.as_ref());
+        Some(program + options.map_or(0, |it| it.to_bytes().len()))
     }
 }
 

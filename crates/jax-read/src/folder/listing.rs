@@ -1,7 +1,5 @@
 //! A cache folder as `ls`, `find`, `du`, `tree`, `dir` or a cloud's storage tool lists it.
 
-use std::rc::Rc;
-
 use whymiss_ingest::text::{Line, LineReader, Next, Reading, TriggerMatch};
 use whymiss_model::{Artefact, words};
 
@@ -16,10 +14,8 @@ pub struct Listing(pub Contents);
 
 impl Artefact for Listing {
     fn description(&self) -> String {
-        format!(
-            "listing of {}",
-            words::count(self.0.entries.len(), "cache entry")
-        )
+        let entries = words::count(self.0.entries.len(), "cache entry");
+        format!("listing of {entries}")
     }
 }
 
@@ -53,11 +49,8 @@ impl LineReader for ListingReader {
         let words = line.text.split(|c: char| c.is_whitespace() || c == '|');
         let is_file = |word: &&str| name(word).is_some();
         let is_wrapped_key = self.wrapped_key == Some(line.number);
-        self.wrapped_key = line
-            .text
-            .trim_end()
-            .ends_with(" key")
-            .then_some(line.number + 1);
+        let ends_before_key = line.text.trim_end().ends_with(" key");
+        self.wrapped_key = ends_before_key.then_some(line.number + 1);
         if !is_wrapped_key && words.clone().any(|word| is_file(&word)) {
             let (files, others): (Vec<_>, Vec<_>) =
                 words.filter(|it| !it.is_empty()).partition(is_file);
@@ -76,24 +69,17 @@ impl LineReader for ListingReader {
     }
 
     fn finish(self: Box<Self>) -> Reading {
-        let mut reading = Reading::default();
-        if !self.contents.entries.is_empty() || !self.contents.access_times.is_empty() {
-            reading.artefacts.push(Rc::new(Listing(self.contents)));
-        }
-        reading
+        Reading::of_any(self.kept() > 0, Listing(self.contents))
     }
 }
 
 fn name(word: &str) -> Option<Name<'_>> {
     let bare = word.trim_matches(|c| "'\"`,*@[]()".contains(c));
     // A bucket's listing may add the object's generation.
-    match Name::of(bare.split('#').next()?)? {
-        // A key in quotes is from a log line that was wrapped.
-        Name::Entry {
-            has_suffix: false, ..
-        } if word.starts_with('\'') => None,
-        name => Some(name),
-    }
+    let name = Name::of(bare.split('#').next()?)?;
+    // A key in quotes is from a log line that was wrapped.
+    let is_key = matches!(name, Name::Entry { has_suffix, .. } if !has_suffix);
+    (!is_key || !word.starts_with('\'')).then_some(name)
 }
 
 /// Logs and errors name these files too, but among words.
@@ -101,19 +87,16 @@ fn is_listing(others: &[&str]) -> bool {
     let is_prose = |word: &&str| {
         let word = word.trim_end_matches([':', ',', '.']);
         let is_word = word.len() > 1 && word.chars().all(char::is_alphabetic);
-        is_word
-            && !MONTHS.contains(&word)
-            && unit(word).is_none()
-            && !matches!(word, "AM" | "PM" | "UTC")
+        let is_of_time = MONTHS.contains(&word) || matches!(word, "AM" | "PM" | "UTC");
+        is_word && !is_of_time && unit(word).is_none()
     };
     others.iter().any(|word| is_mode(word)) || !others.iter().any(is_prose)
 }
 
 /// Such as `-rw-r--r--`.
 fn is_mode(word: &str) -> bool {
-    let word = word
-        .trim_start_matches('[')
-        .trim_end_matches(['.', '+', '@']);
+    let word = word.trim_start_matches('[');
+    let word = word.trim_end_matches(['.', '+', '@']);
     word.len() == 10 && word.chars().all(|c| "-lrwxsStT".contains(c))
 }
 

@@ -18,21 +18,15 @@ use self::name::Name;
 /// By the path of the folder or of the listing.
 pub fn folders(artefacts: &Artefacts) -> BTreeMap<String, Contents> {
     let listings = artefacts.of::<Listing>();
-    let mut folders: BTreeMap<_, _> = listings
-        .map(|it| (it.path.to_string(), it.0.clone()))
-        .collect();
+    let mut folders = BTreeMap::from_iter(listings.map(|it| (it.path.to_string(), it.0.clone())));
     for file in artefacts.of::<EntryFile>() {
-        folders
-            .entry(file.folder().to_owned())
-            .or_default()
-            .add_file(&file);
+        let contents = folders.entry(file.folder().to_owned()).or_default();
+        contents.add_file(&file);
     }
     for file in artefacts.of::<Companion>() {
         if let Some(name) = Name::of(&file.path) {
-            folders
-                .entry(file.folder().to_owned())
-                .or_default()
-                .add(name, None);
+            let contents = folders.entry(file.folder().to_owned()).or_default();
+            contents.add(name, None);
         }
     }
     folders

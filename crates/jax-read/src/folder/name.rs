@@ -26,18 +26,12 @@ impl<'a> Name<'a> {
             module_of(key).map(|_| Self::Temporary)
         } else if let Some(key) = name.strip_suffix("-atime") {
             module_of(key).map(|_| Self::AccessTime(key))
-        } else if let Some(key) = name.strip_suffix("-cache") {
-            module_of(key).map(|_| Self::Entry {
-                key,
-                has_suffix: true,
-            })
         } else {
+            let key = name.strip_suffix("-cache").unwrap_or(name);
+            let (module, has_suffix) = (module_of(key)?, key != name);
             // Other tools name files by a digest too.
-            let is_ours = |module: &&str| module.contains("jit") || module.contains("pmap");
-            module_of(name).filter(is_ours).map(|_| Self::Entry {
-                key: name,
-                has_suffix: false,
-            })
+            let is_ours = has_suffix || module.contains("jit") || module.contains("pmap");
+            is_ours.then_some(Self::Entry { key, has_suffix })
         }
     }
 }

@@ -46,11 +46,7 @@ impl StoredOptions {
     /// Across releases, without what merely follows from them.
     pub fn changes(&self, later: &Self) -> Vec<FieldChange> {
         let is_upgrade = !self.may_share_release(later);
-        let schema = if is_upgrade {
-            self.schema()
-        } else {
-            later.schema()
-        };
+        let schema = if is_upgrade { self } else { later }.schema();
         let mut changes = proto::diff(&self.options, &schema, &later.options, &later.schema());
         changes.retain(|it| !is_upgrade || is_override(&it.path));
         changes
@@ -58,7 +54,6 @@ impl StoredOptions {
 }
 
 fn schema_of(jaxlibs: &[Release]) -> Schema {
-    jaxlibs
-        .last()
-        .map_or_else(Schema::newest, |&jaxlib| Schema::of(jaxlib))
+    let newest = jaxlibs.last().copied();
+    newest.map_or_else(Schema::newest, Schema::of)
 }

@@ -1,99 +1,56 @@
 //! What each kind of blank in a message may hold. A line break in it is where a line was wrapped.
 
-use whymiss_jax_key::entry;
+use itertools::Itertools;
+use whymiss_jax_key::entry::{BACKEND_VERSION, FLAGS, JAXLIB_VERSION, THE_BACKEND};
 use whymiss_model::words;
 
 use super::message::{Fit, Message};
+use crate::folder::name::DIGEST_LENGTH;
 
-const DIGEST_LENGTH: usize = 64;
 /// Fewer digits than this tell no two digests apart.
 const MIN_DIGITS: usize = 4;
 const MAX_TEXT_LENGTH: usize = 600;
 const MAX_NAME_LENGTH: usize = 1000;
 /// A job may well log that it initialises a back end of its own.
 const PLATFORMS: &[&str] = &["cpu", "cuda", "rocm", "gpu", "tpu", "METAL"];
+const WORD_ENDS: [char; 3] = ['\'', '"', ' '];
 
 /// Puts the blank's value in the message. `None` if the text cannot be one.
 pub fn fill(message: &mut Message, blank: &str, raw: &str) -> Option<Fit> {
     let unwrapped = raw.replace('\n', "");
     let spaced = unwrapped.trim();
     let bare = spaced.trim_matches(['\'', '"']);
-    let (field, value, fit) = match blank {
+    let (value, fit) = match blank {
         "module" if bare.len() > DIGEST_LENGTH && fill_key(message, bare) == Some(Fit::Whole) => {
             return Some(Fit::Whole);
         }
-        "module" => (
-            &mut message.module,
-            is_name(bare).then_some(bare)?.into(),
-            Fit::Whole,
-        ),
         "key" => return fill_key(message, spaced),
-        "entry" => (&mut message.subject, entry_name(bare)?, Fit::Whole),
-        "function" => (&mut message.subject, function(bare)?, Fit::Whole),
-        "traced" => {
-            let name = bare
-                .trim_start_matches('+')
-                .trim_start()
-                .trim_start_matches("transforming")
-                .trim_start();
-            (
-                &mut message.subject,
-                function(name.rsplit_once(" for ").map_or(name, |it| it.0))?,
-                Fit::Whole,
-            )
-        }
-        "types" => (&mut message.types, spaced.into(), Fit::Whole),
-        "feature" => {
-            let name = bare.trim_start_matches('+');
-            (
-                &mut message.value,
-                is_name(name).then_some(name)?.into(),
-                Fit::Whole,
-            )
-        }
         "digest" => {
             let (digest, fit) = digest(bare);
             message.value = digest.map(Into::into);
             return Some(fit);
         }
-        "number" => (&mut message.value, number(bare)?, Fit::Open),
-        "limit" => (&mut message.limit, number(bare)?, Fit::Open),
-        "flag" => {
-            let (flag, fit) = before_trailer(spaced);
-            (&mut message.value, non_empty(flag)?, fit)
-        }
-        "text" => {
-            let text = raw.split_whitespace().collect::<Vec<_>>().join(" ");
-            (
-                &mut message.value,
-                words::shorten(&non_empty(&text)?, MAX_TEXT_LENGTH),
-                Fit::Open,
-            )
-        }
-        "path" => {
-            let (path, fit) = path(spaced)?;
-            (&mut message.value, non_empty(path)?, fit)
-        }
-        "platform" => {
-            let name = bare
-                .split(['\'', '"', ' '])
-                .next()
-                .filter(|it| PLATFORMS.contains(it))?;
-            (&mut message.value, name.into(), Fit::Whole)
-        }
-        "devices" => (&mut message.value, bracketed(spaced)?.into(), Fit::Whole),
-        "shardings" => {
-            let list = bracketed(spaced)?;
-            message.shardings = Some(list.into());
-            (
-                &mut message.value,
-                items(list)
-                    .map(|it| if is_open(it) { '1' } else { '0' })
-                    .collect(),
-                Fit::Whole,
-            )
-        }
+        "module" => (name(bare)?, Fit::Whole),
+        "entry" => (entry_name(bare)?, Fit::Whole),
+        "function" => (function(bare)?, Fit::Whole),
+        "traced" => (traced_function(bare)?, Fit::Whole),
+        "types" => (spaced, Fit::Whole),
+        "feature" => (name(bare.trim_start_matches('+'))?, Fit::Whole),
+        "number" | "limit" => (number(bare)?, Fit::Open),
+        "flag" => before_trailer(spaced),
+        "text" => (&*on_one_line(raw), Fit::Open),
+        "path" => path(spaced)?,
+        "platform" => (platform(bare)?, Fit::Whole),
+        "devices" | "shardings" => (bracketed(spaced)?, Fit::Whole),
         _ => return Some(Fit::Whole),
+    };
+    let field = match blank {
+        "types" => &mut message.types,
+        _ if value.is_empty() => return None,
+        "module" => &mut message.module,
+        "entry" | "function" | "traced" => &mut message.subject,
+        "limit" => &mut message.limit,
+        _ => &mut message.value,
     };
     *field = Some(value.into());
     Some(fit)
@@ -102,92 +59,83 @@ pub fn fill(message: &mut Message, blank: &str, raw: &str) -> Option<Fit> {
 /// A path may hold any character, so only what is plainly a logger's is cut from its end.
 fn path(text: &str) -> Option<(&str, Fit)> {
     if let Some(quoted) = text.strip_prefix('\'') {
-        let is_end = |&(at, _): &(usize, _)| !quoted[at + 1..].contains('/');
-        let end = quoted
-            .match_indices('\'')
-            .find(is_end)
-            .or(quoted.match_indices('\'').next_back())?;
-        return Some((&quoted[..end.0], Fit::Whole));
+        let quotes = quoted.match_indices('\'').map(|(at, _)| at);
+        let end = quotes.find_or_last(|&at| !quoted[at..].contains('/'))?;
+        return Some((&quoted[..end], Fit::Whole));
     }
     let source = text.find(".py:").and_then(|at| text[..at].rfind(' '));
-    let ends = ["\t", "\"", "  ", " | ", " [jax"]
-        .iter()
-        .filter_map(|it| text.find(it));
-    let ends = ends.filter(|&at| {
-        !text[at..]
+    let goes_on = |at: usize| {
+        text[at..]
             .split_whitespace()
-            .next()
-            .is_some_and(|it| it.contains('/'))
-    });
-    Some(match ends.chain(source).min() {
-        Some(end) => (&text[..end], Fit::Whole),
-        None => (text, Fit::Open),
-    })
+            .take(1)
+            .any(|it| it.contains('/'))
+    };
+    let ends = ["\t", "\"", "  ", " | ", " [jax"].map(|it| text.find(it));
+    let ends = ends.into_iter().flatten().filter(|&at| !goes_on(at));
+    Some(up_to(text, ends.chain(source)))
 }
 
 /// A flag has no end of its own, so what a logger or an export adds after it is cut off:
 /// a closing quote, or a space and anything but a plain word, as in ` (cache_key.py:123)`.
 fn before_trailer(text: &str) -> (&str, Fit) {
     // A piece of a quoted value is a flag of its own to JAX, and may end in its quote.
-    let is_quoted = text.contains("=\"") && text.find("=\"").map(|at| at + 1) == text.find('"');
-    let quote = text
-        .find('"')
-        .filter(|&at| !is_quoted && (at + 1 < text.len() || text.starts_with(['-', '/'])));
-    let is_plain = |word: &str| {
-        !word.is_empty()
-            && word
-                .chars()
-                .all(|c| c.is_alphanumeric() || "/_-".contains(c))
-    };
+    let quote = text.find('"').filter(|&at| {
+        !text[..at].ends_with('=') && (at + 1 < text.len() || text.starts_with(['-', '/']))
+    });
+    let is_plain = |word: &str| is_made_of(word, "/_-");
     let mut spaces = text.match_indices([' ', '\t']).map(|(at, _)| at);
     let space = spaces.find(|&at| {
         text[at..].starts_with('\t') || !text[at + 1..].split(' ').next().is_some_and(is_plain)
     });
-    match quote.into_iter().chain(space).min() {
-        Some(end) => (&text[..end], Fit::Whole),
-        None => (text, Fit::Open),
-    }
+    up_to(text, quote.into_iter().chain(space))
 }
 
-fn non_empty(text: &str) -> Option<String> {
-    (!text.is_empty()).then(|| text.to_owned())
+/// The text up to the first of its ends. With none, it may go on in the next line.
+fn up_to(text: &str, ends: impl Iterator<Item = usize>) -> (&str, Fit) {
+    let whole = ends.min().map(|end| (&text[..end], Fit::Whole));
+    whole.unwrap_or((text, Fit::Open))
 }
 
-fn is_name(text: &str) -> bool {
-    let is_part = |c: char| c.is_alphanumeric() || "_.-<>*…".contains(c);
-    !text.is_empty() && text.len() <= MAX_NAME_LENGTH && text.chars().all(is_part)
+fn is_made_of(word: &str, marks: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || marks.contains(c);
+    !word.is_empty() && word.chars().all(is_part)
 }
 
-fn function(text: &str) -> Option<String> {
+fn name(text: &str) -> Option<&str> {
+    (text.len() <= MAX_NAME_LENGTH && is_made_of(text, "_.-<>*…")).then_some(text)
+}
+
+fn function(text: &str) -> Option<&str> {
     let is_closed = text.matches('(').count() == text.matches(')').count();
-    non_empty(text)
-        .filter(|name| is_closed && name.len() <= MAX_NAME_LENGTH && !name.contains(['%', '{']))
+    (is_closed && text.len() <= MAX_NAME_LENGTH && !text.contains(['%', '{'])).then_some(text)
 }
 
-fn number(text: &str) -> Option<String> {
+/// Old releases say `+ transforming step for pjit`.
+fn traced_function(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches('+').trim_start();
+    let text = text.trim_start_matches("transforming").trim_start();
+    function(text.rsplit_once(" for ").map_or(text, |it| it.0))
+}
+
+fn number(text: &str) -> Option<&str> {
     let word = text.split(' ').next()?;
-    word.parse::<f64>()
-        .is_ok_and(f64::is_finite)
-        .then(|| word.to_owned())
+    word.parse().is_ok_and(f64::is_finite).then_some(word)
+}
+
+fn platform(text: &str) -> Option<&str> {
+    Some(text.split(WORD_ENDS).next()?).filter(|word| PLATFORMS.contains(word))
+}
+
+fn on_one_line(text: &str) -> String {
+    words::shorten(&text.split_whitespace().join(" "), MAX_TEXT_LENGTH)
 }
 
 /// Wrapping may have eaten a space of the name. A name that is not known may be a new release's.
-fn entry_name(text: &str) -> Option<String> {
-    let spaced = [
-        entry::JAXLIB_VERSION,
-        entry::BACKEND_VERSION,
-        entry::FLAGS,
-        entry::THE_BACKEND,
-    ];
-    let squeezed = |name: &'static str| name.bytes().filter(|&byte| byte != b' ');
-    let known = spaced
-        .into_iter()
-        .find(|name| squeezed(name).eq(text.bytes()));
-    let is_plain = text.len() < 60
-        && text
-            .bytes()
-            .all(|b| b.is_ascii_alphanumeric() || b" _".contains(&b));
-    non_empty(known.unwrap_or(text)).filter(|_| is_plain)
+fn entry_name(text: &str) -> Option<&str> {
+    let mut spaced = [JAXLIB_VERSION, BACKEND_VERSION, FLAGS, THE_BACKEND].into_iter();
+    let known = spaced.find(|name| name.bytes().filter(|&it| it != b' ').eq(text.bytes()));
+    let is_plain = text.len() < 60 && text.is_ascii() && is_made_of(text, " _");
+    is_plain.then_some(known.unwrap_or(text))
 }
 
 /// A digest that was shortened keeps its first digits, and ends in `…`.
@@ -197,37 +145,25 @@ fn digest(text: &str) -> (Option<String>, Fit) {
         return (Some(text[..DIGEST_LENGTH].to_ascii_lowercase()), Fit::Whole);
     }
     let short = (digits >= MIN_DIGITS).then(|| format!("{}…", text[..digits].to_ascii_lowercase()));
-    (
-        short,
-        if digits == text.len() {
-            Fit::Cut
-        } else {
-            Fit::Whole
-        },
-    )
+    let is_closed = digits < text.len();
+    (short, if is_closed { Fit::Whole } else { Fit::Cut })
 }
 
 /// A key is a module's name and a digest, or before 0.4.18 the digest alone.
 fn fill_key(message: &mut Message, text: &str) -> Option<Fit> {
     let text = text.trim_start_matches(['\'', '"']);
-    let (word, is_closed) = match text.split_once(['\'', '"', ' ']) {
-        Some((word, _)) => (word, true),
-        None => (text, false),
-    };
+    let word = text.split(WORD_ENDS).next()?;
     let (module, digits) = match word.rsplit_once('-') {
-        Some((module, digits)) => (Some(is_name(module).then_some(module)?), digits),
-        None => (None, is_name(word).then_some(word)?),
+        Some((module, digits)) => (Some(name(module)?), digits),
+        None => (None, name(word)?),
     };
     let (digest, fit) = digest(digits);
-    let is_bare_key = digits.len() >= DIGEST_LENGTH;
-    if message.module.is_none() {
-        message.module = module.map(Into::into);
-    }
-    message.key = match module {
-        Some(module) => digest.map(|digest| format!("{module}-{digest}").into()),
-        None => digest.filter(|_| is_bare_key).map(Into::into),
-    };
-    let is_whole = is_closed || (fit == Fit::Whole && message.key.is_some());
+    message.module = message.module.take().or_else(|| module.map(Into::into));
+    message.key = digest.and_then(|digest| match module {
+        Some(module) => Some(format!("{module}-{digest}").into()),
+        None => (digits.len() >= DIGEST_LENGTH).then(|| digest.into()),
+    });
+    let is_whole = word.len() < text.len() || (fit == Fit::Whole && message.key.is_some());
     Some(if is_whole { Fit::Whole } else { Fit::Cut })
 }
 

@@ -1,10 +1,13 @@
 //! The compiles of a log. A long one has few functions and signatures, which its compiles share.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
-use whymiss_model::{Array, CacheUse, Compile, Function, Leaf, Manner, Signature, interned};
-use whymiss_report::{CompileResult, Phases};
+use itertools::Itertools;
+use whymiss_jax_key::ending::Ending;
+use whymiss_model::{CacheUse, Compile, Function, Leaf, Manner, Signature, interned};
+use whymiss_report::{CompileResult, Outcome};
 
 use super::blanks::{is_open, items};
 use super::lookup::LoggedLookup;
@@ -29,126 +32,79 @@ pub struct Compiles {
 }
 
 impl Compiles {
-    /// `None` if no line names the function. `compile_seconds` are those that a line about the cache gave.
-    pub fn of(
-        &mut self,
-        lookup: &LoggedLookup,
-        is_hit: bool,
-        compile_seconds: Option<f64>,
-    ) -> Option<Compile> {
-        let name = |kind| Some(plain_name(lookup.message(kind)?.subject.as_deref()?));
-        let function = name(Kind::Finished)
-            .or(name(Kind::Lowered))
-            .or(name(Kind::Compiling));
+    /// `None` if no line names the function, or shows that it was compiled.
+    pub fn of(&mut self, lookup: &LoggedLookup, ending: &Ending) -> Option<Compile> {
+        let has_run = ending.outcome != Outcome::Unknown
+            || lookup.says(Kind::Compiling)
+            || lookup.seconds != [None; 3];
+        let names = [Kind::Finished, Kind::Lowered, Kind::Compiling];
+        let [finished, lowered, begun] = names.map(|kind| lookup.subject(kind).map(plain_name));
+        let module = || lookup.module().map(functions::function_of);
+        let name = finished.or(lowered).or(begun).or_else(module);
+        let name = name.filter(|_| has_run && !lookup.is_passed_over)?;
         // Another function may have been lowered since this one was.
-        let is_own = |kind| {
-            name(kind)
-                .zip(function)
-                .is_some_and(|(a, b)| b.ends_with(a))
-        };
-        let compiling = lookup
-            .message(Kind::Compiling)
-            .filter(|_| is_own(Kind::Compiling));
+        let is_own = |other: Option<&str>| other.is_some_and(|it| name.ends_with(it));
         let [trace, lowering, last] = lookup.seconds;
-        let (trace_seconds, seconds) = (
-            trace.filter(|_| compiling.is_some()),
-            last.or(compile_seconds),
+        let (trace, last) = (
+            trace.filter(|_| is_own(begun)),
+            last.or(ending.compile_seconds),
         );
-        let leaves = &mut self.leaves;
-        let mut compile = Compile {
-            start: lookup
-                .times
-                .map(|(start, _)| start - trace_seconds.unwrap_or(0.0)),
-            phases: Phases {
-                trace_seconds,
-                lower_seconds: lowering.filter(|_| is_own(Kind::Lowered)),
-                compile_seconds: seconds.filter(|_| !is_hit),
-                read_seconds: seconds.filter(|_| is_hit),
-            },
-            result: if lookup.stage() == Kind::Lowered {
-                CompileResult::Unfinished
-            } else {
-                CompileResult::Compiled
-            },
-            cache: if seconds.is_some_and(|it| it < DEFAULT_THRESHOLD) {
-                CacheUse::MaybeDeclined
-            } else {
-                CacheUse::Unknown
-            },
-            // PGLE compiles each function again once it has a profile.
-            manner: if lookup.name_hint.is_some() {
-                Manner::ByDesign
-            } else {
-                Manner::Called
-            },
-            signature: compiling.and_then(|it| {
-                self.signatures
-                    .entry(it)
-                    .or_insert_with(|| signature(it, leaves))
-                    .clone()
-            }),
-            ..Compile::default()
-        };
-        functions::name(
-            &mut compile,
-            function.or(lookup.module().map(functions::function_of))?,
-            None,
-        );
+        let seconds = [trace, lowering.filter(|_| is_own(lowered)), last];
+        let mut compile = functions::compile(name, None, seconds, ending.outcome);
         compile.function = interned(&mut self.functions, compile.function);
+        compile.start = lookup.times.map(|(start, _)| start - trace.unwrap_or(0.0));
+        if lookup.stage() == Kind::Lowered {
+            compile.result = CompileResult::Unfinished;
+        }
+        if last.is_some_and(|it| it < DEFAULT_THRESHOLD) {
+            compile.cache = CacheUse::MaybeDeclined;
+        }
+        // PGLE compiles each function again once it has a profile.
+        if lookup.name_hint.is_some() {
+            compile.manner = Manner::ByDesign;
+        }
+        if let Some(compiling) = lookup.message(Kind::Compiling).filter(|_| is_own(begun)) {
+            let known = self.signatures.entry(compiling);
+            let known = known.or_insert_with(|| signature(compiling, &mut self.leaves));
+            compile.signature = known.clone();
+        }
         Some(compile)
     }
 }
 
 /// From `ShapedArray(float32[8,8], weak_type=True)`, or `float32[8,8]` alone.
 fn signature(compiling: &Message, known: &mut HashSet<Rc<Leaf>>) -> Option<Rc<Signature>> {
-    let mut shardings = items(compiling.shardings.as_deref().unwrap_or_default());
+    let mut shardings = items(compiling.value.as_deref().unwrap_or_default());
     let leaf = |(index, text): (usize, &str)| {
-        let array = printed::array(text.trim_start_matches("ShapedArray("));
-        let placement = shardings
-            .next()
-            .filter(|it| !is_open(it))
-            .map(functions::placement)
-            .or(array.placement.clone());
-        interned(
-            known,
-            Rc::new(Leaf::at_position(index, Array { placement, ..array })),
-        )
+        let mut array = printed::array(text.trim_start_matches("ShapedArray("));
+        let sharding = shardings.next().filter(|it| !is_open(it));
+        array.placement = sharding.map(functions::placement).or(array.placement);
+        interned(known, Rc::new(Leaf::at_position(index, array)))
     };
-    let types = compiling
-        .types
-        .as_deref()
-        .filter(|it| it.ends_with(['.', ']', ')']))?;
-    Some(Rc::new(Signature {
-        leaves: items(types).enumerate().map(leaf).collect(),
-        is_partial: true,
-        is_open: false,
-    }))
+    let types = compiling.types.as_deref()?;
+    types.ends_with(['.', ']', ')']).then(|| {
+        Rc::new(Signature {
+            leaves: items(types).enumerate().map(leaf).collect(),
+            is_partial: true,
+            is_open: false,
+        })
+    })
 }
 
 /// Deals out the compiles of processes that share a log with no prefix: each makes every program once.
 /// `spans` has the places of each compile's lines.
-pub fn deal_out(compiles: &mut [Compile], spans: &[&std::ops::Range<usize>]) {
-    let mut alike: HashMap<_, Vec<usize>> = HashMap::new();
-    for (at, it) in compiles.iter().enumerate() {
-        alike
-            .entry((it.rank, it.function.clone(), it.signature.clone()))
-            .or_default()
-            .push(at);
-    }
-    let at_once = |all: &Vec<usize>| {
-        (0..all.len())
-            .map(|from| all[from..].partition_point(|&it| spans[it].start < spans[all[from]].end))
-            .max()
-    };
-    let Some(at_once @ 2..) = alike.values().filter_map(at_once).max() else {
+pub fn deal_out(compiles: &mut [Compile], spans: &[&Range<usize>]) {
+    let program = |it: &Compile| (it.rank, it.function.clone(), it.signature.clone());
+    let alike = compiles.iter().map(program).zip(0..).into_group_map();
+    let at_once = |all: &[usize]| all.partition_point(|&it| spans[it].start < spans[all[0]].end);
+    let tails = alike
+        .values()
+        .flat_map(|all| (0..all.len()).map(|from| &all[from..]));
+    let Some(at_once @ 2..) = tails.map(at_once).max() else {
         return;
     };
-    let fewest = alike
-        .values()
-        .map(Vec::len)
-        .min()
-        .filter(|_| alike.len() > 1);
-    let processes = at_once.max(fewest.unwrap_or(0));
+    let fewest = alike.values().map(Vec::len).min();
+    let processes = at_once.max(fewest.filter(|_| alike.len() > 1).unwrap_or(0));
     for (turn, &at) in alike.values().flat_map(|all| all.iter().enumerate()) {
         compiles[at].process = (turn % processes) as u32;
     }

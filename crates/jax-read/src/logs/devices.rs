@@ -1,13 +1,15 @@
 //! The device assignment as JAX prints it: `[[CpuDevice(id=0) CpuDevice(id=2048)]]`.
 
 use whymiss_ingest::text::names::leading_number;
+use whymiss_ingest::text::phrases::contains_any;
+use whymiss_model::agreed;
 
 /// Each process's CPU devices have ids from a multiple of this.
 const CPU_IDS_PER_PROCESS: u32 = 2048;
 /// That multiple is greater in some releases, so an id past this does not give its process.
 const LEAST_WIDE_STRIDE: u32 = 1 << 17;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Devices<'a>(pub &'a str);
 
 impl<'a> Devices<'a> {
@@ -20,29 +22,17 @@ impl<'a> Devices<'a> {
     /// As `backend.platform` gives it.
     pub fn platform(self) -> Option<&'static str> {
         let kind = self.0.split('(').next()?.to_ascii_lowercase();
-        let kinds = [
-            ("cpu", "cpu"),
-            ("tpu", "tpu"),
-            ("cuda", "gpu"),
-            ("rocm", "gpu"),
-            ("gpu", "gpu"),
-        ];
-        kinds
-            .iter()
-            .find(|(word, _)| kind.contains(word))
-            .map(|(_, platform)| *platform)
+        let named = ["cpu", "tpu"].into_iter().find(|name| kind.contains(name));
+        named.or_else(|| contains_any(&kind, &["cuda", "rocm", "gpu"]).then_some("gpu"))
     }
 
     /// The process that owns all of them, if they show it.
     pub fn owner(self) -> Option<u32> {
-        let mut owners = self.owners()?.into_iter();
-        let first = owners.next()?;
-        owners.all(|owner| owner == first).then_some(first)
+        agreed(self.owners()?)
     }
 
     pub fn has_other_than_process_zero(self) -> bool {
-        self.owners()
-            .is_none_or(|owners| owners.iter().any(|&owner| owner > 0))
+        self.owners().is_none_or(|all| all.iter().any(|&it| it > 0))
     }
 
     /// Empty if they do not say, and `None` if they only say that it is not process 0.

@@ -3,62 +3,45 @@
 use std::collections::HashSet;
 
 use whymiss_jax_key::ending::{Ending, Reason, fails_to_open};
-use whymiss_report::Outcome;
+use whymiss_report::Outcome::{self, Hit, LoadFailed, Miss, NotWritten, Unknown, WriteFailed};
 
 use super::lookup::LoggedLookup;
 use super::message::{Kind, Message};
 use super::process::Process;
 
-/// Each lookup with its ending. `evicted` gathers keys as it goes.
-pub fn of<'a>(
-    process: &'a Process,
-    evicted: &mut HashSet<&'a str>,
-) -> Vec<(&'a LoggedLookup, Ending)> {
+/// The ending of each lookup. `evicted` gathers keys as it goes.
+pub fn of<'a>(process: &'a Process, evicted: &mut HashSet<&'a str>) -> Vec<Ending> {
+    let (notices, lookups) = (&process.notices, &process.lookups);
+    let last_opening = notices.iter().rfind(|(_, it)| it.kind == Kind::Opened);
     let mut store = Store {
-        last_opening: process
-            .notices
-            .iter()
-            .rfind(|(_, it)| it.kind == Kind::Opened)
-            .map(|it| it.0),
-        is_heard: !process.notices.is_empty()
-            || process.lookups.iter().any(|it| !it.entries.is_empty()),
+        last_opening: last_opening.map(|(place, _)| *place),
+        is_heard: !notices.is_empty() || lookups.iter().any(|it| !it.entries.is_empty()),
         ..Store::default()
     };
-    let mut notices = process.notices.iter().peekable();
-    let mut endings = Vec::new();
-    for lookup in &process.lookups {
+    let (mut notices, mut endings) = (notices.iter().peekable(), Vec::new());
+    for lookup in lookups {
         while let Some((_, notice)) = notices.next_if(|(place, _)| *place < lookup.places.end) {
-            store.note(notice);
-            evicted.extend(
-                notice
-                    .key
-                    .as_deref()
-                    .filter(|_| notice.kind == Kind::Evicted),
-            );
+            store.note(notice, evicted);
         }
         let error = lookup.value(Kind::ReadError);
         if error.is_some_and(|error| fails_to_open(error) || lookup.says(Kind::NoStoreToWrite)) {
-            store.fault = error.map(|error| (Reason::CannotOpen, error));
+            store.fault = Some((Reason::CannotOpen, error));
         }
         let is_last = lookup.places.end == process.places.end;
-        let (outcome, reason, detail) = match judge(lookup, &store, is_last) {
-            (Outcome::Miss, ..) if lookup.key().is_some_and(|key| evicted.remove(key)) => {
-                (Outcome::Miss, Some(Reason::Evicted), None)
-            }
-            judged => judged,
-        };
-        let ending = Ending {
+        let (outcome, mut reason, detail) = judge(lookup, &store, is_last);
+        if outcome == Miss && lookup.key().is_some_and(|key| evicted.remove(key)) {
+            reason = Some(Reason::Evicted);
+        }
+        endings.push(Ending {
             outcome,
             reason,
             detail,
-            compile_seconds: seconds(lookup).filter(|_| outcome != Outcome::Hit),
+            compile_seconds: seconds(lookup).filter(|_| outcome != Hit),
             lent: None,
             directory: store.directory.map(Into::into),
-        };
-        endings.push((lookup, ending));
+        });
     }
-    let rest = notices.filter(|(_, notice)| notice.kind == Kind::Evicted);
-    evicted.extend(rest.filter_map(|(_, notice)| notice.key.as_deref()));
+    notices.for_each(|(_, notice)| store.note(notice, evicted));
     endings
 }
 
@@ -66,19 +49,21 @@ pub fn of<'a>(
 struct Store<'a> {
     directory: Option<&'a str>,
     /// Why there is none.
-    fault: Option<(Reason, &'a str)>,
+    fault: Option<(Reason, Option<&'a str>)>,
     last_opening: Option<usize>,
     /// Whether more than the compiler's logger was on, so that silence means something.
     is_heard: bool,
 }
 
 impl<'a> Store<'a> {
-    fn note(&mut self, notice: &'a Message) {
+    fn note(&mut self, notice: &'a Message, evicted: &mut HashSet<&'a str>) {
+        const SILENCE: Option<&str> = Some("JAX gave no reason.");
         match notice.kind {
             Kind::Opened => (self.directory, self.fault) = (notice.value.as_deref(), None),
             Kind::Reset => (self.directory, self.fault) = (None, None),
-            Kind::OpeningFailed => self.fault = Some((Reason::CannotOpen, "JAX gave no reason.")),
-            Kind::Disabled => self.fault = Some((Reason::CacheDisabled, "")),
+            Kind::OpeningFailed => self.fault = Some((Reason::CannotOpen, SILENCE)),
+            Kind::Disabled => self.fault = Some((Reason::CacheDisabled, None)),
+            Kind::Evicted => evicted.extend(notice.key.as_deref()),
             _ => {}
         }
     }
@@ -87,118 +72,84 @@ impl<'a> Store<'a> {
 type Judgement = (Outcome, Option<Reason>, Option<String>);
 
 fn judge(lookup: &LoggedLookup, store: &Store, is_last: bool) -> Judgement {
+    let says = |kind| lookup.says(kind);
     let text = |kind| lookup.value(kind).map(str::to_owned);
-    let not_written = |(reason, detail)| (Outcome::NotWritten, Some(reason), detail);
-    let has_compiled = lookup.says(Kind::Miss)
-        || (Kind::NotProcessZero..Kind::Finished).contains(&last_cache_stage(lookup));
+    let kinds = || lookup.messages.iter().map(|message| message.kind);
+    let is_of_writing = |kind: Kind| (Kind::NotProcessZero..Kind::Finished).contains(&kind);
+    let has_compiled = says(Kind::Miss) || kinds().any(is_of_writing);
+    let mut from_writing = kinds().skip_while(|&kind| kind != Kind::Writing);
+    let write_error = lookup.value(Kind::WriteError).unwrap_or_default();
+    // The logger that tells of the options also tells of every hit and every refusal to write.
+    let went_past_the_cache =
+        says(Kind::Options) && lookup.entries.is_empty() && (says(Kind::Finished) || !is_last);
     if lookup.is_passed_over {
-        (Outcome::Unknown, Some(Reason::OtherPgleKey), None)
-    } else if lookup.says(Kind::Hit) {
-        (Outcome::Hit, None, None)
-    } else if lookup.says(Kind::ReadError) {
-        (
-            Outcome::LoadFailed,
-            store.fault.map(|(reason, _)| reason),
-            text(Kind::ReadError),
-        )
-    } else if lookup.says(Kind::Inconsistent)
-        || lookup
-            .value(Kind::WriteError)
-            .is_some_and(|it| it.contains("cache inconsistency"))
-    {
-        (Outcome::WriteFailed, Some(Reason::Inconsistent), None)
-    } else if lookup.says(Kind::WriteError) {
-        (Outcome::WriteFailed, None, text(Kind::WriteError))
-    } else if let Some(why) = why_no_store(lookup, store) {
-        not_written(why)
-    } else if lookup.says(Kind::FileFound) && !has_compiled {
-        (Outcome::Hit, None, None)
-    } else if lookup.says(Kind::FileFound) {
-        let mut from_writing = lookup
-            .messages
-            .iter()
-            .skip_while(|it| it.kind != Kind::Writing);
-        let is_checked = from_writing.any(|it| it.kind == Kind::FileFound);
-        match is_checked {
-            true => (Outcome::Miss, Some(Reason::Checking), None),
-            false => (Outcome::LoadFailed, Some(Reason::FoundNotUsed), None),
-        }
-    } else if let Some(why) = why_withheld(lookup) {
-        not_written(why)
-    } else if has_compiled || lookup.says(Kind::FileAbsent) {
-        let is_confirmed = lookup.says(Kind::Writing);
-        (
-            Outcome::Miss,
-            (!is_confirmed).then_some(Reason::WriteUnseen),
-            None,
-        )
-    } else if went_past_the_cache(lookup, is_last) && store.is_heard {
-        not_written((Reason::NotConsulted, None))
+        (Unknown, Some(Reason::OtherPgleKey), None)
+    } else if says(Kind::Hit) {
+        (Hit, None, None)
+    } else if says(Kind::ReadError) {
+        let reason = store.fault.map(|(reason, _)| reason);
+        (LoadFailed, reason, text(Kind::ReadError))
+    } else if says(Kind::Inconsistent) || write_error.contains("cache inconsistency") {
+        (WriteFailed, Some(Reason::Inconsistent), None)
+    } else if says(Kind::WriteError) {
+        (WriteFailed, None, text(Kind::WriteError))
+    } else if says(Kind::NoKey) {
+        (NotWritten, Some(Reason::NoKey), text(Kind::NoKey))
+    } else if says(Kind::UnsupportedRuntime) {
+        let runtime = text(Kind::UnsupportedRuntime);
+        (NotWritten, Some(Reason::PlatformUnsupported), runtime)
+    } else if says(Kind::NoStoreToRead) || says(Kind::NoStoreToWrite) {
+        let (reason, detail) = why_no_store(lookup, store);
+        (NotWritten, Some(reason), detail)
+    } else if says(Kind::FileFound) && !has_compiled {
+        (Hit, None, None)
+    } else if from_writing.any(|kind| kind == Kind::FileFound) {
+        (Miss, Some(Reason::Checking), None)
+    } else if says(Kind::FileFound) {
+        (LoadFailed, Some(Reason::FoundNotUsed), None)
+    } else if let Some((reason, detail)) = lookup.messages.iter().find_map(|it| why_withheld(it)) {
+        (NotWritten, Some(reason), detail)
+    } else if says(Kind::Writing) {
+        (Miss, None, None)
+    } else if has_compiled || says(Kind::FileAbsent) {
+        (Miss, Some(Reason::WriteUnseen), None)
+    } else if went_past_the_cache && store.is_heard {
+        (NotWritten, Some(Reason::NotConsulted), None)
     } else {
-        (Outcome::Unknown, None, None)
+        (Unknown, None, None)
     }
 }
 
-fn last_cache_stage(lookup: &LoggedLookup) -> Kind {
-    let stages = lookup.messages.iter().map(|message| message.kind.stage());
-    stages
-        .filter(|&stage| stage < Kind::Finished)
-        .max()
-        .unwrap_or(Kind::Compiling)
-}
-
-/// The logger that tells of the options also tells of every hit and every refusal to write.
-fn went_past_the_cache(lookup: &LoggedLookup, is_last: bool) -> bool {
-    let went_on = lookup.says(Kind::Finished) || !is_last;
-    lookup.says(Kind::Options) && lookup.entries.is_empty() && went_on
-}
-
-fn why_no_store(lookup: &LoggedLookup, store: &Store) -> Option<(Reason, Option<String>)> {
-    let text = |kind| lookup.value(kind).map(str::to_owned);
-    if lookup.says(Kind::NoKey) {
-        return Some((Reason::NoKey, text(Kind::NoKey)));
-    } else if lookup.says(Kind::UnsupportedRuntime) {
-        return Some((Reason::PlatformUnsupported, text(Kind::UnsupportedRuntime)));
-    } else if !lookup.says(Kind::NoStoreToRead) && !lookup.says(Kind::NoStoreToWrite) {
-        return None;
-    }
-    Some(match (store.fault, lookup.named_directory()) {
-        (Some((reason, detail)), _) => (reason, (!detail.is_empty()).then(|| detail.to_owned())),
+fn why_no_store(lookup: &LoggedLookup, store: &Store) -> (Reason, Option<String>) {
+    let too_late = |detail| (Reason::DirectoryTooLate, Some(detail));
+    let is_opened_later = store.last_opening > Some(lookup.places.end);
+    match (store.fault, lookup.named_directory()) {
+        (Some((reason, detail)), _) => (reason, detail.map(Into::into)),
         // An empty name, which JAX takes for no directory, shows as the current one.
-        (None, Some(directory)) if directory != "." => (
-            Reason::DirectoryTooLate,
-            Some(format!("{directory} was not opened")),
-        ),
-        _ if store.last_opening > Some(lookup.places.end) => {
-            let detail = "compiled before the directory was set";
-            (Reason::DirectoryTooLate, Some(detail.into()))
-        }
+        (_, Some(directory)) if directory != "." => too_late(format!("{directory} was not opened")),
+        _ if is_opened_later => too_late("compiled before the directory was set".into()),
         _ => (Reason::NoDirectory, None),
-    })
+    }
 }
 
-fn why_withheld(lookup: &LoggedLookup) -> Option<(Reason, Option<String>)> {
-    lookup.messages.iter().find_map(|message| {
-        let against = |unit: &str, bound: &str| {
-            let (value, limit) = (message.value.as_ref()?, message.limit.as_ref()?);
-            Some(format!("{value} {unit}; the {bound} is {limit} {unit}."))
-        };
-        Some(match message.kind {
-            Kind::NotProcessZero => (Reason::NotProcessZero, None),
-            Kind::HostCallbacks => (Reason::HostCallbacks, None),
-            Kind::TooQuick => (Reason::TooQuick, against("s", "threshold")),
-            Kind::TooSmall => (Reason::TooSmall, against("bytes", "threshold")),
-            Kind::TooLarge => (Reason::TooLarge, against("bytes", "limit")),
-            _ => return None,
-        })
+fn why_withheld(message: &Message) -> Option<(Reason, Option<String>)> {
+    let against = |unit: &str, bound: &str| {
+        let (value, limit) = (message.value.as_ref()?, message.limit.as_ref()?);
+        Some(format!("{value} {unit}; the {bound} is {limit} {unit}."))
+    };
+    Some(match message.kind {
+        Kind::NotProcessZero => (Reason::NotProcessZero, None),
+        Kind::HostCallbacks => (Reason::HostCallbacks, None),
+        Kind::TooQuick => (Reason::TooQuick, against("s", "threshold")),
+        Kind::TooSmall => (Reason::TooSmall, against("bytes", "threshold")),
+        Kind::TooLarge => (Reason::TooLarge, against("bytes", "limit")),
+        _ => return None,
     })
 }
 
 /// The time of the compiler alone if that was logged, or else with the lookup around it.
 fn seconds(lookup: &LoggedLookup) -> Option<f64> {
-    let timed = [Kind::TooQuick, Kind::SlowEnough];
-    timed
-        .iter()
-        .find_map(|&kind| lookup.message(kind)?.number())
-        .or(lookup.seconds[2])
+    let of = |kind| lookup.message(kind)?.number();
+    let alone = of(Kind::TooQuick).or(of(Kind::SlowEnough));
+    alone.or(lookup.seconds[2])
 }

@@ -1,39 +1,26 @@
 //! Joins a log's lookups with the files that describe the same ones.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use whymiss_jax_key::entry;
-use whymiss_jax_key::files::config::Config;
 use whymiss_jax_key::inputs::{Inputs, Launch, Recovered};
 use whymiss_jax_key::lookup::JaxLookup;
 use whymiss_model::paths;
 use whymiss_report::Outcome;
 
-/// The config that stands alone in the log's folder, or is the only one there is.
-pub fn config_for(log_path: &str, launches: &[Launch]) -> Option<Rc<Config>> {
-    only_near(log_path, launches, |inputs| inputs.config.as_ref())
-}
-
-fn only_near<T>(
+/// The config or topology that stands alone in the log's folder, or is the only one there is.
+pub fn only_near<T>(
     path: &str,
     launches: &[Launch],
     part: impl Fn(&Inputs) -> Option<&Rc<T>>,
 ) -> Option<Rc<T>> {
-    let folder = paths::folder(path);
-    let is_near =
-        |launch: &&Launch| launches.len() == 1 || launch.origin == folder || launch.origin == path;
-    let lookups = launches
-        .iter()
-        .filter(is_near)
-        .flat_map(|launch| &launch.lookups);
-    let mut parts = lookups
-        .filter(|inputs| is_only_settings(inputs))
-        .filter_map(part);
-    let first = parts.next()?;
-    parts
-        .all(|other| Rc::ptr_eq(first, other))
-        .then(|| first.clone())
+    let places = [paths::folder(path), path];
+    let is_near = |it: &&Launch| launches.len() == 1 || places.contains(&&*it.origin);
+    let lookups = launches.iter().filter(is_near).flat_map(|it| &it.lookups);
+    let parts = lookups.filter(|it| is_only_settings(it)).filter_map(part);
+    parts.cloned().dedup_by(Rc::ptr_eq).exactly_one().ok()
 }
 
 /// Files that describe a process and no one compile.
@@ -41,90 +28,61 @@ fn is_only_settings(inputs: &Inputs) -> bool {
     inputs.module.is_none() && inputs.options.is_none() && !inputs.record.has_digests()
 }
 
+/// The addresses of its config and its topology.
+fn settings(inputs: &Inputs) -> impl Iterator<Item = usize> {
+    let config = inputs.config.iter().map(|it| Rc::as_ptr(it).addr());
+    config.chain(inputs.topology.iter().map(|it| Rc::as_ptr(it).addr()))
+}
+
 /// Moves into `logged` the files that it tells of, and adds it to what is left of `launches`.
 pub fn join(mut logged: Vec<Launch>, launches: &mut Vec<Launch>) {
     logged.retain(|log| !launches.iter_mut().any(|capture| absorb(capture, log)));
     for log in &mut logged {
         let topology = only_near(&log.origin, launches, |inputs| inputs.topology.as_ref());
-        log.lookups
-            .iter_mut()
-            .for_each(|inputs| inputs.topology.clone_from(&topology));
+        for inputs in &mut log.lookups {
+            inputs.topology.clone_from(&topology);
+        }
     }
     let mut lookups: Vec<&mut Inputs> = logged.iter_mut().flat_map(|it| &mut it.lookups).collect();
-    let configs: HashSet<_> = lookups
-        .iter()
-        .filter_map(|it| it.config.as_ref().map(Rc::as_ptr))
-        .collect();
-    let topologies: HashSet<_> = lookups
-        .iter()
-        .filter_map(|it| it.topology.as_ref().map(Rc::as_ptr))
-        .collect();
-    let is_shared_out = |files: &Inputs| {
-        is_only_settings(files)
-            && files
-                .config
-                .as_ref()
-                .is_none_or(|it| configs.contains(&Rc::as_ptr(it)))
-            && files
-                .topology
-                .as_ref()
-                .is_none_or(|it| topologies.contains(&Rc::as_ptr(it)))
-    };
-    let loose = launches.iter().flat_map(|launch| &launch.lookups);
-    let mut is_joined = give_files(&loose.collect::<Vec<_>>(), &mut lookups).into_iter();
-    for launch in launches.iter_mut() {
-        launch
-            .lookups
-            .retain(|files| is_joined.next() != Some(true) && !is_shared_out(files));
-    }
-    launches.retain(|launch| !launch.is_empty());
+    let lent: HashSet<_> = lookups.iter().flat_map(|it| settings(it)).collect();
+    let is_lent = |it: &Inputs| is_only_settings(it) && settings(it).all(|it| lent.contains(&it));
+    let loose = launches.iter().flat_map(|it| &it.lookups).collect_vec();
+    let mut is_joined = give_files(&loose, &mut lookups).into_iter();
+    launches.retain_mut(|launch| {
+        let stays = |files: &Inputs| is_joined.next() != Some(true) && !is_lent(files);
+        launch.lookups.retain(stays);
+        !launch.is_empty()
+    });
     launches.extend(logged);
 }
 
 /// A log that a capture's own run wrote adds nothing but the endings that the capture lacks.
 fn absorb(capture: &mut Launch, log: &Launch) -> bool {
-    if !capture
-        .lookups
-        .first()
-        .is_some_and(|inputs| inputs.record.has_digests())
-    {
+    let captured = &mut capture.lookups;
+    if !captured.first().is_some_and(|it| it.record.has_digests()) {
         return false;
     }
-    let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (place, inputs) in capture.lookups.iter().enumerate().rev() {
-        places
-            .entry(inputs.record.key.as_deref().unwrap_or_default())
-            .or_default()
-            .push(place);
-    }
-    let mut matches = Vec::new();
-    for logged in log
-        .lookups
-        .iter()
-        .map(|inputs| &inputs.record)
-        .filter(|it| it.key.is_some())
-    {
-        let is_alike = |&place: &usize| {
-            let captured = &capture.lookups[place].record;
+    let key = |&place: &usize| captured[place].record.key.as_deref().unwrap_or_default();
+    let mut places = (0..captured.len()).rev().into_group_map_by(key);
+    let records = log.lookups.iter().map(|inputs| &inputs.record);
+    let matches = records.filter(|it| it.key.is_some()).map(|logged| {
+        let same_key = places.get_mut(logged.key.as_deref()?)?;
+        let alike = same_key.iter().rposition(|&place| {
+            let captured = &captured[place].record;
             let outcomes = [captured.ending.outcome, logged.ending.outcome];
             captured.rank.zip(logged.rank).is_none_or(|(a, b)| a == b)
                 && (outcomes[0] == outcomes[1] || outcomes.contains(&Outcome::Unknown))
-        };
-        let same_key = logged.key.as_deref().and_then(|key| places.get_mut(key));
-        match same_key.and_then(|all| Some(all.remove(all.iter().rposition(is_alike)?))) {
-            Some(place) => matches.push((place, &logged.ending)),
-            None => return false,
-        }
-    }
+        });
+        Some((same_key.remove(alike?), &logged.ending))
+    });
+    let matches = matches.collect::<Option<Vec<_>>>().unwrap_or_default();
     for &(place, ending) in &matches {
-        let captured = &mut capture.lookups[place].record.ending;
-        if captured.outcome == Outcome::Unknown {
-            captured.clone_from(ending);
-            let inputs = &capture.lookups[place];
-            inputs
-                .compile
-                .iter()
-                .for_each(|it| inputs.record.tell(&mut capture.compiles[it.id.0 as usize]));
+        let inputs = &mut captured[place];
+        if inputs.record.ending.outcome == Outcome::Unknown {
+            inputs.record.ending.clone_from(ending);
+            if let Some(it) = &inputs.compile {
+                inputs.record.tell(&mut capture.compiles[it.id.0 as usize]);
+            }
         }
     }
     !matches.is_empty()
@@ -135,35 +93,25 @@ type Marks = [Option<String>; 4];
 
 /// Says for each set of files whether some logged lookup took it.
 fn give_files(loose: &[&Inputs], logged: &mut [&mut Inputs]) -> Vec<bool> {
-    let marks: Vec<Marks> = loose
-        .iter()
-        .map(|files| marks_of_files(files, logged.first()))
-        .collect();
+    let marks = Vec::from_iter(loose.iter().map(|it| marks_of_files(it, logged.first())));
     let mut is_joined = vec![false; loose.len()];
-    if marks.iter().flatten().all(Option::is_none) {
-        return is_joined;
-    }
-    for kind in 0..Marks::default().len() {
-        let mut places: HashMap<String, Vec<usize>> = HashMap::new();
-        for (place, inputs) in logged.iter().enumerate() {
-            let is_free = inputs.module.is_none() && inputs.options.is_none();
-            if let Some(mark) = marks_of_log(inputs)[kind].take().filter(|_| is_free) {
-                places.entry(mark).or_default().push(place);
-            }
-        }
-        for (index, (files, marks)) in loose.iter().zip(&marks).enumerate() {
-            let mark = marks[kind].as_ref().filter(|_| !is_joined[index]);
-            let same = mark
-                .and_then(|mark| places.remove(mark))
-                .unwrap_or_default();
+    for kind in
+        (0..Marks::default().len()).filter(|&kind| marks.iter().any(|it| it[kind].is_some()))
+    {
+        let marked = logged.iter().map(|it| marks_of_log(it)[kind].take());
+        let mut places = marked.zip(0..).into_group_map();
+        for (index, files) in loose.iter().enumerate() {
+            let mark = Some(&marks[index][kind]).filter(|it| it.is_some() && !is_joined[index]);
+            let same: Vec<usize> = mark.and_then(|it| places.remove(it)).unwrap_or_default();
             // Files that could be those of several keys are not joined to any.
-            let keys: HashSet<_> = same
+            if same
                 .iter()
-                .map(|&place| logged[place].record.key.clone())
-                .collect();
-            if keys.len() == 1 {
-                same.iter()
-                    .for_each(|&place| take_files(logged[place], files));
+                .map(|&it| &logged[it].record.key)
+                .dedup()
+                .count()
+                == 1
+            {
+                same.iter().for_each(|&it| take_files(logged[it], files));
                 is_joined[index] = true;
             }
         }
@@ -190,17 +138,21 @@ fn marks_of_files(files: &Inputs, like: Option<&&mut Inputs>) -> Marks {
     [key, lookup.digest(entry::COMPUTATION), module, alone].map(|it| it.map(str::to_owned))
 }
 
+/// One that has taken files has none.
 fn marks_of_log(inputs: &Inputs) -> Marks {
-    let record = &inputs.record;
-    let program = record
-        .entry(entry::COMPUTATION)
-        .and_then(|entry| entry.digest.as_deref().map(str::to_owned));
-    [
-        record.key.clone(),
-        program,
-        record.module.clone(),
-        Some(String::new()),
-    ]
+    let (record, is_free) = (
+        &inputs.record,
+        inputs.module.is_none() && inputs.options.is_none(),
+    );
+    let (key, module) = (record.key.as_deref(), record.module.as_deref());
+    let program = record.entry(entry::COMPUTATION);
+    let marks = [
+        key,
+        program.and_then(|it| it.digest.as_deref()),
+        module,
+        Some(""),
+    ];
+    marks.map(|it| it.filter(|_| is_free).map(str::to_owned))
 }
 
 fn take_files(logged: &mut Inputs, files: &Inputs) {

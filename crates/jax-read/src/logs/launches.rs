@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use whymiss_ingest::text::clock;
-use whymiss_ingest::text::names;
-use whymiss_model::Located;
+use itertools::Itertools;
+use whymiss_ingest::text::phrases::contains_any;
+use whymiss_ingest::text::{clock, names};
 use whymiss_model::paths::{self, natural_order};
-use whymiss_model::{Extent, Start};
+use whymiss_model::{Extent, Located, Start};
 
 use super::event::Label;
 use super::log::Log;
@@ -20,6 +20,7 @@ const MAX_TRIED: usize = 64;
 /// In a file's name, these count launches rather than hosts.
 const RERUN_WORDS: &[&str] = &["run", "try", "attempt"];
 
+#[derive(Default)]
 pub struct Group<'a> {
     pub name: String,
     pub origin: String,
@@ -50,36 +51,28 @@ pub fn group(logs: &[Located<Log>]) -> Vec<Group<'_>> {
         let rank_of_file = rank_in_name(log)
             .filter(|_| names_are_ranks || log.processes.iter().any(Process::is_distributed));
         let family = families.entry(without_digits(log.folder())).or_default();
-        for process in log
-            .processes
-            .iter()
-            .filter(|process| !process.lookups.is_empty())
-        {
+        for process in log.processes.iter().filter(|it| !it.lookups.is_empty()) {
             let label = &process.label;
-            let own_rank = label
-                .rank
-                .filter(|_| has_rank_zero || !process.is_labelled_by_pid());
-            let rank = own_rank.or(rank_of_file.filter(|_| label.name.is_none()));
-            let is_distributed = process.is_distributed();
+            let is_rank = |_: &u32| has_rank_zero || !process.is_labelled_by_pid();
+            let rank_of_file = rank_of_file.filter(|_| label.name.is_none());
             let member = Member {
                 log,
                 process,
-                rank,
-                is_distributed,
+                rank: label.rank.filter(is_rank).or(rank_of_file),
+                is_distributed: process.is_distributed(),
             };
             let recent = &family[family.len().saturating_sub(MAX_TRIED)..];
-            let admitting = recent
-                .iter()
+            let admitting = recent.iter().filter(|&&it| groups[it].admits(&member));
+            let distance = |index: &usize| groups[*index].distance_to(&member);
+            let nearest = admitting
                 .copied()
-                .filter(|&index| groups[index].admits(&member));
-            let distance = |index: usize| groups[index].distance_to(&member);
-            match admitting.min_by(|&a, &b| distance(a).total_cmp(&distance(b))) {
-                Some(index) => groups[index].add(member),
-                None => {
-                    family.push(groups.len());
-                    groups.push(Group::of(member));
-                }
-            }
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            let index = nearest.unwrap_or_else(|| {
+                family.push(groups.len());
+                groups.push(Group::default());
+                groups.len() - 1
+            });
+            groups[index].add(member);
         }
     }
     groups.iter_mut().for_each(Group::give_ranks);
@@ -94,23 +87,15 @@ fn rank_in_name(log: &Located<Log>) -> Option<u32> {
 /// `rank8` may as well be a hyperparameter. Ranks begin at 0, and run at the same time.
 fn names_are_ranks(logs: &[Located<Log>]) -> bool {
     let named = logs.iter().filter(|log| rank_in_name(log).is_some());
-    let mut times: Vec<_> = named
-        .filter_map(|log| {
-            log.processes
-                .iter()
-                .fold(None, |all, it| span_of(all, it.times))
-        })
-        .collect();
-    times.sort_by(|a, b| a.0.total_cmp(&b.0));
-    logs.iter().any(|log| rank_in_name(log) == Some(0))
-        || times.windows(2).any(|it| it[1].0 <= it[0].1)
+    let times = named.filter_map(|log| log.processes.iter().map(|it| it.times).fold(None, span_of));
+    let mut in_order = times.sorted_by(|a, b| a.0.total_cmp(&b.0)).tuple_windows();
+    logs.iter().any(|log| rank_in_name(log) == Some(0)) || in_order.any(|(a, b)| b.0 <= a.1)
 }
 
 /// A file's name and its folder's; the folders above say nothing of ranks.
 fn path_ending(path: &str) -> &str {
-    path.rmatch_indices('/')
-        .nth(1)
-        .map_or(path, |(at, _)| &path[at + 1..])
+    let start = path.rmatch_indices('/').nth(1);
+    start.map_or(path, |(at, _)| &path[at + 1..])
 }
 
 fn without_digits(text: &str) -> String {
@@ -118,14 +103,10 @@ fn without_digits(text: &str) -> String {
 }
 
 fn name_reruns(groups: &mut [Group]) {
-    let mut counts: HashMap<String, (usize, usize)> = HashMap::new();
-    for group in groups.iter() {
-        counts.entry(group.name.clone()).or_default().0 += 1;
-    }
-    for group in groups {
-        if let Some((2.., seen)) = counts.get_mut(&group.name) {
-            *seen += 1;
-            group.name = format!("{}, run {seen}", group.name);
+    let namesakes = groups.iter_mut().into_group_map_by(|it| it.name.clone());
+    for reruns in namesakes.into_values().filter(|it| it.len() > 1) {
+        for (group, number) in reruns.into_iter().zip(1..) {
+            group.name += &format!(", run {number}");
         }
     }
 }
@@ -147,29 +128,13 @@ impl<'a> Member<'a> {
 }
 
 impl<'a> Group<'a> {
-    fn of(member: Member<'a>) -> Self {
-        let mut group = Self {
-            name: member.file().to_owned(),
-            origin: member.log.path.to_string(),
-            members: Vec::new(),
-            is_numbered: false,
-            times: None,
-            ranks: HashSet::new(),
-            writers: HashSet::new(),
-            is_distributed: false,
-        };
-        group.add(member);
-        group
-    }
-
     fn add(&mut self, member: Member<'a>) {
-        if *member.log.path != self.origin {
+        if self.members.is_empty() {
+            (self.name, self.origin) = (member.file().into(), member.log.path.to_string());
+        } else if *member.log.path != self.origin {
             let folder = member.log.folder();
-            let is_shared = self
-                .members
-                .iter()
-                .take(2)
-                .all(|it| it.log.folder() == folder);
+            let mut first_two = self.members.iter().take(2);
+            let is_shared = first_two.all(|it| it.log.folder() == folder);
             let parent = paths::folder(folder);
             self.origin = if is_shared { folder } else { parent }.to_owned();
             self.name.clone_from(&self.origin);
@@ -200,14 +165,11 @@ impl<'a> Group<'a> {
     /// In seconds, or else in lines of one file. Only the order matters.
     fn distance_to(&self, member: &Member) -> f64 {
         let last = &self.members[self.members.len() - 1];
+        let places = [last, member].map(|it| it.process.places.start);
         match self.times.zip(member.process.times) {
             Some((own, other)) => (own.0 - other.0).abs(),
             None if last.log.path != member.log.path => f64::MAX,
-            None => last
-                .process
-                .places
-                .start
-                .abs_diff(member.process.places.start) as f64,
+            None => places[0].abs_diff(places[1]) as f64,
         }
     }
 
@@ -221,10 +183,8 @@ impl<'a> Group<'a> {
         let is_distributed = self.is_distributed || member.is_distributed;
         if is_taken || self.writers.contains(&member.writer()) {
             // The logs of ranks may have been put one after another, with no prefix.
-            return !is_taken
-                && overlaps
-                && is_distributed
-                && member.process.label == Label::default();
+            let has_no_prefix = member.process.label == Label::default();
+            return !is_taken && overlaps && is_distributed && has_no_prefix;
         }
         if member.rank.is_some() && !self.ranks.is_empty() {
             // The hosts' clocks may be in different time zones.
@@ -236,15 +196,11 @@ impl<'a> Group<'a> {
             let next_break = breaks.get(breaks.partition_point(|&place| place < places.0));
             let is_parted = next_break.is_some_and(|&place| place <= places.1);
             let is_mixed_in = places.1 < places.0;
-            return overlaps
-                || is_mixed_in
-                || (gap.is_none() && !is_parted)
-                || (is_near && !is_parted && !self.is_rerun_by(member));
+            let follows = gap.is_none() || (is_near && !self.is_rerun_by(member));
+            return overlaps || is_mixed_in || (!is_parted && follows);
         }
         let name = without_digits(member.file());
-        let counts_reruns = RERUN_WORDS
-            .iter()
-            .any(|word| path_ending(&name).contains(word));
+        let counts_reruns = contains_any(path_ending(&name), RERUN_WORDS);
         let is_named_alike = name == without_digits(last.file()) && !counts_reruns;
         match gap {
             Some(_) => overlaps && (is_distributed || is_named_alike),
@@ -263,32 +219,25 @@ impl<'a> Group<'a> {
 
     /// Ranks that no prefix gave come from the devices, or else from the order of the names.
     fn give_ranks(&mut self) {
-        if let [only] = &mut self.members[..]
-            && only.is_distributed
-            && only.process.label.name.is_some()
-        {
-            only.rank = only.rank.or_else(|| only.process.rank_shown());
-        }
-        if self.members.len() > 1 && self.members.iter().any(|member| member.rank.is_none()) {
-            let shown = |member: &Member| member.rank.or_else(|| member.process.rank_shown());
-            let shown: Vec<Option<u32>> = self.members.iter().map(shown).collect();
-            let distinct: HashSet<u32> = shown.iter().flatten().copied().collect();
-            self.is_numbered = distinct.len() < shown.len();
-            self.members
-                .iter_mut()
-                .zip(shown)
-                .for_each(|(member, rank)| member.rank = rank);
+        let members = &mut self.members;
+        let is_named_host = |it: &Member| it.is_distributed && it.process.label.name.is_some();
+        if members.len() > 1 || is_named_host(&members[0]) {
+            let lacks_ranks = members.len() > 1 && members.iter().any(|it| it.rank.is_none());
+            for member in members.iter_mut() {
+                member.rank = member.rank.or_else(|| member.process.rank_shown());
+            }
+            let ranks = members.iter().filter_map(|it| it.rank).unique();
+            self.is_numbered = lacks_ranks && ranks.count() < members.len();
         }
         if self.is_numbered {
-            self.members.sort_by_cached_key(|member| {
+            members.sort_by_cached_key(|member| {
                 let order: Vec<_> = natural_order(member.title()).collect();
                 (member.process.says(Kind::NotProcessZero), order)
             });
-            self.members
-                .iter_mut()
-                .zip(0..)
-                .for_each(|(member, rank)| member.rank = Some(rank));
+            for (member, rank) in members.iter_mut().zip(0..) {
+                member.rank = Some(rank);
+            }
         }
-        self.members.sort_by_key(|member| member.rank);
+        members.sort_by_key(|member| member.rank);
     }
 }

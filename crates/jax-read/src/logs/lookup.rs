@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use whymiss_ingest::text::phrases::starts_with_any;
 use whymiss_jax_key::entry::{self, KeyEntry};
 use whymiss_model::digests_agree;
 use whymiss_report::Source;
 
+use super::blanks::{is_open, items};
 use super::devices::Devices;
 use super::event::Event;
 use super::message::{Kind, Message};
@@ -78,45 +80,38 @@ impl LoggedLookup {
         if let Some((own, other)) = self.key_digest().zip(digest) {
             return Some(digests_agree(own, other));
         }
-        let lowered = self
-            .message(Kind::Compiling)
-            .and_then(|it| it.subject.as_deref());
-        if let Some((own, other)) = lowered.zip(message.subject.as_deref())
+        let function = message.subject.as_deref();
+        if let Some((own, other)) = self.subject(Kind::Compiling).zip(function)
             && matches!(message.kind, Kind::Lowered | Kind::Finished)
             && plain_name(own) == plain_name(other)
         {
             return Some(true);
         }
-        let own = self.module()?.trim_end_matches('_');
-        let finished = message
-            .subject
-            .as_deref()
-            .filter(|_| message.kind == Kind::Finished);
-        match (message.module.as_deref(), finished) {
-            (Some(module), _) => Some(module.trim_end_matches('_') == own),
-            // Modules are not always named as their functions are, so only a match says something.
-            (None, Some(function)) => {
-                (module_name(function).trim_end_matches('_') == own).then_some(true)
-            }
-            (None, None) => None,
+        if let Some(module) = &message.module {
+            return self.has_module(module);
         }
+        // Modules are not always named as their functions are, so only a match says something.
+        let finished =
+            function.filter(|_| message.kind == Kind::Finished && self.module().is_some());
+        self.has_module(&module_name(finished?)).filter(|&it| it)
+    }
+
+    /// `None` if no line has named its module.
+    fn has_module(&self, name: &str) -> Option<bool> {
+        Some(self.module()?.trim_end_matches('_') == name.trim_end_matches('_'))
     }
 
     pub fn add(&mut self, event: &Event) {
         let message = event.message.clone();
         match message.kind {
-            Kind::Digest => self.entries.push(KeyEntry {
-                digest: message.value.clone(),
-                ..entry_of(&message)
-            }),
+            Kind::Digest => self.new_entry(&message).digest = message.value.clone(),
             Kind::Cumulative => {
-                if self.entries.last().map(|it| &*it.name) != message.subject.as_deref() {
-                    self.entries.push(entry_of(&message));
-                }
-                if let Some(last) = self.entries.last_mut() {
-                    (last.cumulative, last.cumulative_source) =
-                        (message.value.clone(), Source::Logged);
-                }
+                let entry = match self.entries.last_mut() {
+                    Some(last) if Some(&last.name) == message.subject.as_ref() => last,
+                    _ => self.new_entry(&message),
+                };
+                entry.cumulative = message.value.clone();
+                entry.cumulative_source = Source::Logged;
             }
             kind if kind.is_flag() => self.flags.push(message),
             _ if self.messages.last() == Some(&message) => {}
@@ -124,15 +119,20 @@ impl LoggedLookup {
         }
         self.places.end = event.place + 1;
         self.thread = self.thread.or(event.thread);
-        if let Some(phase) = [Kind::Compiling, Kind::Lowered, Kind::Finished]
-            .iter()
-            .position(|&it| it == event.message.kind)
-        {
+        let phases = [Kind::Compiling, Kind::Lowered, Kind::Finished];
+        if let Some(phase) = phases.iter().position(|&it| it == event.message.kind) {
             self.seconds[phase] = self.seconds[phase].or(event.seconds);
         }
         if let Some(time) = event.time {
             self.times = Some((self.times.map_or(time, |(first, _)| first), time));
         }
+    }
+
+    fn new_entry(&mut self, message: &Message) -> &mut KeyEntry {
+        self.entries.push_mut(KeyEntry {
+            name: message.subject.clone().unwrap_or_default(),
+            ..KeyEntry::default()
+        })
     }
 
     pub fn stage(&self) -> Kind {
@@ -149,10 +149,11 @@ impl LoggedLookup {
     }
 
     pub fn message(&self, kind: Kind) -> Option<&Message> {
-        self.messages
-            .iter()
-            .map(|it| &**it)
-            .find(|it| it.kind == kind)
+        Some(self.messages.iter().find(|it| it.kind == kind)?)
+    }
+
+    pub fn subject(&self, kind: Kind) -> Option<&str> {
+        self.message(kind)?.subject.as_deref()
     }
 
     pub fn says(&self, kind: Kind) -> bool {
@@ -175,93 +176,73 @@ impl LoggedLookup {
         self.value(Kind::Options).map(Devices)
     }
 
-    /// The cache directory as it went into the compile options.
-    pub fn named_directory(&self) -> Option<&str> {
-        let path = self
-            .value(Kind::AutotuneCache)
-            .or(self.value(Kind::KernelCache))?;
-        Some(
-            path.rsplit_once(['/', '\\'])
-                .map_or(".", |(directory, _)| directory),
-        )
+    /// The process that owns all its devices, if they show it.
+    pub fn owner(&self) -> Option<u32> {
+        self.devices()?.owner()
     }
 
-    /// A digit for each argument: `1` if its sharding is left open.
-    pub fn open_shardings(&self) -> Option<&str> {
-        let compiling = self.message(Kind::Compiling)?;
+    /// The cache directory as it went into the compile options.
+    pub fn named_directory(&self) -> Option<&str> {
+        let autotuning = self.value(Kind::AutotuneCache);
+        let path = autotuning.or(self.value(Kind::KernelCache))?;
+        Some(path.rsplit_once(['/', '\\']).map_or(".", |it| it.0))
+    }
+
+    /// For each argument, 1 if its sharding is left open.
+    pub fn open_shardings(&self) -> Option<Vec<i64>> {
         // Another function may have been lowered since this one was.
-        let name = module_name(compiling.subject.as_deref()?);
-        let is_own = self
-            .module()
-            .is_none_or(|own| own.trim_end_matches('_') == name.trim_end_matches('_'));
-        compiling.value.as_deref().filter(|_| is_own)
+        let is_own = self.has_module(&module_name(self.subject(Kind::Compiling)?)) != Some(false);
+        let shardings = self.value(Kind::Compiling).filter(|_| is_own)?;
+        Some(items(shardings).map(|it| is_open(it).into()).collect())
     }
 
     /// As a line about the cache gave it.
     pub fn module(&self) -> Option<&str> {
-        let named = self
-            .messages
-            .iter()
-            .find_map(|message| message.module.as_deref());
+        let named = self.messages.iter().find_map(|it| it.module.as_deref());
         named.or(self.name_hint.as_deref())
     }
 
     /// The module's name, or else the one that JAX would give to the function that it compiled.
     pub fn name(&self) -> Option<String> {
-        let function = |kind| self.message(kind)?.subject.as_deref();
-        let derived = || {
-            let compiling = function(Kind::Compiling);
-            let name = module_name(function(Kind::Finished).or(compiling)?);
-            // The releases that wrap the name in the `Compiling` line also trim the module's.
-            let is_trimmed = compiling.is_some_and(|name| name.ends_with(')'));
-            Some(if is_trimmed {
-                name.trim_end_matches('_').into()
-            } else {
-                name
-            })
-        };
-        self.module().map(Into::into).or_else(derived)
+        if let Some(module) = self.module() {
+            return Some(module.into());
+        }
+        let compiling = self.subject(Kind::Compiling);
+        let name = module_name(self.subject(Kind::Finished).or(compiling)?);
+        // The releases that wrap the name in the `Compiling` line also trim the module's.
+        match compiling.is_some_and(|name| name.ends_with(')')) {
+            true => Some(name.trim_end_matches('_').into()),
+            false => Some(name),
+        }
     }
 
     /// The least shortened key that a line gave.
     pub fn key(&self) -> Option<&str> {
-        let keys = self
-            .messages
-            .iter()
-            .filter_map(|message| message.key.as_deref());
+        let keys = self.messages.iter().filter_map(|it| it.key.as_deref());
         keys.max_by_key(|key| (!key.ends_with('…'), key.len()))
     }
 
     /// The digest of the key, which is also the running hash after the last entry.
     pub fn key_digest(&self) -> Option<&str> {
-        let last = self
-            .entries
-            .last()
-            .filter(|it| &*it.name == entry::CUSTOM_HOOK);
-        self.key()
-            .map(digest_of_key)
-            .or_else(|| last?.cumulative.as_deref())
+        self.key().map(digest_of_key).or_else(|| {
+            let last = self.entries.last()?;
+            (&*last.name == entry::CUSTOM_HOOK).then_some(last.cumulative.as_deref()?)
+        })
     }
 
     /// Whether it stops among the hash lines, before the last of them.
     pub fn is_cut_short(&self) -> bool {
-        let has_begun = self.entry(entry::COMPUTATION).is_some();
-        let has_ended = self.key_digest().is_some()
-            || self
-                .entry(entry::COMPRESSION)
-                .is_some_and(|it| it.cumulative.is_some());
-        self.stage() == Kind::Digest && has_begun && !has_ended
+        let compression = self.entry(entry::COMPRESSION);
+        let has_ended =
+            self.key_digest().is_some() || compression.is_some_and(|it| it.cumulative.is_some());
+        self.stage() == Kind::Digest && self.entry(entry::COMPUTATION).is_some() && !has_ended
     }
 
     /// Whether JAX has nothing more to say of the cache.
     fn is_settled(&self) -> bool {
-        let last_words = [
-            Kind::Hit,
-            Kind::NotProcessZero,
-            Kind::HostCallbacks,
-            Kind::TooQuick,
-        ];
-        last_words.into_iter().any(|kind| self.says(kind))
+        use Kind::{Hit, HostCallbacks, NotProcessZero, TooQuick};
+        let mut last_words = [Hit, NotProcessZero, HostCallbacks, TooQuick].into_iter();
+        last_words.any(|kind| self.says(kind))
     }
 
     /// Whether `check_contents` may yet read the file that it ignored.
@@ -283,13 +264,6 @@ impl LoggedLookup {
     }
 }
 
-fn entry_of(message: &Message) -> KeyEntry {
-    KeyEntry {
-        name: message.subject.clone().unwrap_or_default(),
-        ..KeyEntry::default()
-    }
-}
-
 pub fn digest_of_key(key: &str) -> &str {
     key.rsplit('-').next().unwrap_or(key)
 }
@@ -298,9 +272,7 @@ pub fn digest_of_key(key: &str) -> &str {
 fn module_name(function: &str) -> String {
     let wrapped = match function.strip_suffix(')') {
         Some(wrapped) => wrapped.to_owned(),
-        None if function.starts_with("jit_") || function.starts_with("pmap_") => {
-            function.to_owned()
-        }
+        None if starts_with_any(function, &["jit_", "pmap_"]) => function.to_owned(),
         None => format!("jit({function}"),
     };
     wrapped.replace(|c: char| !c.is_alphanumeric() && !"_.-".contains(c), "_")

@@ -72,9 +72,8 @@ pub struct Message {
     pub subject: Option<Rc<str>>,
     pub value: Option<Rc<str>>,
     pub limit: Option<Rc<str>>,
-    /// The lists of a `Compiling` line, as printed.
+    /// The list of a `Compiling` line, as printed. Its value is the list of shardings.
     pub types: Option<Rc<str>>,
-    pub shardings: Option<Rc<str>>,
 }
 
 pub type Parsed = grammar::Parsed<Message>;
@@ -95,11 +94,8 @@ impl grammar::Message for Message {
 
     /// The reasons for not writing share their first words.
     fn is_known_by_its_start(&self) -> bool {
-        use Kind::*;
-        !matches!(
-            self.kind,
-            TooQuick | HostCallbacks | NoStoreToWrite | TooSmall | Other
-        )
+        use Kind::{HostCallbacks, NoStoreToWrite, Other, TooQuick, TooSmall};
+        ![TooQuick, HostCallbacks, NoStoreToWrite, TooSmall, Other].contains(&self.kind)
     }
 
     fn is_last_resort(&self) -> bool {
@@ -133,9 +129,7 @@ impl Kind {
 
     /// Whether it is a Python warning, which has no logger's prefix and ends in a line of source.
     pub fn is_warning(self) -> bool {
-        matches!(
-            self,
-            Self::ReadError | Self::WriteError | Self::TooLarge | Self::PgleMiss
-        )
+        use Kind::{PgleMiss, ReadError, TooLarge, WriteError};
+        matches!(self, ReadError | WriteError | TooLarge | PgleMiss)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use whymiss_jax_key::entry;
 
 use super::event::Event;
@@ -14,13 +15,11 @@ const EMPTY_DIGEST: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495
 const MAX_AT_ONCE: usize = 128;
 
 pub fn lookups<'a>(events: impl Iterator<Item = &'a Event> + Clone) -> Vec<LoggedLookup> {
-    let writes = events
-        .clone()
-        .filter(|event| event.message.kind == Kind::Writing);
+    let messages = events.clone().map(|event| &event.message);
+    let writes = messages.filter(|message| message.kind == Kind::Writing);
+    let keys = writes.filter_map(|message| message.key.as_deref());
     let mut sorter = Sorter {
-        written: writes
-            .filter_map(|event| event.message.key.as_deref().map(digest_of_key))
-            .collect(),
+        written: keys.map(digest_of_key).collect(),
         ..Sorter::default()
     };
     events.for_each(|event| sorter.sort(event));
@@ -52,44 +51,31 @@ struct Claim {
 impl<'a> Sorter<'a> {
     fn sort(&mut self, event: &'a Event) {
         let message = &*event.message;
-        let claimants = self.strongest_claimants(event);
+        let under_way = self.under_way.iter().copied();
+        let able = under_way.filter(|&index| self.lookups[index].accepts(event));
+        let claimants = able.max_set_by_key(|&index| self.claim(&self.lookups[index], message));
         // A process that has just logged two lines in a row is likely to go on.
         let in_a_burst =
             self.last[1].filter(|last| self.last[0] == Some(*last) && claimants.contains(last));
         let chosen = in_a_burst.or(claimants.first().copied());
         self.last = [self.last[1], chosen.or(Some(self.lookups.len()))];
         let Some(chosen) = chosen else {
+            if self.under_way.len() == MAX_AT_ONCE {
+                self.under_way.remove(0);
+            }
             self.under_way.push(self.lookups.len());
-            self.under_way
-                .drain(..self.under_way.len().saturating_sub(MAX_AT_ONCE));
             return self.lookups.push(LoggedLookup::starting_with(event));
         };
-        if matches!(message.kind, Kind::Digest | Kind::Cumulative) {
-            let is_rival =
-                |&&other: &&usize| !are_alike(&self.lookups[chosen], &self.lookups[other]);
-            let rival = claimants.iter().find(is_rival);
-            self.contests
-                .extend(rival.map(|&rival| (chosen, rival, message)));
+        let is_rival = |&other: &usize| !are_alike(&self.lookups[chosen], &self.lookups[other]);
+        if matches!(message.kind, Kind::Digest | Kind::Cumulative)
+            && let Some(rival) = claimants.into_iter().find(is_rival)
+        {
+            self.contests.push((chosen, rival, message));
         }
         self.lookups[chosen].add(event);
         if message.kind == Kind::Finished {
             self.under_way.retain(|&index| index != chosen);
         }
-    }
-
-    fn strongest_claimants(&self, event: &Event) -> Vec<usize> {
-        let able = self
-            .under_way
-            .iter()
-            .filter(|&&index| self.lookups[index].accepts(event));
-        let claims: Vec<_> = able
-            .map(|&index| (self.claim(&self.lookups[index], &event.message), index))
-            .collect();
-        let strongest = claims.iter().map(|(claim, _)| *claim).max();
-        let tied = claims
-            .into_iter()
-            .filter(|(claim, _)| Some(*claim) == strongest);
-        tied.map(|(_, index)| index).collect()
     }
 
     fn claim(&self, lookup: &LoggedLookup, message: &Message) -> Claim {
@@ -101,17 +87,15 @@ impl<'a> Sorter<'a> {
             }
             _ => None,
         };
-        let is_process_zero = || match lookup.devices().and_then(|devices| devices.owner()) {
+        let is_process_zero = || match lookup.owner() {
             Some(owner) => owner == 0,
             None => lookup
                 .key_digest()
-                .is_some_and(|key| self.written.contains(key)),
+                .is_some_and(|it| self.written.contains(it)),
         };
         let is_about_writing = message.kind.stage() == Kind::NotProcessZero;
-        let is_half_done = lookup
-            .entries
-            .last()
-            .is_some_and(|last| last.cumulative.as_deref().is_none());
+        let last = lookup.entries.last();
+        let is_half_done = last.is_some_and(|it| it.cumulative.is_none());
         Claim {
             is_foreseen: message.kind == Kind::Cumulative && expected == message.value.as_deref(),
             suits_its_process: is_about_writing
@@ -125,17 +109,13 @@ impl<'a> Sorter<'a> {
     /// Two lookups that waited for the same line are in doubt unless both got the same.
     fn finish(mut self) -> Vec<LoggedLookup> {
         for (chosen, rival, message) in self.contests {
-            let rivals = message
-                .subject
-                .as_deref()
-                .and_then(|name| self.lookups[rival].entry(name));
-            let rivals = rivals.and_then(|entry| match message.kind {
-                Kind::Digest => entry.digest.as_deref(),
-                _ => entry.cumulative.as_deref(),
+            let (own, other) = (&self.lookups[chosen], &self.lookups[rival]);
+            let entry = message.subject.as_deref().and_then(|it| other.entry(it));
+            let digest = entry.and_then(|entry| match message.kind {
+                Kind::Digest => entry.digest.as_ref(),
+                _ => entry.cumulative.as_ref(),
             });
-            let [own, other] =
-                [chosen, rival].map(|index| self.lookups[index].value(Kind::Options));
-            if rivals != message.value.as_deref() || own != other {
+            if digest != message.value.as_ref() || own.devices() != other.devices() {
                 self.lookups[chosen].is_in_doubt = true;
                 self.lookups[rival].is_in_doubt = true;
             }
@@ -146,7 +126,6 @@ impl<'a> Sorter<'a> {
 
 /// Whether it makes no difference which of the two gets the next line.
 fn are_alike(a: &LoggedLookup, b: &LoggedLookup) -> bool {
-    let [own, other] =
-        [a, b].map(|lookup| lookup.entries.iter().map(|entry| entry.digest.as_deref()));
-    own.eq(other) && a.value(Kind::Options) == b.value(Kind::Options)
+    let [own, other] = [a, b].map(|lookup| lookup.entries.iter().map(|entry| &entry.digest));
+    own.eq(other) && a.devices() == b.devices()
 }

@@ -1,6 +1,6 @@
 //! JAX's log.
 //!
-//! While a file streams by, its lines become messages (`wrapping`, `grammar`, `reader`), and those
+//! While a file streams by, its lines become messages (`paragraphs`, `grammar`, `reader`), and those
 //! become the lookups of processes (`untangle`, `mixed`, `splitter`). Later the processes of all
 //! files are grouped (`launches`), and each lookup gets its `ending` and what `recover` can find.
 
@@ -16,108 +16,79 @@ pub mod log;
 pub mod lookup;
 pub mod message;
 mod mixed;
+mod paragraphs;
 pub mod process;
 pub mod reader;
 mod recover;
 mod splitter;
 mod untangle;
-mod wrapping;
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use whymiss_jax_key::ending::Ending;
 use whymiss_jax_key::files::record::Recorded;
 use whymiss_jax_key::inputs::{Inputs, Launch};
-use whymiss_model::{Budget, Compile, LOOKUP_SIZE, digests_agree};
-use whymiss_report::Outcome;
+use whymiss_model::{Budget, LOOKUP_SIZE, digests_agree};
 
 use self::compiles::{Compiles, Logged};
-use self::launches::{Group, Member};
+use self::launches::Group;
 use self::lookup::LoggedLookup;
-use self::message::Kind;
 use self::recover::Recoverer;
 
 /// One launch for each group. `others` are those of the other files, which may lend a config.
 /// Every compile is kept. Only one that met the cache makes a lookup, while the budget lasts.
 pub fn to_launches(groups: &[Group], others: &[Launch], budget: &mut Budget) -> Vec<Launch> {
-    let (mut recoverer, mut evicted, mut compiles) =
-        (Recoverer::default(), HashSet::new(), Compiles::default());
-    let mut logged = Vec::new();
-    for group in groups {
-        let mut launch = Launch {
-            name: group.name.clone(),
-            extent: group.extent(),
-            ..Launch::new(&group.origin, Vec::new())
-        };
-        launch.compiles.reserve_exact(
-            group
-                .members
-                .iter()
-                .map(|it| it.process.lookups.len())
-                .sum(),
-        );
-        for Member {
-            log, process, rank, ..
-        } in &group.members
-        {
-            let config = join::config_for(&log.path, others);
+    let (mut recoverer, mut compiles) = (Recoverer::default(), Compiles::default());
+    let mut evicted = HashSet::new();
+    let launches = groups.iter().map(|group| {
+        let mut launch = Launch::new(&group.origin, Vec::new());
+        (launch.name, launch.extent) = (group.name.clone(), group.extent());
+        let counts = group.members.iter().map(|it| it.process.lookups.len());
+        launch.compiles.reserve_exact(counts.sum());
+        for member in &group.members {
+            let (path, process) = (&member.log.path, member.process);
+            let config = join::only_near(path, others, |inputs| inputs.config.as_ref());
             let (first, mut spans) = (launch.compiles.len(), Vec::new());
-            for (lookup, ending) in ending::of(process, &mut evicted) {
-                let rank = rank.or_else(|| process.rank_of(lookup));
-                let has_run = ending.outcome != Outcome::Unknown
-                    || lookup.says(Kind::Compiling)
-                    || lookup.seconds != [None; 3];
-                let compile = compiles
-                    .of(
-                        lookup,
-                        ending.outcome == Outcome::Hit,
-                        ending.compile_seconds,
-                    )
-                    .filter(|_| has_run && !lookup.is_passed_over);
+            let endings = ending::of(process, &mut evicted);
+            for (lookup, ending) in process.lookups.iter().zip(endings) {
+                let rank = member.rank.or_else(|| process.rank_of(lookup));
+                let compile = compiles.of(lookup, &ending);
                 let record = lookup.has_met_cache().then(|| Recorded {
+                    rank,
                     host: process.label.host.as_deref().map(Into::into),
-                    ..record(lookup, rank, ending)
+                    ending,
+                    ..record(lookup)
                 });
-                let compile = compile.map(|it| {
-                    let notes = Logged {
-                        path: log.path.clone(),
-                        line: lookup.line,
-                    };
-                    let compile = launch.add_compile(Compile {
-                        rank,
-                        notes: Some(Rc::new(notes)),
-                        ..it
-                    });
+                let compile = compile.map(|compile| {
+                    let compile = launch.add_compile(compile);
+                    let (path, line) = (path.clone(), lookup.line);
+                    compile.notes = Some(Rc::new(Logged { path, line }));
+                    compile.rank = rank;
                     record.iter().for_each(|it| it.tell(compile));
                     spans.push(&lookup.places);
                     compile
                 });
                 if let Some(record) = record.filter(|_| budget.admits(LOOKUP_SIZE, &group.origin)) {
-                    let (directory, compile) = (
-                        record.ending.directory.clone(),
-                        compile.map(|it| Rc::new(it.clone())),
-                    );
                     let mut inputs = Inputs {
                         record,
-                        compile,
+                        compile: compile.map(|it| Rc::new(it.clone())),
                         config: config.clone(),
                         ..Inputs::default()
                     };
-                    recoverer.recover(lookup, directory.as_deref(), &mut inputs);
+                    recoverer.recover(lookup, &mut inputs);
                     launch.lookups.push(inputs);
                 }
             }
-            if process.is_mixed && rank.is_none() {
+            if process.is_mixed && member.rank.is_none() {
                 compiles::deal_out(&mut launch.compiles[first..], &spans);
             }
         }
-        logged.push(launch);
-    }
-    logged
+        launch
+    });
+    launches.collect()
 }
 
-fn record(lookup: &LoggedLookup, rank: Option<u32>, ending: Ending) -> Recorded {
+fn record(lookup: &LoggedLookup) -> Recorded {
     let mut entries = lookup.entries.clone();
     // The key and the last running hash are one number, of which a reporter may shorten either.
     let mut key = lookup.key().map(str::to_owned);
@@ -134,9 +105,7 @@ fn record(lookup: &LoggedLookup, rank: Option<u32>, ending: Ending) -> Recorded 
     Recorded {
         key: key.or_else(|| Some(format!("{}-{}", lookup.module()?, lookup.key_digest()?))),
         module: lookup.name(),
-        rank,
         entries,
-        ending,
         ..Recorded::default()
     }
 }

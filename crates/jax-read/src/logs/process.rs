@@ -24,15 +24,9 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn cover(&mut self, times: Option<(f64, f64)>) {
-        self.times = span_of(self.times, times);
-    }
-
     pub fn notices(&self, kind: Kind) -> impl Iterator<Item = &Message> {
-        self.notices
-            .iter()
-            .map(|(_, it)| &**it)
-            .filter(move |it| it.kind == kind)
+        let notices = self.notices.iter().map(|(_, it)| &**it);
+        notices.filter(move |it| it.kind == kind)
     }
 
     pub fn says(&self, kind: Kind) -> bool {
@@ -59,22 +53,16 @@ impl Process {
 
     /// A program that runs on one process's devices was compiled by that process.
     pub fn rank_shown(&self) -> Option<u32> {
-        self.lookups
-            .iter()
-            .find_map(|lookup| lookup.devices()?.owner())
+        self.lookups.iter().find_map(LoggedLookup::owner)
     }
 
     /// Where no prefix tells ranks apart, a lookup's own devices may.
     pub fn rank_of(&self, lookup: &LoggedLookup) -> Option<u32> {
-        lookup
-            .devices()?
-            .owner()
-            .filter(|_| self.has_several_ranks && !lookup.is_in_doubt)
+        (self.has_several_ranks && !lookup.is_in_doubt).then(|| lookup.owner())?
     }
 }
 
 pub fn span_of(a: Option<(f64, f64)>, b: Option<(f64, f64)>) -> Option<(f64, f64)> {
-    a.into_iter()
-        .chain(b)
-        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    let both = a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1)));
+    both.or(a).or(b)
 }

@@ -1,16 +1,19 @@
 //! Turns the lines of a file into events, sorted by who logged them.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+use whymiss_ingest::text::phrases::{contains_any, starts_with_any};
 use whymiss_ingest::text::{Line, LineReader, Next, Reading, clock, names};
 use whymiss_model::interned;
 
 use super::event::{Event, Label};
+use super::grammar::{CACHE_LOGGERS, GRAMMAR};
 use super::log::Log;
 use super::message::{Kind, Message};
-use super::wrapping::{Paragraph, Wrapping};
-use super::{grammar, splitter};
+use super::paragraphs::{Paragraph, Paragraphs};
+use super::splitter;
 use crate::functions::plain_name;
 
 /// Two handlers print one record's time to different precisions.
@@ -20,15 +23,8 @@ const MAX_TRACES_HELD: usize = 8;
 
 #[derive(Default)]
 pub struct LogReader {
-    wrapping: Wrapping,
-    events: Events,
-    cut_line: Option<u64>,
-}
-
-#[derive(Default)]
-struct Events {
-    streams: Vec<Stream>,
-    places: HashMap<Label, usize>,
+    paragraphs: Paragraphs,
+    streams: IndexMap<Label, Stream>,
     /// The stream that the last event went to.
     last: usize,
     count: usize,
@@ -40,12 +36,12 @@ struct Events {
     messages: HashSet<Rc<Message>>,
     /// So are the names and digests that several messages have.
     texts: HashSet<Rc<str>>,
+    cut_line: Option<u64>,
     log: Log,
 }
 
 #[derive(Default)]
 struct Stream {
-    label: Label,
     clock: clock::Steady,
     events: Vec<Event>,
     /// The length of the last event's prefix, which tells one handler's format from another's.
@@ -53,67 +49,56 @@ struct Stream {
     /// The latest traces that no compile has followed.
     traces: VecDeque<Message>,
 }
+
 impl LineReader for LogReader {
     fn triggers(&self) -> &'static [&'static str] {
-        &grammar::GRAMMAR.triggers
+        &GRAMMAR.triggers
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        let events = &mut self.events;
-        self.cut_line =
-            (line.is_unended && grammar::GRAMMAR.is_cut(line.text)).then_some(line.number);
-        let next = self.wrapping.read(line, |paragraph| events.add(paragraph));
+        self.cut_line = (line.is_unended && GRAMMAR.is_cut(line.text)).then_some(line.number);
+        let next = self.paragraphs.read(line);
+        self.add_paragraphs();
         if let Some(kind) = break_in(line.text) {
-            self.wrapping.flush(|paragraph| events.add(paragraph));
-            events.add_break(kind);
+            self.paragraphs.end_all();
+            self.add_paragraphs();
+            self.add_break(kind);
         } else if names_a_run(line.text) {
-            events.heading = Some(events.count);
+            self.heading = Some(self.count);
         }
         next
     }
 
     fn kept(&self) -> usize {
-        self.events.count
+        self.count
     }
 
     fn kept_texts(&self) -> usize {
-        self.events.messages.len()
+        self.messages.len()
     }
 
     fn finish(mut self: Box<Self>) -> Reading {
-        self.wrapping.flush(|paragraph| self.events.add(paragraph));
-        let Events {
-            streams,
-            breaks,
-            mut log,
-            ..
-        } = self.events;
-        for stream in streams {
-            log.processes
-                .extend(splitter::split(stream.label, &stream.events, &breaks));
-        }
+        self.paragraphs.end_all();
+        self.add_paragraphs();
+        let (mut log, breaks) = (self.log, self.breaks);
+        let split = |(label, it): (Label, Stream)| splitter::split(label, &it.events, &breaks);
+        log.processes = self.streams.into_iter().flat_map(split).collect();
         log.processes.sort_by_key(|process| process.places.start);
         log.breaks = breaks.into_iter().map(|(place, _)| place).collect();
-        let mut reading = Reading::default();
-
         let last_lookups = log.processes.iter().filter_map(|it| it.lookups.last());
-        let cut = last_lookups
-            .filter(|it| it.is_cut_short())
-            .map(|it| it.line)
-            .max();
-        reading.faults.extend(cut.map(|line| format!("the log is cut short: it ends in the middle of the lookup that begins at line {line}")));
-        if log.is_from_jax {
-            let in_mid_line = self
-                .cut_line
-                .filter(|_| cut.is_none() && !log.processes.is_empty());
-            reading.faults.extend(
-                in_mid_line.map(|line| {
-                    format!("the log is cut short: it ends in the middle of line {line}")
-                }),
-            );
-            reading.artefacts.push(Rc::new(log));
+        let cut_lookups = last_lookups.filter(|it| it.is_cut_short());
+        let cut_line = self
+            .cut_line
+            .filter(|_| log.is_from_jax && !log.processes.is_empty());
+        let cut = match cut_lookups.map(|it| it.line).max() {
+            Some(line) => Some(format!("the lookup that begins at line {line}")),
+            None => cut_line.map(|line| format!("line {line}")),
+        };
+        let fault = cut.map(|it| format!("the log is cut short: it ends in the middle of {it}"));
+        Reading {
+            faults: Vec::from_iter(fault),
+            ..Reading::of_any(log.is_from_jax, log)
         }
-        reading
     }
 }
 
@@ -122,17 +107,13 @@ fn break_in(text: &str) -> Option<Kind> {
     const LAUNCHERS: &[&str] = &[
         "python", "srun ", "mpirun ", "mpiexec ", "uv run ", "pytest",
     ];
-    if ["```", "~~~", "{code", "{noformat"]
-        .iter()
-        .any(|fence| text.trim_start().starts_with(fence))
-    {
+    if starts_with_any(text.trim_start(), &["```", "~~~", "{code", "{noformat"]) {
         return Some(Kind::Fence);
     }
     memchr::memchr2(b'$', b'%', text.as_bytes())?;
     let (prompt, command) = text.split_once("$ ").or_else(|| text.split_once("% "))?;
     let is_prompt = prompt.len() < 100 && !names::starts_record(prompt);
-    let launches =
-        LAUNCHERS.iter().any(|name| command.contains(name)) && !command.contains(" pip ");
+    let launches = contains_any(command, LAUNCHERS) && !command.contains(" pip ");
     (is_prompt && launches).then_some(Kind::Command)
 }
 
@@ -150,125 +131,98 @@ fn names_a_run(text: &str) -> bool {
         "run b",
     ];
     let is_prose = text.len() < 200 && !names::starts_record(text);
-    is_prose && {
-        let text = text.to_ascii_lowercase();
-        PHRASES.iter().any(|it| text.contains(it))
-    }
+    is_prose && contains_any(&text.to_ascii_lowercase(), PHRASES)
 }
 
-impl Events {
+impl LogReader {
+    fn add_paragraphs(&mut self) {
+        for paragraph in std::mem::take(&mut self.paragraphs.ended) {
+            self.add(paragraph);
+        }
+    }
+
     fn add(&mut self, paragraph: Paragraph) {
-        let Paragraph {
-            text,
-            parsed,
-            mut label,
-            line,
-            time,
-            stands_for_others,
-        } = paragraph;
-        let Some(mut parsed) = parsed else {
-            return self.add_unknown(&text, line);
+        let Some(parsed) = paragraph.parsed else {
+            return self.add_unknown(&paragraph.text, paragraph.line);
         };
-        let prefix = text[..parsed.start].replace('\n', "");
-        let kind = parsed.message.kind;
+        let prefix = paragraph.text[..parsed.start].replace('\n', "");
+        let (kind, mut message) = (parsed.message.kind, parsed.message);
         // Other programs also start back ends, count devices and have FDO profiles.
         self.log.is_from_jax |=
             kind < Kind::Starting || kind == Kind::Traced || prefix.contains("jax.");
-        self.log.was_thinned |= stands_for_others;
+        self.log.was_thinned |= paragraph.stands_for_others;
         if kind == Kind::Other {
             return;
         }
-        let stream = if kind.is_warning() && label == Label::default() && self.count > 0 {
-            // A rank in the logger's own prefix is missing from warnings.
-            self.last
-        } else {
-            if !kind.is_warning() && label.rank.is_none() {
-                label.rank = names::rank_within(&prefix);
-                label.may_be_pid = label.rank.is_some() && names_only_a_process(&prefix);
-            }
-            self.stream_of(label)
-        };
-        if kind == Kind::Traced {
-            return self.streams[stream].note_trace(parsed.message);
-        }
+        let index = self.stream_of(kind, paragraph.label, &prefix);
+        let stream = &mut self.streams[index];
         let seconds = match kind {
-            Kind::Lowered | Kind::Finished => {
-                parsed.message.value.take().and_then(|it| it.parse().ok())
-            }
-            _ => self.streams[stream].take_trace(&parsed.message),
+            Kind::Traced => return stream.note_trace(message),
+            Kind::Lowered | Kind::Finished => message.value.take().and_then(|it| it.parse().ok()),
+            Kind::Compiling => stream.take_trace(&message),
+            _ => None,
         };
         let own_time = clock::within(&prefix);
-        let stamp = time
-            .as_deref()
-            .filter(|_| own_time.is_none())
-            .unwrap_or(&prefix);
-        if self.log.year.is_none() {
-            self.log.year = clock::year_within(stamp);
-        }
+        let given_time = paragraph.time.filter(|_| own_time.is_none());
+        let stamp = given_time.as_ref().unwrap_or(&prefix);
+        self.log.year = self.log.year.or_else(|| clock::year_within(stamp));
+        let time = own_time.or_else(|| clock::within(stamp));
         let event = Event {
-            message: self.intern(parsed.message),
+            time: time.map(|it| stream.clock.next(it)),
+            message: self.intern(message),
             place: self.count,
-            line,
-            time: own_time
-                .or_else(|| clock::within(stamp))
-                .map(|it| self.streams[stream].clock.next(it)),
+            line: paragraph.line,
             seconds,
             thread: thread_in(&prefix),
         };
         self.count += 1;
-        self.last = stream;
-        self.streams[stream].add(event, prefix.len());
+        self.last = index;
+        self.streams[index].add(event, prefix.len());
     }
 
     fn add_unknown(&mut self, text: &str, line: u64) {
         let first = text.lines().next().unwrap_or_default();
         self.log.is_from_jax |= first.contains("jax._src.") && names::starts_record(first);
         if looks_relevant(first) {
-            self.log.is_from_jax |= first.contains("jax") || first.contains("get_cache_key");
+            self.log.is_from_jax |= contains_any(first, &["jax", "get_cache_key"]);
             self.log.not_understood.add(line, first);
         }
     }
 
     fn add_break(&mut self, kind: Kind) {
         // A job may print such words too, so they count only before a block of code.
-        let kind = if self.heading == Some(self.count) {
-            Kind::Command
-        } else {
-            kind
-        };
+        let has_heading = self.heading == Some(self.count);
+        let kind = if has_heading { Kind::Command } else { kind };
         match self.breaks.last_mut() {
             Some((place, last)) if *place == self.count => *last = kind.min(*last),
             _ => self.breaks.push((self.count, kind)),
         }
     }
 
-    fn stream_of(&mut self, label: Label) -> usize {
-        *self.places.entry(label).or_insert_with_key(|label| {
-            self.streams.push(Stream {
-                label: label.clone(),
-                ..Stream::default()
-            });
-            self.streams.len() - 1
-        })
+    fn stream_of(&mut self, kind: Kind, mut label: Label, prefix: &str) -> usize {
+        // A rank in the logger's own prefix is missing from warnings.
+        if kind.is_warning() && label == Label::default() && self.count > 0 {
+            return self.last;
+        }
+        if !kind.is_warning() && label.rank.is_none() {
+            label.rank = names::rank_within(prefix);
+            label.may_be_pid = label.rank.is_some() && names_only_a_process(prefix);
+        }
+        let entry = self.streams.entry(label);
+        let index = entry.index();
+        entry.or_default();
+        index
     }
 
-    fn intern(&mut self, mut message: Message) -> Rc<Message> {
-        if let Some(known) = self.messages.get(&message) {
+    fn intern(&mut self, mut it: Message) -> Rc<Message> {
+        if let Some(known) = self.messages.get(&it) {
             return known.clone();
         }
-        let Message {
-            module,
-            key,
-            subject,
-            value,
-            ..
-        } = &mut message;
-        for text in [module, key, subject, value].into_iter().flatten() {
+        let texts = [&mut it.module, &mut it.key, &mut it.subject, &mut it.value];
+        for text in texts.into_iter().flatten() {
             *text = interned(&mut self.texts, text.clone());
         }
-        let message = Rc::new(message);
-        self.messages.insert(message.clone());
-        message
+        interned(&mut self.messages, Rc::new(it))
     }
 }
 
@@ -280,26 +234,17 @@ impl Stream {
 
     /// Those before it were of inner functions, and their time is inside its own.
     fn take_trace(&mut self, compiling: &Message) -> Option<f64> {
-        let name = plain_name(
-            compiling
-                .subject
-                .as_deref()
-                .filter(|_| compiling.kind == Kind::Compiling)?,
-        );
-        let place = self
-            .traces
-            .iter()
-            .position(|it| it.subject.as_deref().map(plain_name) == Some(name))?;
+        let name = plain_name(compiling.subject.as_deref()?);
+        let is_own = |trace: &Message| trace.subject.as_deref().map(plain_name) == Some(name);
+        let place = self.traces.iter().position(is_own)?;
         self.traces.split_off(place)[0].number()
     }
 
     /// Drops the copy that a second handler printed. A repeated flag may be real, so flags stay.
     fn add(&mut self, event: Event, prefix_length: usize) {
         let is_copy = self.events.last().is_some_and(|last| {
-            let is_later = last
-                .time
-                .zip(event.time)
-                .is_some_and(|(a, b)| (a - b).abs() > SAME_TIME);
+            let times = last.time.zip(event.time);
+            let is_later = times.is_some_and(|(a, b)| (a - b).abs() > SAME_TIME);
             let is_other_thread = last.thread.zip(event.thread).is_some_and(|(a, b)| a != b);
             let is_other_record =
                 is_other_thread || (is_later && prefix_length == self.prefix_length);
@@ -316,34 +261,26 @@ impl Stream {
 
 fn names_only_a_process(prefix: &str) -> bool {
     let prefix = prefix.to_ascii_lowercase();
-    prefix.contains("proc") && !prefix.contains("rank") && !prefix.contains("process_index")
+    prefix.contains("proc") && !contains_any(&prefix, &["rank", "process_index"])
 }
 
 /// The number after the time in `I1225 10:05:21.109836 140234 compiler.py:98] `.
 fn thread_in(prefix: &str) -> Option<u64> {
     let is_absl = prefix.contains(".py:") && prefix.trim_end().ends_with(']');
-    prefix
-        .split_whitespace()
-        .nth(2)
-        .filter(|_| is_absl)?
-        .parse()
-        .ok()
+    is_absl.then(|| prefix.split_whitespace().nth(2)?.parse().ok())?
 }
 
 /// A record of one of the cache's loggers, or a record or warning that speaks of the cache.
 fn looks_relevant(text: &str) -> bool {
-    let from_logger = |logger: &&str| {
-        let message = text
-            .split_once(*logger)
-            .map(|(_, rest)| rest.trim_start_matches(|c: char| c.is_lowercase() || c == '_'));
-        message.is_some_and(|rest| !rest.starts_with('.') && rest.contains(char::is_alphabetic))
-    };
-    let is_record = names::starts_record(text) || text.contains("UserWarning: ");
-    if !is_record {
+    if !names::starts_record(text) && !text.contains("UserWarning: ") {
         return text.contains("get_cache_key hash");
     }
-    let lower = text.to_ascii_lowercase();
+    let mut loggers = CACHE_LOGGERS.iter().filter_map(|it| text.split_once(it));
+    let is_message = |(_, rest): (&str, &str)| {
+        let rest = rest.trim_start_matches(|c: char| c.is_lowercase() || c == '_');
+        !rest.starts_with('.') && rest.contains(char::is_alphabetic)
+    };
     let phrases = ["persistent cache", "compilation cache", "get_cache_key"];
-    phrases.iter().any(|phrase| lower.contains(phrase))
-        || (text.contains("jax._src.") && grammar::CACHE_LOGGERS.iter().any(from_logger))
+    contains_any(&text.to_ascii_lowercase(), &phrases)
+        || (text.contains("jax._src.") && loggers.any(is_message))
 }

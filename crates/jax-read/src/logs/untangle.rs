@@ -1,5 +1,6 @@
 //! Sorts the events of one stream into lookups. Threads and unlabelled ranks mix theirs.
 
+use itertools::Itertools;
 use whymiss_jax_key::entry;
 
 use super::event::Event;
@@ -14,15 +15,11 @@ const MAX_BETWEEN_KEYS: usize = 64;
 
 /// Events are taken to be mixed only if that leaves fewer loose ends than reading them in turn.
 pub fn lookups(events: &[Event]) -> Vec<LoggedLookup> {
-    let events = || {
-        events
-            .iter()
-            .filter(|event| event.message.kind <= Kind::Finished)
-    };
-    let mut lookups = in_turn(events());
+    let events = events.iter().filter(|it| it.message.kind <= Kind::Finished);
+    let mut lookups = in_turn(events.clone());
     // No reading has fewer lookups than there are lines that end one.
     if !lookups.iter().all(|lookup| lookup.says(Kind::Finished)) {
-        let mixed = mixed::lookups(events());
+        let mixed = mixed::lookups(events);
         if mixed.len() < lookups.len() {
             lookups = mixed;
         }
@@ -32,10 +29,10 @@ pub fn lookups(events: &[Event]) -> Vec<LoggedLookup> {
     let last = lookups.last().map(|it| it.places.start);
     // Reporters also pick out the "Compiling" lines alone.
     let has_only_those = lookups.iter().all(|it| it.stage() == Kind::Compiling);
-    lookups.retain(|it| {
-        has_only_those
-            || it.stage() > Kind::Lowered
-            || (it.stage() == Kind::Lowered && Some(it.places.start) == last)
+    lookups.retain(|it| match it.stage() {
+        Kind::Compiling => has_only_those,
+        Kind::Lowered => Some(it.places.start) == last,
+        _ => true,
     });
     lookups
 }
@@ -44,25 +41,19 @@ fn in_turn<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<LoggedLookup> {
     let mut lookups: Vec<LoggedLookup> = Vec::new();
     let mut current = 0;
     for event in events {
-        let has_its_key = |&index: &usize| {
-            let lookup = &lookups[index];
-            event.message.key.is_some() && lookup.key_digest().is_some() && lookup.accepts(event)
+        let has_its_key = |it: &LoggedLookup| {
+            it.stage() < Kind::Hit && it.key_digest().is_some() && it.accepts(event)
         };
-        let is_next = lookups
-            .get(current)
-            .is_some_and(|lookup| lookup.accepts(event));
-        let mut recent = (0..lookups.len()).rev().take(PGLE_KEYS);
-        let earlier =
-            || recent.find(|index| lookups[*index].stage() < Kind::Hit && has_its_key(index));
-        match is_next.then_some(current).or_else(earlier) {
-            Some(index) => {
-                lookups[index].add(event);
-                current = index;
-            }
-            None => {
-                current = lookups.len();
-                lookups.push(LoggedLookup::starting_with(event));
-            }
+        let is_next = lookups.get(current).is_some_and(|it| it.accepts(event));
+        if !is_next {
+            let mut recent = (0..lookups.len()).rev().take(PGLE_KEYS);
+            let earlier =
+                recent.find(|&it| event.message.key.is_some() && has_its_key(&lookups[it]));
+            current = earlier.unwrap_or(lookups.len());
+        }
+        match lookups.get_mut(current) {
+            Some(lookup) => lookup.add(event),
+            None => lookups.push(LoggedLookup::starting_with(event)),
         }
     }
     lookups
@@ -72,34 +63,23 @@ fn in_turn<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<LoggedLookup> {
 fn mark_pgle(lookups: &mut [LoggedLookup]) {
     let is_preamble = |kind: Kind| kind < Kind::Digest;
     let is_sequel = |first: &LoggedLookup, next: &LoggedLookup| {
-        let is_alike = |name| first.digest(name) == next.digest(name);
-        !next
-            .messages
-            .iter()
-            .any(|message| is_preamble(message.kind))
+        let modules = first.module().zip(next.module());
+        !next.messages.iter().any(|it| is_preamble(it.kind))
             && next.places.start < first.places.end + MAX_BETWEEN_KEYS
             && next.key_digest().is_some()
             && next.key_digest() != first.key_digest()
-            && is_alike(entry::COMPUTATION)
-            && first
-                .module()
-                .zip(next.module())
-                .is_none_or(|(a, b)| a == b)
+            && first.digest(entry::COMPUTATION) == next.digest(entry::COMPUTATION)
+            && modules.is_none_or(|(a, b)| a == b)
     };
     for group in lookups.chunk_by_mut(is_sequel) {
-        let mut used = group.iter().filter(|lookup| lookup.stage() >= Kind::Hit);
-        let (Some(used), None) = (used.next(), used.next()) else {
-            continue;
-        };
-        let name = used
-            .messages
-            .iter()
-            .find_map(|message| message.module.clone());
         let preamble = group[0].messages.iter().filter(|it| is_preamble(it.kind));
         let preamble: Vec<_> = preamble.cloned().collect();
-        if group.len() == 1 || preamble.is_empty() {
+        let used = group.iter().filter(|lookup| lookup.stage() >= Kind::Hit);
+        let has_keys = group.len() > 1 && !preamble.is_empty();
+        let Some(used) = used.exactly_one().ok().filter(|_| has_keys) else {
             continue;
-        }
+        };
+        let name = used.messages.iter().find_map(|it| it.module.clone());
         for (index, lookup) in group.iter_mut().enumerate() {
             lookup.is_passed_over = lookup.stage() < Kind::Hit;
             if index > 0 {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use whymiss_model::{Array, Difference, Leaf, Plain, Signature, Value};
 use whymiss_release::Release;
 use whymiss_report::ChangeKind;
@@ -15,7 +16,6 @@ impl Record {
     pub fn differences(&self, release: Option<Release>) -> Vec<Difference> {
         let mut found = Vec::new();
         for &reason in &self.reasons {
-            let changes = Vec::from_iter(self.changes(reason));
             let (kind, unnamed) = match reason {
                 Reason::FirstCall | Reason::Unexplained => continue,
                 Reason::Redefined => (ChangeKind::Function, "the function"),
@@ -24,35 +24,15 @@ impl Record {
                 Reason::Static => (ChangeKind::Static, "a static argument"),
                 Reason::Context => (ChangeKind::Context, "a JAX option or a context manager"),
             };
-            found.extend(
-                changes
-                    .is_empty()
-                    .then(|| Difference::stated(unnamed, kind, [None, None])),
-            );
-            let candidates = (reason == Reason::Context)
-                .then(|| Candidates::of(self.miss.format, &changes, release));
-            for change in &changes {
-                let texts = change.values.as_ref().map(|(before, now)| [before, now]);
-                let plain = |text: &String| Some(Value::plain(kind, &**text));
-                match (reason, texts, &candidates) {
-                    (_, _, Some(candidates)) => found.push(of_context(change, candidates)),
-                    (Reason::Types, Some(texts), _) => {
-                        found.extend(of_types(&change.subject, texts))
-                    }
-                    (Reason::Static, Some(texts), _) => {
-                        let values = texts.map(|it| static_value(it, false));
-                        found.push(Difference::stated(
-                            &change.subject,
-                            values[1].kind,
-                            values.map(|it| Some(Value::Plain(it))),
-                        ));
-                    }
-                    _ => found.push(Difference::stated(
-                        &change.subject,
-                        kind,
-                        texts.map_or([None, None], |it| it.map(plain)),
-                    )),
-                }
+            let own = self.miss.differences.iter().filter(|it| it.0 == reason);
+            let changes = own.filter_map(|it| it.1.as_ref()).collect_vec();
+            if changes.is_empty() {
+                found.push(Difference::stated(unnamed, kind, [None, None]));
+            } else if reason == Reason::Context {
+                let candidates = Candidates::of(self.miss.format, &changes, release);
+                found.extend(changes.iter().map(|it| of_context(it, &candidates)));
+            } else {
+                found.extend(changes.iter().flat_map(|it| of_argument(it, reason, kind)));
             }
         }
         found
@@ -62,23 +42,16 @@ impl Record {
 /// Its traits are those that the capture script gives.
 pub fn static_value(text: &str, is_by_identity: bool) -> Plain {
     let is_function = text.contains("<function ") || text.contains("partial(");
-    let traits = [
-        ("function", is_function),
-        ("number", text.parse::<f64>().is_ok()),
-    ];
+    let number = text.parse::<f64>().is_ok().then_some("number");
+    let traits = is_function.then_some("function").or(number);
     Plain {
-        kind: if is_by_identity || text.contains(" at 0x") {
-            ChangeKind::Object
-        } else {
-            ChangeKind::Static
+        kind: match is_by_identity || text.contains(" at 0x") {
+            true => ChangeKind::Object,
+            false => ChangeKind::Static,
         },
         shown: text.into(),
         digest: None,
-        traits: traits
-            .into_iter()
-            .filter(|it| it.1)
-            .map(|it| it.0.into())
-            .collect(),
+        traits: traits.into_iter().map(Into::into).collect(),
     }
 }
 
@@ -87,58 +60,52 @@ pub fn array(text: &str) -> Array {
     let mut array = Array::parse(&text.trim_start_matches('~').replace(' ', ""));
     array.is_weak = text.starts_with('~') || text.contains("weak_type=True");
     if array.shape.contains('@') {
-        let sizes = array
-            .shape
-            .split(',')
-            .map(|it| it.split('@').next().unwrap_or(it))
-            .filter(|it| it.starts_with(char::is_numeric));
-        (array.shape, array.placement) =
-            (Vec::from_iter(sizes).join(",").into(), Some(text.into()));
+        let sizes = array.shape.split(',').filter_map(|it| it.split('@').next());
+        let shape = sizes
+            .filter(|it| it.starts_with(char::is_numeric))
+            .join(",");
+        (array.shape, array.placement) = (shape.into(), Some(text.into()));
     }
     array
 }
 
-fn of_types(path: &str, texts: [&String; 2]) -> Vec<Difference> {
-    let [a, b] = texts.map(|it| Signature {
-        leaves: [Rc::new(Leaf::new(path, Value::Array(array(it))))].into(),
-        is_partial: true,
-        is_open: false,
-    });
-    let found = a.differences(&b);
-    // Whatever else a type prints is about its devices.
-    let placement = || {
-        vec![Difference::stated(
-            path,
-            ChangeKind::Placement,
-            texts.map(|it| Some(Value::plain(ChangeKind::Placement, &**it))),
-        )]
+fn of_argument(change: &Change, reason: Reason, kind: ChangeKind) -> Vec<Difference> {
+    let stated = |kind, values| vec![Difference::stated(&change.subject, kind, values)];
+    let Some(texts) = change.values.as_ref().map(|[a, b]| [&**a, &**b]) else {
+        return stated(kind, [None, None]);
     };
-    if found.iter().all(|it| it.kind == ChangeKind::Placement) {
-        placement()
-    } else {
-        found
+    let as_printed = |kind| stated(kind, texts.map(|it| Some(Value::plain(kind, it))));
+    match reason {
+        Reason::Static => {
+            let values = texts.map(|it| static_value(it, false));
+            stated(values[1].kind, values.map(|it| Some(Value::Plain(it))))
+        }
+        Reason::Types => {
+            let [a, b] = texts.map(|it| Signature {
+                leaves: [Leaf::new(&*change.subject, Value::Array(array(it))).into()].into(),
+                is_partial: true,
+                is_open: false,
+            });
+            let found = a.differences(&b);
+            // Whatever else a type prints is about its devices.
+            match found.iter().all(|it| it.kind == ChangeKind::Placement) {
+                true => as_printed(ChangeKind::Placement),
+                false => found,
+            }
+        }
+        _ => as_printed(kind),
     }
 }
 
-/// The traits of a position with no sure name are the options that it may be.
 fn of_context(change: &Change, candidates: &Candidates) -> Difference {
-    let (path, traits) = match candidates.name(change) {
-        Some(name) => (name, Vec::new()),
-        None => (
-            format!("position {} of the trace context", change.subject),
-            candidates.possibilities(change),
-        ),
-    };
-    let (before, now) = change.values.clone().unwrap_or_default();
-    let value = |shown: String| Plain {
-        kind: ChangeKind::Context,
-        shown: shown.into(),
-        digest: None,
-        traits: traits.iter().map(|it| Rc::from(&**it)).collect(),
-    };
-    Difference::stated(
-        &path,
-        ChangeKind::Context,
-        [before, now].map(|it| Some(Value::Plain(value(it)))),
-    )
+    let (path, options) = candidates.name(change);
+    let values = change.values.clone().unwrap_or_default().map(|shown| {
+        Some(Value::Plain(Plain {
+            kind: ChangeKind::Context,
+            shown: shown.into(),
+            digest: None,
+            traits: options.iter().map(|it| Rc::from(&**it)).collect(),
+        }))
+    });
+    Difference::stated(&path, ChangeKind::Context, values)
 }

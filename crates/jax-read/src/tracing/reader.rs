@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use whymiss_ingest::text::{Line, LineReader, Next, Reading};
 use whymiss_model::{Artefact, interned, words};
 
-use super::record::{Change, Function, HEADER, Miss, Reason};
+use super::record::{Function, HEADER, Miss, Reason};
 
 /// A record is over once its own rank has printed this many other lines.
 const MAX_STRAY_LINES: u32 = 12;
@@ -30,15 +31,6 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn changes(&self, reason: Reason) -> impl Iterator<Item = Change> {
-        let differences = self
-            .miss
-            .differences
-            .iter()
-            .filter(move |it| it.reason == reason);
-        differences.filter_map(|it| it.change.clone())
-    }
-
     pub fn is_first_call(&self) -> bool {
         self.reasons == [Reason::FirstCall]
     }
@@ -99,9 +91,8 @@ impl LineReader for TracingReader {
 
     fn read(&mut self, line: &Line) -> Next {
         let is_first = self.ranks.is_empty() && line.number < MAX_SILENCE_LENGTH;
-        if let Some(record) = Miss::begin(line.text)
-            .or_else(|| is_first.then(|| Miss::begin_without_header(line.text))?)
-        {
+        let headless = || is_first.then(|| Miss::begin_without_header(line.text))?;
+        if let Some(record) = Miss::begin(line.text).or_else(headless) {
             self.close(line.rank, Some(record));
             self.ranks.entry(line.rank).or_default().first_line = line.number;
             self.open_ranks.insert(line.rank);
@@ -125,11 +116,7 @@ impl LineReader for TracingReader {
 
     fn finish(mut self: Box<Self>) -> Reading {
         self.close_all();
-        let mut reading = Reading::default();
-        if !self.misses.records.is_empty() {
-            reading.artefacts.push(Rc::new(self.misses));
-        }
-        reading
+        Reading::of_any(!self.misses.records.is_empty(), self.misses)
     }
 }
 
@@ -145,35 +132,29 @@ impl TracingReader {
         let rank = self.ranks.entry(number).or_default();
         rank.stray_lines = 0;
         rank.last_text.clear();
-        let Some(record) = std::mem::replace(&mut rank.open, next) else {
+        let Some(mut miss) = std::mem::replace(&mut rank.open, next) else {
             return;
         };
-        let is_doubled_header = record.function.is_none() && rank.open.as_ref() == Some(&record);
-        if is_doubled_header || rank.is_echo(&record) {
-            return;
+        let is_doubled_header = miss.function.is_none() && rank.open.as_ref() == Some(&miss);
+        if !is_doubled_header && !rank.is_echo(&miss) {
+            self.misses.records.push(Record {
+                reasons: rank.reasons(&miss),
+                milliseconds: miss.milliseconds.take().and_then(|it| it.parse().ok()),
+                miss: interned(&mut self.known, Rc::new(miss)),
+                rank: number,
+                line: rank.first_line,
+            });
         }
-        let (reasons, line, mut miss) = (rank.reasons(&record), rank.first_line, record);
-        let milliseconds = miss.milliseconds.take().and_then(|it| it.parse().ok());
-        let miss = interned(&mut self.known, Rc::new(miss));
-        self.misses.records.push(Record {
-            miss,
-            milliseconds,
-            reasons,
-            rank: number,
-            line,
-        });
     }
 }
 
 impl Rank {
     /// Whether the line belongs to this rank's open record.
     fn read(&mut self, text: &str) -> bool {
-        let Some(record) = &mut self.open else {
+        let is_new = text != self.last_text || text.is_empty();
+        let Some(record) = self.open.as_mut().filter(|_| is_new) else {
             return false;
         };
-        if text == self.last_text && !text.is_empty() {
-            return false;
-        }
         text.clone_into(&mut self.last_text);
         let belongs = record.read(text);
         self.stray_lines = if belongs { 0 } else { self.stray_lines + 1 };
@@ -190,38 +171,23 @@ impl Rank {
     }
 
     fn reasons(&mut self, record: &Miss) -> Vec<Reason> {
-        if let (true, Some(function)) = (record.is_new, &record.function) {
-            // JAX also suspects a redefinition when one call site calls unrelated functions. Where it calls
-            // only new inner functions, the log began after their first calls.
-            let met = self.newcomers.entry(record.call_site.clone()).or_default();
-            let is_inner = function.name.contains("<locals>")
-                && met.iter().all(|it| self.redefined.contains(it));
-            let is_suspect = met.is_empty() || met.contains(function) || is_inner;
-            met.insert(function.clone());
-            // JAX wraps every one of its primitives in a function of one line.
-            let is_primitive = function
-                .defined_at
-                .as_ref()
-                .is_some_and(|it| it.contains("_src/dispatch.py:"));
-            let is_redefined = record.site_was_seen && is_suspect && !is_primitive;
-            if is_redefined {
-                self.redefined.insert(function.clone());
-            }
-            return vec![if is_redefined {
-                Reason::Redefined
-            } else {
-                Reason::FirstCall
-            }];
+        let Some(function) = record.function.as_ref().filter(|_| record.is_new) else {
+            let given = record.differences.iter().map(|(reason, _)| *reason);
+            let known = given.filter(|&it| it != Reason::Unexplained).unique();
+            return known.pad_using(1, |_| Reason::Unexplained).collect();
+        };
+        // JAX also suspects a redefinition when one call site calls unrelated functions. Where it calls
+        // only new inner functions, the log began after their first calls.
+        let met = self.newcomers.entry(record.call_site.clone()).or_default();
+        let is_inner = function.name.contains("<locals>") && met.is_subset(&self.redefined);
+        let is_suspect = met.is_empty() || met.contains(function) || is_inner;
+        met.insert(function.clone());
+        // JAX wraps every one of its primitives in a function of one line.
+        let place = function.defined_at.as_deref().unwrap_or_default();
+        if !record.site_was_seen || !is_suspect || place.contains("_src/dispatch.py:") {
+            return vec![Reason::FirstCall];
         }
-        let mut reasons = Vec::new();
-        for difference in &record.differences {
-            if difference.reason != Reason::Unexplained && !reasons.contains(&difference.reason) {
-                reasons.push(difference.reason);
-            }
-        }
-        if reasons.is_empty() {
-            reasons.push(Reason::Unexplained);
-        }
-        reasons
+        self.redefined.insert(function.clone());
+        vec![Reason::Redefined]
     }
 }

@@ -5,52 +5,41 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use whymiss_jax_key::flags::to_bytes;
-use whymiss_model::distinct;
 
 use super::target::Target;
 use crate::logs::message::{Kind, Message};
 
 const MAX_HANDLERS: usize = 4;
 
+/// Its text, and whether it is hashed.
+type Flag<'a> = (&'a str, bool);
+
 pub fn settle(logged: &[Rc<Message>], target: Target) -> Option<Vec<String>> {
-    let logged: Vec<&Message> = logged
-        .iter()
-        .map(|it| &**it)
-        .filter(|it| it.value.is_some())
-        .collect();
-    let undoubled = (1..=MAX_HANDLERS)
-        .rev()
-        .filter_map(|copies| without_copies(&logged, copies));
-    let passes = undoubled
-        .flat_map(|list| [first_half(&list), Some(list)])
-        .flatten();
-    let distinct: Vec<&Message> = distinct(logged.iter().copied()).collect();
-    let mut sorted = distinct.clone();
-    sorted.sort_by_key(|flag| &flag.value);
-    let settled = passes.chain([distinct, sorted]).find(|list| {
-        let included = list.iter().filter(|flag| flag.kind == Kind::IncludedFlag);
-        let texts: Vec<&str> = included.filter_map(|flag| flag.value.as_deref()).collect();
-        [false, true]
-            .into_iter()
-            .any(|marks_repeats| target.is_digest_of(to_bytes(&texts, marks_repeats)))
-    });
-    Some(
-        settled?
-            .iter()
-            .filter_map(|flag| flag.value.as_deref().map(Into::into))
-            .collect(),
-    )
+    let logged = logged.iter();
+    let logged =
+        logged.filter_map(|it| Some((it.value.as_deref()?, it.kind == Kind::IncludedFlag)));
+    let logged = logged.collect_vec();
+    let handlers = (1..=MAX_HANDLERS).rev();
+    let undoubled = handlers.filter_map(|copies| without_copies(&logged, copies));
+    let passes = undoubled.flat_map(|list| [first_half(&list), Some(list)]);
+    let distinct = logged.iter().copied().unique().collect_vec();
+    let sorted = distinct.iter().copied().sorted_by_key(|it| it.0).collect();
+    let settled = passes.flatten().chain([distinct, sorted]).find(|list| {
+        let hashed = list.iter().filter(|it| it.1).map(|it| it.0).collect_vec();
+        let fits = |marks_repeats| target.is_digest_of(to_bytes(&hashed, marks_repeats));
+        fits(false) || fits(true)
+    })?;
+    Some(settled.into_iter().map(|(text, _)| text.into()).collect())
 }
 
-fn without_copies<'a>(list: &[&'a Message], copies: usize) -> Option<Vec<&'a Message>> {
-    let one = |run: &[&'a Message]| {
-        (run.len() == copies && run.iter().all(|it| *it == run[0])).then(|| run[0])
-    };
+fn without_copies<'a>(list: &[Flag<'a>], copies: usize) -> Option<Vec<Flag<'a>>> {
+    let one = |run: &[Flag<'a>]| (run.len() == copies && run.iter().all_equal()).then(|| run[0]);
     list.chunks(copies).map(one).collect()
 }
 
-fn first_half<'a>(list: &[&'a Message]) -> Option<Vec<&'a Message>> {
+fn first_half<'a>(list: &[Flag<'a>]) -> Option<Vec<Flag<'a>>> {
     let (first, second) = list.split_at(list.len() / 2);
     (first == second).then(|| first.to_vec())
 }

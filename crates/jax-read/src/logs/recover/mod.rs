@@ -9,7 +9,6 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use whymiss_jax_key::entry;
-use whymiss_jax_key::files::record::Recorded;
 use whymiss_jax_key::files::topology::Backend;
 use whymiss_jax_key::inputs::{Inputs, LoggedOptions, Recovered, ShownSettings};
 use whymiss_model::interned;
@@ -25,7 +24,6 @@ use super::message::Message;
 pub struct Recoverer {
     recovered: HashMap<Clues, Rc<Recovered>>,
     versions: HashMap<String, Option<Version>>,
-
     options: options::Search,
     shown: HashSet<Rc<ShownSettings>>,
 }
@@ -42,10 +40,10 @@ struct Clues {
     custom_hook: Option<Rc<str>>,
 }
 
-impl Clues {
-    fn of(lookup: &LoggedLookup, record: &Recorded) -> Self {
-        let digest = |name| record.entry(name)?.digest.clone();
-        Self {
+impl Recoverer {
+    pub fn recover(&mut self, lookup: &LoggedLookup, inputs: &mut Inputs) {
+        let digest = |name| lookup.entry(name)?.digest.clone();
+        let clues = Clues {
             jaxlib_version: digest(entry::JAXLIB_VERSION),
             backend: digest(entry::BACKEND_VERSION).or_else(|| digest(entry::THE_BACKEND)),
             platform: lookup.devices().and_then(Devices::platform),
@@ -53,55 +51,42 @@ impl Clues {
             logged_flags: lookup.flags.clone(),
             compression: digest(entry::COMPRESSION),
             custom_hook: digest(entry::CUSTOM_HOOK),
-        }
-    }
-}
-
-impl Recoverer {
-    /// `directory` is the cache directory that the process had open.
-    pub fn recover(&mut self, lookup: &LoggedLookup, directory: Option<&str>, inputs: &mut Inputs) {
-        let clues = Clues::of(lookup, &inputs.record);
-        inputs.recovered = self.recovered.get(&clues).cloned().or_else(|| {
-            let recovered = Rc::new(self.strings(&clues));
-            self.recovered.insert(clues, recovered.clone());
-            Some(recovered)
-        });
-        let target = lookup.digest(entry::OPTIONS).and_then(Target::new);
+        };
+        let known = self.recovered.entry(clues);
+        let recovered = known.or_insert_with_key(|it| Rc::new(it.recover(&mut self.versions)));
+        inputs.recovered = Some(recovered.clone());
         inputs.logged_options = LoggedOptions {
-            found: target.and_then(|target| self.options.find(target, lookup, directory, inputs)),
+            found: self.options.find(lookup, inputs),
             shown: interned(&mut self.shown, Rc::new(options::logged(lookup))),
         };
     }
+}
 
-    fn strings(&mut self, clues: &Clues) -> Recovered {
-        fn target(digest: &Option<Rc<str>>) -> Option<Target<'_>> {
-            Target::new(digest.as_ref()?)
-        }
-        let flags = target(&clues.flags).map(|it| flags::settle(&clues.logged_flags, it));
-
-        let platform_alone = clues.platform.map(|platform| Backend {
+impl Clues {
+    fn recover(&self, versions: &mut HashMap<String, Option<Version>>) -> Recovered {
+        let flags = Target::new(&self.flags).map(|it| flags::settle(&self.logged_flags, it));
+        let platform_alone = self.platform.map(|platform| Backend {
             platform: platform.to_owned(),
             platform_version: None,
             runtime_type: None,
         });
+        let jaxlib_version = Target::new(&self.jaxlib_version).and_then(|target| {
+            let searches = versions.len();
+            let search = || strings::version(target, searches);
+            versions
+                .entry(target.0.into())
+                .or_insert_with(search)
+                .clone()
+        });
+        let backend = Target::new(&self.backend).and_then(strings::backend);
+        let among = |digest, all: &[&str]| Target::new(digest)?.among(all).map(|&it| it.to_owned());
         Recovered {
-            jaxlib_version: target(&clues.jaxlib_version).and_then(|it| self.version(it)),
-            backend: target(&clues.backend)
-                .and_then(strings::backend)
-                .or(platform_alone),
-            flags_disagree: flags == Some(None) && !clues.logged_flags.is_empty(),
+            jaxlib_version,
+            backend: backend.or(platform_alone),
+            flags_disagree: flags == Some(None) && !self.logged_flags.is_empty(),
             flags: flags.flatten(),
-            compression: target(&clues.compression).and_then(|it| it.among(&["zstandard", "zlib"])),
-            custom_hook: target(&clues.custom_hook).and_then(|it| it.among(&[""])),
+            compression: among(&self.compression, &["zstandard", "zlib"]),
+            custom_hook: among(&self.custom_hook, &[""]),
         }
-    }
-
-    fn version(&mut self, target: Target) -> Option<Version> {
-        let searches = self.versions.len();
-        let search = || strings::version(target, searches);
-        self.versions
-            .entry(target.0.into())
-            .or_insert_with(search)
-            .clone()
     }
 }

@@ -4,6 +4,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use itertools::{Itertools, iproduct};
+use whymiss_jax_key::entry;
 use whymiss_jax_key::inputs::{Inputs, ShownSettings};
 use whymiss_jax_key::names::CACHE_DIR;
 use whymiss_jax_key::options::{hashed_bytes, scrubbed};
@@ -18,6 +20,7 @@ use crate::logs::message::Kind;
 
 const ARGUMENTS: &str = "allow_spmd_sharding_propagation_to_parameters";
 const RESULTS: &str = "allow_spmd_sharding_propagation_to_output";
+const XLA_CACHES: &str = "jax_persistent_cache_enable_xla_caches";
 
 /// Candidates for one side of a comparison, beyond the first few of each lookup.
 const MAX_TRIES: usize = 12_000;
@@ -59,177 +62,136 @@ pub fn logged(lookup: &LoggedLookup) -> ShownSettings {
 pub struct Search {
     /// Options are found by their digest alone, but a miss may be for want of clues.
     found: HashMap<(String, Option<String>), Rc<CompileOptions>>,
-    failed: HashMap<String, Vec<Option<Box<str>>>>,
+    failed: HashMap<String, Vec<Option<Vec<i64>>>>,
     tries: usize,
     failures_in_a_row: usize,
 }
+
 impl Search {
-    pub fn find(
-        &mut self,
-        target: Target,
-        lookup: &LoggedLookup,
-        directory: Option<&str>,
-        inputs: &Inputs,
-    ) -> Option<Rc<CompileOptions>> {
+    pub fn find(&mut self, lookup: &LoggedLookup, inputs: &Inputs) -> Option<Rc<CompileOptions>> {
+        let target = Target::new(&lookup.entry(entry::OPTIONS)?.digest)?;
         // On GPU the devices are renumbered before hashing, so one digest has many sources.
-        let identity = (
-            target.0.to_owned(),
-            lookup.value(Kind::Options).map(str::to_owned),
-        );
+        let devices = lookup.value(Kind::Options).map(str::to_owned);
+        let identity = (target.0.to_owned(), devices);
         if let Some(known) = self.found.get(&identity) {
             return Some(known.clone());
         }
-        let arguments = lookup.open_shardings();
         let failures = self.failed.entry(target.0.to_owned()).or_default();
-        if failures.len() > 2 || failures.iter().any(|tried| tried.as_deref() == arguments) {
-            return None;
-        }
+        let arguments = (failures.len() <= 2).then(|| lookup.open_shardings());
+        let arguments = arguments.filter(|it| !failures.contains(it))?;
         self.failures_in_a_row += 1;
-        if self.failures_in_a_row > MAX_FAILURES_IN_A_ROW
-            && !self.failures_in_a_row.is_multiple_of(MAX_FAILURES_IN_A_ROW)
-        {
+        let in_a_row = self.failures_in_a_row;
+        if in_a_row > MAX_FAILURES_IN_A_ROW && !in_a_row.is_multiple_of(MAX_FAILURES_IN_A_ROW) {
             return None;
         }
-        let parts = Parts::of(inputs);
+        let allowed = FREE_TRIES + 2 * COST_OF_BUILDING + MAX_TRIES.saturating_sub(self.tries) / 2;
         let mut attempt = Attempt {
             target,
             lookup,
-            directory,
-            lists: lists(arguments),
-            allowed: FREE_TRIES + 2 * COST_OF_BUILDING + MAX_TRIES.saturating_sub(self.tries) / 2,
-            used: 0,
-            parts: &parts,
+            directory: inputs.record.ending.directory.as_deref(),
+            parts: &Parts::of(inputs),
+            lists: lists(arguments.as_deref()),
+            tries_left: allowed,
         };
-        let options = parts
-            .version
-            .as_ref()
-            .and_then(|_| attempt.run())
-            .map(Rc::new);
-        self.tries += attempt.used;
+        let options = attempt.run().map(Rc::new);
+        self.tries += allowed - attempt.tries_left;
         match &options {
             Some(options) => {
                 self.found.insert(identity, options.clone());
                 self.failures_in_a_row = 0;
             }
-            None => failures.push(arguments.map(Into::into)),
+            None => failures.push(arguments),
         }
         options
     }
 }
 
 /// For arguments and for results, whether the sharding of each is left open. Likeliest first.
-fn lists(arguments: Option<&str>) -> Vec<[Vec<i64>; 2]> {
-    let uniform = |count: usize| [vec![1; count], vec![0; count]];
+fn lists(arguments: Option<&[i64]>) -> Vec<[Vec<i64>; 2]> {
     let Some(arguments) = arguments else {
-        let counts = (1..=MAX_UNLISTED)
-            .flat_map(|results| (0..=MAX_UNLISTED).map(move |arguments| (arguments, results)));
-        return counts
-            .flat_map(|(arguments, results)| uniform(arguments).map(|it| [it, vec![1; results]]))
-            .collect();
+        let all = iproduct!(1..=MAX_UNLISTED, 0..=MAX_UNLISTED, [1, 0]);
+        let all = all.map(|(results, arguments, open)| [vec![open; arguments], vec![1; results]]);
+        return all.collect();
     };
-    let arguments: Vec<i64> = arguments
-        .bytes()
-        .map(|digit| i64::from(digit == b'1'))
-        .collect();
     // A training step returns about as many arrays as it takes.
-    let near =
-        (arguments.len().saturating_sub(8)..=arguments.len() + 4).filter(|&it| it > MAX_RESULTS);
+    let near = arguments.len().saturating_sub(8).max(MAX_RESULTS + 1)..=arguments.len() + 4;
     let counts = (1..=4).chain(near).chain(5..=MAX_RESULTS).chain([0]);
-    counts
-        .flat_map(uniform)
-        .map(|results| [arguments.clone(), results])
-        .collect()
+    let results = iproduct!(counts, [1, 0]).map(|(count, open)| vec![open; count]);
+    results.map(|it| [arguments.to_vec(), it]).collect()
 }
 
 struct Attempt<'a> {
     target: Target<'a>,
     lookup: &'a LoggedLookup,
+    /// The cache directory that the process had open.
     directory: Option<&'a str>,
     parts: &'a Parts,
     lists: Vec<[Vec<i64>; 2]>,
-    allowed: usize,
-    used: usize,
+    tries_left: usize,
 }
 
 impl Attempt<'_> {
     fn run(&mut self) -> Option<CompileOptions> {
+        let parts = Some(self.parts).filter(|it| it.version.is_some())?;
         // A flag that XLA does not know came from libtpu's variable or from the command line.
-        let given = self.parts.flags.iter().flat_map(|known| &known.value);
+        let given = parts.flags.iter().flat_map(|known| &known.value);
         let texts = given.map(|flag| flag.text.as_str());
-        let known = texts.filter(|flag| apply_flags(&self.parts.schema, flag).1.is_empty());
-        let flags = known.collect::<Vec<_>>().join(" ");
-        let found = self.with(&flags, None, |_| {});
-        let found = found.or_else(|| (!flags.is_empty()).then(|| self.with("", None, |_| {}))?);
+        let mut known = texts.filter(|flag| apply_flags(&parts.schema, flag).1.is_empty());
+        let flags = known.join(" ");
+        let found = self.with(&flags, None, None);
+        let found = found.or_else(|| (!flags.is_empty()).then(|| self.with("", None, None))?);
         self.lists.truncate(MAX_UNLISTED * 2);
-        let schema = self.parts.schema;
-        let profiled = |options: &mut CompileOptions| {
-            options.set(&schema, "fdo_profile", Setting::Text("pgle profiled"));
-        };
-        found
-            .or_else(|| self.with(&flags, None, profiled))
-            .or_else(|| {
-                DEPARTURES
-                    .iter()
-                    .find_map(|&it| self.with(&flags, Some(it), |_| {}))
-            })
+        let found = found.or_else(|| self.with(&flags, None, Some("pgle profiled")));
+        let mut departures = DEPARTURES.iter();
+        found.or_else(|| departures.find_map(|&it| self.with(&flags, Some(it), None)))
     }
 
     fn with(
         &mut self,
         xla_flags: &str,
         departure: Option<(&str, &str)>,
-        edit: impl Fn(&mut CompileOptions),
+        profile: Option<&str>,
     ) -> Option<CompileOptions> {
-        self.spend(2 * COST_OF_BUILDING)?;
+        self.tries_left = self.tries_left.checked_sub(2 * COST_OF_BUILDING)?;
+        let (parts, schema) = (self.parts, &self.parts.schema);
         let config = |name: &str| match departure {
             Some((departing, value)) if departing == name => Some(value.to_owned()),
             _ => self.option(name),
         };
         let launch = Launch {
-            jax: self.parts.rules.release,
-            jaxlib: self.parts.jaxlib_release(),
-            platform: self.parts.platform().unwrap_or("cpu"),
+            jax: parts.rules.release,
+            jaxlib: parts.jaxlib_release(),
+            platform: parts.platform().unwrap_or("cpu"),
             xla_flags,
             config: &config,
         };
         let assumptions = Assumptions::of(&launch).ok()?;
+        // Each comes as it is hashed and as it is given.
         let mut candidates = Vec::new();
         for operations in [usize::MAX, 0] {
-            let mut options = assumptions
-                .options(&ModuleShape {
-                    operations,
-                    ..self.shape()?
-                })
-                .ok()?;
-            edit(&mut options);
-            candidates.push((scrubbed(&options, self.parts), options));
+            let mut options = assumptions.options(&self.shape(operations)?).ok()?;
+            if let Some(profile) = profile {
+                options.set(schema, "fdo_profile", Setting::Text(profile));
+            }
+            candidates.push((scrubbed(&options, parts), options));
         }
-        self.try_lists(candidates)
-    }
-
-    /// Each candidate comes as it is hashed and as it is given.
-    fn try_lists(
-        &mut self,
-        mut candidates: Vec<(CompileOptions, CompileOptions)>,
-    ) -> Option<CompileOptions> {
-        let schema = &self.parts.schema;
-        let fields =
-            [ARGUMENTS, RESULTS].map(|field| candidates[0].1.has(schema, field).then_some(field));
+        let has_fields =
+            [ARGUMENTS, RESULTS].map(|field| (field, candidates[0].1.has(schema, field)));
         let set_lists = |options: &mut CompileOptions, lists: &[Vec<i64>; 2]| {
-            for (field, list) in fields.iter().zip(lists) {
-                field.map(|field| options.set(schema, field, Setting::Integers(list)));
+            for ((field, _), list) in has_fields.iter().zip(lists).filter(|it| it.0.1) {
+                options.set(schema, field, Setting::Integers(list));
             }
         };
-        for index in 0..self.lists.len() {
+        for lists in &self.lists {
             for (hashed, given) in &mut candidates {
-                self.spend(1)?;
-                set_lists(hashed, &self.lists[index]);
-                let bytes = match self.parts.original_form {
-                    true => hashed_bytes(hashed, self.parts).ok()?,
+                self.tries_left = self.tries_left.checked_sub(1)?;
+                set_lists(hashed, lists);
+                let bytes = match parts.original_form {
+                    true => hashed_bytes(hashed, parts).ok()?,
                     false => hashed.to_bytes(),
                 };
                 if self.target.is_digest_of(bytes) {
-                    set_lists(given, &self.lists[index]);
+                    set_lists(given, lists);
                     return Some(given.clone());
                 }
             }
@@ -237,44 +199,31 @@ impl Attempt<'_> {
         None
     }
 
-    fn spend(&mut self, tries: usize) -> Option<()> {
-        (self.used + tries <= self.allowed).then(|| self.used += tries)
-    }
-
     /// As the log shows it, or else as a config beside the log has it.
     fn option(&self, name: &str) -> Option<String> {
         let lookup = self.lookup;
+        let directory = lookup.named_directory();
         let logged = match name {
             // With this logger on, a directory that reaches the options is always named.
-            CACHE_DIR if lookup.says(Kind::Options) => {
-                return lookup.named_directory().map(Into::into);
-            }
-            CACHE_DIR => lookup.named_directory().or(self.directory),
-            "jax_persistent_cache_enable_xla_caches" if lookup.says(Kind::KernelCache) => {
-                Some(if lookup.says(Kind::AutotuneCache) {
-                    "all"
-                } else {
-                    "xla_gpu_kernel_cache_file"
-                })
-            }
+            CACHE_DIR if lookup.says(Kind::Options) => return directory.map(Into::into),
+            CACHE_DIR => directory.or(self.directory),
+            XLA_CACHES if !lookup.says(Kind::KernelCache) => None,
+            XLA_CACHES if lookup.says(Kind::AutotuneCache) => Some("all"),
+            XLA_CACHES => Some("xla_gpu_kernel_cache_file"),
             "jax_xla_profile_version" => lookup.value(Kind::ProfileVersion),
             _ => None,
         };
-        logged
-            .map(Into::into)
-            .or_else(|| self.parts.config.option(name, self.parts.rules.release))
+        let configured = || self.parts.config.option(name, self.parts.rules.release);
+        logged.map(Into::into).or_else(configured)
     }
 
-    fn shape(&self) -> Option<ModuleShape> {
+    fn shape(&self, operations: usize) -> Option<ModuleShape> {
         let logged = self.lookup.message(Kind::Options);
-        let replicas: usize = logged
-            .and_then(|it| it.limit.as_ref()?.parse().ok())
-            .unwrap_or(1);
-        let device_ids = self
-            .lookup
-            .devices()
-            .map_or(Some(vec![0]), |devices| devices.ids())?;
+        let replicas = logged.and_then(|it| it.limit.as_ref()?.parse().ok());
+        let replicas = replicas.unwrap_or(1);
+        let device_ids = self.lookup.devices().map_or(Some(vec![0]), |it| it.ids())?;
         Some(ModuleShape {
+            operations,
             replicas,
             partitions: device_ids.len().checked_div(replicas)?,
             device_ids,

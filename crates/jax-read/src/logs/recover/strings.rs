@@ -1,10 +1,9 @@
 //! Candidates for the entries that are short strings.
 
-use std::fmt::Write;
 use std::sync::LazyLock;
 
+use itertools::{Itertools, iproduct};
 use sha2::{Digest, Sha256};
-
 use whymiss_jax_key::files::topology::Backend;
 use whymiss_jax_key::rules::published;
 use whymiss_release::Version;
@@ -14,6 +13,8 @@ use super::target::Target;
 const NIGHTLY_YEARS: std::ops::RangeInclusive<u32> = 2023..=2029;
 /// Trying every night of every release takes a while, so only a log's first few versions get it.
 const MAX_NIGHTLY_SEARCHES: usize = 6;
+/// Among so many candidates, a digest that was shortened further could match by chance.
+const MIN_DIGITS_OF_A_NIGHTLY: usize = 12;
 const BUILDS: &[&str] = &[
     "",
     "+selfbuilt",
@@ -28,86 +29,48 @@ const BUILDS: &[&str] = &[
 /// `earlier_searches` is the number of other versions that were sought before.
 pub fn version(target: Target, earlier_searches: usize) -> Option<Version> {
     let known: Vec<String> = published().iter().rev().map(ToString::to_string).collect();
-    let is_match = |text: &String| target.is_digest_of(text);
-    let any = (0..2).flat_map(|major| {
-        (0..40).flat_map(move |minor| (0..40).map(move |patch| format!("{major}.{minor}.{patch}")))
-    });
-    let built = known
-        .iter()
-        .flat_map(|number| BUILDS.iter().map(move |build| format!("{number}{build}")));
-    let thorough = || {
-        let later = any.clone().find(is_match);
-        later.or_else(|| {
-            with_successors(&known)
-                .iter()
-                .find_map(|number| nightly(number, target))
-        })
-    };
-    let may_be_thorough = earlier_searches < MAX_NIGHTLY_SEARCHES;
-    let text = built
-        .into_iter()
-        .find(is_match)
-        .or_else(|| may_be_thorough.then(thorough)?);
+    let built = iproduct!(&known, BUILDS).map(|(number, build)| format!("{number}{build}"));
+    let any = iproduct!(0..2, 0..40, 0..40).map(dotted);
+    let thorough = || target.among(any).or_else(|| nightly(&known, target));
+    let is_thorough = earlier_searches < MAX_NIGHTLY_SEARCHES;
+    let text = target.among(built).or_else(|| is_thorough.then(thorough)?);
     text?.parse().ok()
 }
 
-/// A nightly bears the number of the next patch release, which may never come out.
-fn with_successors(known: &[String]) -> Vec<String> {
-    let mut numbers = Vec::new();
-    for number in known {
-        let parts: Vec<u32> = number
-            .split('.')
-            .filter_map(|part| part.parse().ok())
-            .collect();
-        if let [major, minor, patch] = parts[..] {
-            let next = [(minor + 1, 0), (minor, patch + 1), (minor, patch)];
-            for number in next.map(|(minor, patch)| format!("{major}.{minor}.{patch}")) {
-                if !numbers.contains(&number) {
-                    numbers.push(number);
-                }
-            }
-        }
-    }
-    numbers
+fn dotted((major, minor, patch): (u32, u32, u32)) -> String {
+    format!("{major}.{minor}.{patch}")
 }
 
-fn nightly(number: &str, target: Target) -> Option<String> {
-    // Among so many candidates, a shortened digest could match by chance.
-    if target.0.len() < 12 {
-        return None;
-    }
-    let months = NIGHTLY_YEARS.flat_map(|year| (1..=12).map(move |month| year * 100 + month));
-    let mut text = String::new();
-    for date in months.flat_map(|month| (1..=31).map(move |day| month * 100 + day)) {
-        text.clear();
-        let _ = write!(text, "{number}.dev{date}");
-        if target.is_digest_of(&text) {
-            return Some(text);
-        }
-    }
-    None
+/// A nightly bears the number of the next patch release, which may never come out.
+fn nightly(known: &[String], target: Target) -> Option<String> {
+    let target = Some(target).filter(|it| it.0.len() >= MIN_DIGITS_OF_A_NIGHTLY)?;
+    let parts = |number: &String| number.split('.').flat_map(str::parse).collect_tuple();
+    let numbers = known
+        .iter()
+        .filter_map(parts)
+        .flat_map(|(major, minor, patch)| {
+            [(minor + 1, 0), (minor, patch + 1), (minor, patch)]
+                .map(|it| dotted((major, it.0, it.1)))
+        });
+    let nights = iproduct!(NIGHTLY_YEARS, 1..=12, 1..=31);
+    let nights =
+        Vec::from_iter(nights.map(|(year, month, day)| format!(".dev{year}{month:02}{day:02}")));
+    let mut numbers = numbers.unique();
+    numbers.find_map(|number| target.among(nights.iter().map(|it| [&*number, it].concat())))
 }
 
 /// A TPU's version string holds the second at which libtpu was built, and cannot be guessed.
 pub fn backend(target: Target) -> Option<Backend> {
     static CANDIDATES: LazyLock<Vec<(String, Backend)>> = LazyLock::new(backends);
-    let found = CANDIDATES
-        .iter()
-        .find(|(digest, _)| digest.starts_with(target.0));
+    let found = CANDIDATES.iter().find(|it| it.0.starts_with(target.0));
     found.map(|(_, backend)| backend.clone())
 }
 
 /// Each with its digest.
 fn backends() -> Vec<(String, Backend)> {
     let cpu = ["cpu", "<unknown>", "host"].map(|version| ("cpu", version.to_owned()));
-    let cuda = (11..=14).flat_map(|major| (0..10).map(move |minor| major * 1000 + minor * 10));
-    let gpu = cuda.flat_map(|number| {
-        [
-            format!("PJRT C API\ncuda {number}"),
-            format!("cuda {number}"),
-        ]
-    });
-    let gpu = gpu.flat_map(|version| [("gpu", version.clone()), ("cuda", version)]);
+    let gpu = iproduct!(["gpu", "cuda"], ["PJRT C API\n", ""], 11..=14, 0..10);
+    let gpu = gpu.map(|(name, api, major, minor)| (name, format!("{api}cuda {major}0{minor}0")));
     let runtimes = [
         "",
         "pjrt_ifrt",
@@ -115,19 +78,15 @@ fn backends() -> Vec<(String, Backend)> {
         "stream_executor",
         "compile_only_runtime",
     ];
-    let with_runtimes = |(platform, version): (&str, String)| {
-        runtimes.map(|runtime| {
-            let digest = hex::encode(Sha256::digest(format!("{platform}{version}{runtime}")));
-            let runtime_type = (!runtime.is_empty()).then(|| runtime.to_owned());
-            (
-                digest,
-                Backend {
-                    platform: platform.to_owned(),
-                    platform_version: Some(version.clone()),
-                    runtime_type,
-                },
-            )
-        })
-    };
-    cpu.into_iter().chain(gpu).flat_map(with_runtimes).collect()
+    let all = iproduct!(cpu.into_iter().chain(gpu), runtimes);
+    let with_digests = all.map(|((platform, version), runtime)| {
+        let digest = hex::encode(Sha256::digest(format!("{platform}{version}{runtime}")));
+        let backend = Backend {
+            platform: platform.to_owned(),
+            platform_version: Some(version),
+            runtime_type: (!runtime.is_empty()).then(|| runtime.to_owned()),
+        };
+        (digest, backend)
+    });
+    with_digests.collect()
 }
