@@ -2,25 +2,18 @@
 
 use std::cell::Cell;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::ops::AddAssign;
 
+use derive_more::AddAssign;
 use whymiss_limits::{self as limits, Exceeded, Limit};
 
 use crate::compression::Compression;
 use crate::input::Input;
 
 /// What files have used up of the limits that a whole run shares.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, AddAssign)]
 pub struct Usage {
     pub held: u64,
     pub ratio_floor: u64,
-}
-
-impl AddAssign for Usage {
-    fn add_assign(&mut self, other: Self) {
-        self.held += other.held;
-        self.ratio_floor += other.ratio_floor;
-    }
 }
 
 #[derive(Default)]

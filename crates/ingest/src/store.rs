@@ -13,7 +13,9 @@ const SAMPLE_SIZE: usize = 128 << 10;
 pub const MAX_KEPT_FOR_COMPARING: usize = 16 << 10;
 
 #[derive(Default)]
-pub struct Store(HashMap<u64, Vec<(Identity, Rc<dyn Artefact>)>>);
+pub struct Store(HashMap<u64, Vec<Stored>>);
+
+type Stored = (Identity, Rc<dyn Artefact>);
 
 enum Identity {
     Bytes(Rc<Vec<u8>>),

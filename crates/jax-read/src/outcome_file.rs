@@ -113,18 +113,11 @@ impl Call {
         let function = numbered(ChangeKind::Function, name.into(), self.object);
         let mut leaves = vec![Leaf::new("the function", function)];
         leaves.extend(self.arguments.as_ref()?.iter().map(Argument::to_leaf));
-        if let Some(mesh) = self.mesh.clone() {
-            leaves.push(Leaf::new(
-                "the mesh",
-                Value::plain(ChangeKind::Context, mesh),
-            ));
-        }
-        let shown = structures.get(&(self.process, self.structure)).cloned();
-        let tree = numbered(
-            ChangeKind::Structure,
-            shown.unwrap_or_default(),
-            self.structure,
-        );
+        let mesh = self.mesh.clone();
+        leaves.extend(mesh.map(|it| Leaf::new("the mesh", Value::plain(ChangeKind::Context, it))));
+        let shown = structures.get(&(self.process, self.structure));
+        let shown = shown.cloned().unwrap_or_default();
+        let tree = numbered(ChangeKind::Structure, shown, self.structure);
         leaves.push_mut(Leaf::new("the pytree", tree)).tier = 1;
         Some(Signature {
             leaves: leaves.into_iter().map(Rc::new).collect(),

@@ -22,10 +22,8 @@ impl Time {
     /// A number in any unit, or a date and time.
     pub fn parse(text: &str) -> Option<Self> {
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-        match (
-            whole.parse::<u64>(),
-            format!("{fraction:0<9.9}").parse::<u32>(),
-        ) {
+        let fraction = format!("{fraction:0<9.9}");
+        match (whole.parse::<u64>(), fraction.parse::<u32>()) {
             (Ok(whole), Ok(part)) => Some(Self(i128::from(whole) * NANOSECONDS + i128::from(part))),
             _ => time_within(text),
         }

@@ -226,17 +226,14 @@ fn mpi_tag<'a>(text: &'a str, sender: &mut Sender) -> Option<&'a str> {
 /// `[3] ` of MPICH, `[rank3]:` and `[default3]:` of torchrun, `[pod/name/container] ` of kubectl.
 fn bracket<'a>(text: &'a str, sender: &mut Sender) -> Option<&'a str> {
     let (inside, rest) = until(text.strip_prefix('[')?, "]")?;
-    let local_rank = inside.strip_prefix("default").map(str::parse);
     let is_one_name = leading_word(inside).1.is_empty();
     let is_labelled = inside.len() <= 24 && inside.starts_with(char::is_alphabetic);
     if let Ok(rank) = inside.parse() {
-        let rest = rest.strip_prefix(' ').or(rest.is_empty().then_some(rest))?;
-        sender.rank = Some(rank);
-        return Some(rest);
-    } else if let Some(Ok(rank)) = local_rank {
+        sender.rank = Some((rest.is_empty() || rest.starts_with(' ')).then_some(rank)?);
+    } else if let Some(Ok(local_rank)) = inside.strip_prefix("default").map(str::parse) {
         match sender.process {
             Some(_) => sender.name(inside),
-            None => sender.rank = Some(rank),
+            None => sender.rank = Some(local_rank),
         }
         return rest.strip_prefix(':');
     } else if let Some(rank) = qualified_rank(inside) {
@@ -244,7 +241,7 @@ fn bracket<'a>(text: &'a str, sender: &mut Sender) -> Option<&'a str> {
         sender.rank = Some(rank);
     } else if let Some(pod) = inside.strip_prefix("pod/") {
         sender.name(pod.split('/').next().unwrap_or(pod));
-    } else if let Some(rank) = is_labelled.then(|| names::rank_within(inside)).flatten() {
+    } else if is_labelled && let Some(rank) = names::rank_within(inside) {
         sender.rank = Some(rank);
     } else if is_one_name && names::is_numbered_host(inside) && rest.starts_with([' ', ':']) {
         sender.name(inside);

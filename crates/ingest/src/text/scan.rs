@@ -48,10 +48,8 @@ pub fn scan(mut source: impl Read, readers: &mut LineReaders) -> Vec<String> {
     scan.readers.is_at_unended_line = scan.held.is_none();
     scan.lines(&buffer);
     scan.faults.extend(more.err().map(|e| e.to_string()));
-    for (number, line) in scan
-        .held
-        .map_or_else(Vec::new, |it| it.in_order(&scan.layout))
-    {
+    let held = scan.held.map(|it| it.in_order(&scan.layout));
+    for (number, line) in held.unwrap_or_default() {
         if !scan.readers.is_full() {
             scan.readers.show(&scan.layout, &line, number, true);
         }

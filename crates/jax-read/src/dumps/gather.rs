@@ -114,9 +114,8 @@ impl Dump {
     /// The newest release that has just the options of a printed `jax.config.values`.
     pub fn release_by_names(&self) -> Option<Release> {
         let misfits = |release: &Release| {
-            let names = settings::all(*release).map(|option| option.name);
-            let (shared, missing): (Vec<_>, Vec<_>) =
-                names.partition(|&name| self.options.contains_key(name));
+            let has = |option: &JaxOption| self.options.contains_key(option.name);
+            let (shared, missing): (Vec<_>, Vec<_>) = settings::all(*release).partition(has);
             missing.len() + self.options.len() - shared.len()
         };
         let candidates = settings::releases().rev().filter(|_| self.is_printout());

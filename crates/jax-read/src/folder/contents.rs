@@ -1,8 +1,10 @@
 //! What a cache folder holds, whether its files are in the inputs or only listed.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use itertools::Itertools;
 use whymiss_model::Located;
 
 use super::entry::EntryFile;
@@ -64,14 +66,10 @@ impl Contents {
 
     /// Those with the most entries first.
     pub fn modules(&self) -> Vec<(&str, ModuleEntries<'_>)> {
-        let mut modules: BTreeMap<&str, ModuleEntries> = BTreeMap::new();
-        for (key, stored) in &self.entries {
-            let module = stored.module(key).unwrap_or(key);
-            modules.entry(module).or_default().push((key, stored));
-        }
-        let mut modules: Vec<_> = modules.into_iter().collect();
-        modules.sort_by_key(|(_, entries)| std::cmp::Reverse(entries.len()));
-        modules
+        let entries = self.entries.iter().map(|(key, stored)| (&**key, stored));
+        let modules = entries.into_group_map_by(|&(key, stored)| stored.module(key).unwrap_or(key));
+        let order = |(module, entries): &(_, ModuleEntries)| (Reverse(entries.len()), *module);
+        modules.into_iter().sorted_by_key(order).collect()
     }
 }
 

@@ -64,14 +64,10 @@ fn path(text: &str) -> Option<(&str, Fit)> {
         return Some((&quoted[..end], Fit::Whole));
     }
     let source = text.find(".py:").and_then(|at| text[..at].rfind(' '));
-    let goes_on = |at: usize| {
-        text[at..]
-            .split_whitespace()
-            .take(1)
-            .any(|it| it.contains('/'))
-    };
-    let ends = ["\t", "\"", "  ", " | ", " [jax"].map(|it| text.find(it));
-    let ends = ends.into_iter().flatten().filter(|&at| !goes_on(at));
+    let is_path = |rest: &str| rest.split_whitespace().take(1).any(|it| it.contains('/'));
+    let marks = ["\t", "\"", "  ", " | ", " [jax"];
+    let ends = marks.iter().filter_map(|it| text.find(it));
+    let ends = ends.filter(|&at| !is_path(&text[at..]));
     Some(up_to(text, ends.chain(source)))
 }
 

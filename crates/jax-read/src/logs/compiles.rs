@@ -45,10 +45,8 @@ impl Compiles {
         // Another function may have been lowered since this one was.
         let is_own = |other: Option<&str>| other.is_some_and(|it| name.ends_with(it));
         let [trace, lowering, last] = lookup.seconds;
-        let (trace, last) = (
-            trace.filter(|_| is_own(begun)),
-            last.or(ending.compile_seconds),
-        );
+        let trace = trace.filter(|_| is_own(begun));
+        let last = last.or(ending.compile_seconds);
         let seconds = [trace, lowering.filter(|_| is_own(lowered)), last];
         let mut compile = functions::compile(name, None, seconds, ending.outcome);
         compile.function = interned(&mut self.functions, compile.function);
@@ -96,11 +94,9 @@ fn signature(compiling: &Message, known: &mut HashSet<Rc<Leaf>>) -> Option<Rc<Si
 pub fn deal_out(compiles: &mut [Compile], spans: &[&Range<usize>]) {
     let program = |it: &Compile| (it.rank, it.function.clone(), it.signature.clone());
     let alike = compiles.iter().map(program).zip(0..).into_group_map();
-    let at_once = |all: &[usize]| all.partition_point(|&it| spans[it].start < spans[all[0]].end);
-    let tails = alike
-        .values()
-        .flat_map(|all| (0..all.len()).map(|from| &all[from..]));
-    let Some(at_once @ 2..) = tails.map(at_once).max() else {
+    let overlap = |all: &[usize]| all.partition_point(|&it| spans[it].start < spans[all[0]].end);
+    let at_once = |all: &Vec<usize>| (0..all.len()).map(|from| overlap(&all[from..])).max();
+    let Some(at_once @ 2..) = alike.values().filter_map(at_once).max() else {
         return;
     };
     let fewest = alike.values().map(Vec::len).min();

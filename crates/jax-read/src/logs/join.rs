@@ -104,13 +104,8 @@ fn give_files(loose: &[&Inputs], logged: &mut [&mut Inputs]) -> Vec<bool> {
             let mark = Some(&marks[index][kind]).filter(|it| it.is_some() && !is_joined[index]);
             let same: Vec<usize> = mark.and_then(|it| places.remove(it)).unwrap_or_default();
             // Files that could be those of several keys are not joined to any.
-            if same
-                .iter()
-                .map(|&it| &logged[it].record.key)
-                .dedup()
-                .count()
-                == 1
-            {
+            let keys = same.iter().map(|&it| &logged[it].record.key);
+            if keys.dedup().count() == 1 {
                 same.iter().for_each(|&it| take_files(logged[it], files));
                 is_joined[index] = true;
             }
@@ -140,19 +135,12 @@ fn marks_of_files(files: &Inputs, like: Option<&&mut Inputs>) -> Marks {
 
 /// One that has taken files has none.
 fn marks_of_log(inputs: &Inputs) -> Marks {
-    let (record, is_free) = (
-        &inputs.record,
-        inputs.module.is_none() && inputs.options.is_none(),
-    );
+    let record = &inputs.record;
+    let is_free = inputs.module.is_none() && inputs.options.is_none();
     let (key, module) = (record.key.as_deref(), record.module.as_deref());
-    let program = record.entry(entry::COMPUTATION);
-    let marks = [
-        key,
-        program.and_then(|it| it.digest.as_deref()),
-        module,
-        Some(""),
-    ];
-    marks.map(|it| it.filter(|_| is_free).map(str::to_owned))
+    let computation = record.entry(entry::COMPUTATION);
+    let program = computation.and_then(|it| it.digest.as_deref());
+    [key, program, module, Some("")].map(|it| it.filter(|_| is_free).map(str::to_owned))
 }
 
 fn take_files(logged: &mut Inputs, files: &Inputs) {

@@ -63,16 +63,14 @@ pub fn group(logs: &[Located<Log>]) -> Vec<Group<'_>> {
             };
             let recent = &family[family.len().saturating_sub(MAX_TRIED)..];
             let admitting = recent.iter().filter(|&&it| groups[it].admits(&member));
-            let distance = |index: &usize| groups[*index].distance_to(&member);
-            let nearest = admitting
-                .copied()
-                .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-            let index = nearest.unwrap_or_else(|| {
-                family.push(groups.len());
-                groups.push(Group::default());
-                groups.len() - 1
-            });
-            groups[index].add(member);
+            let distance = |&&index: &&usize| groups[index].distance_to(&member);
+            match admitting.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+                Some(&index) => groups[index].add(member),
+                None => {
+                    family.push(groups.len());
+                    groups.push_mut(Group::default()).add(member);
+                }
+            }
         }
     }
     groups.iter_mut().for_each(Group::give_ranks);
@@ -148,16 +146,14 @@ impl<'a> Group<'a> {
 
     pub fn extent(&self) -> Extent {
         let start = |it: &Member| clock::start(it.process.times?.0, it.log.year);
-        let open = self
-            .members
-            .iter()
-            .filter(|it| !it.process.says(Kind::Ended));
+        let is_open = |it: &&Member| !it.process.says(Kind::Ended);
         let shows_start =
             |it: &Member| it.process.says(Kind::Starting) || it.process.says(Kind::Opened);
+        let members = &self.members;
         Extent {
-            start: Start::earliest(self.members.iter().filter_map(start)),
-            may_lack_start: !self.members.iter().any(shows_start),
-            open_ends: open.map(|it| it.rank).collect(),
+            start: Start::earliest(members.iter().filter_map(start)),
+            may_lack_start: !members.iter().any(shows_start),
+            open_ends: members.iter().filter(is_open).map(|it| it.rank).collect(),
             ..Extent::default()
         }
     }

@@ -87,13 +87,14 @@ impl LoggedLookup {
         {
             return Some(true);
         }
-        if let Some(module) = &message.module {
-            return self.has_module(module);
+        match (&message.module, function) {
+            (Some(module), _) => self.has_module(module),
+            // Modules are not always named as their functions are, so only a match says something.
+            (None, Some(function)) if message.kind == Kind::Finished && self.module().is_some() => {
+                self.has_module(&module_name(function)).filter(|&it| it)
+            }
+            _ => None,
         }
-        // Modules are not always named as their functions are, so only a match says something.
-        let finished =
-            function.filter(|_| message.kind == Kind::Finished && self.module().is_some());
-        self.has_module(&module_name(finished?)).filter(|&it| it)
     }
 
     /// `None` if no line has named its module.

@@ -87,11 +87,10 @@ impl<'a> Sorter<'a> {
             }
             _ => None,
         };
+        let is_written = |key| self.written.contains(key);
         let is_process_zero = || match lookup.owner() {
             Some(owner) => owner == 0,
-            None => lookup
-                .key_digest()
-                .is_some_and(|it| self.written.contains(it)),
+            None => lookup.key_digest().is_some_and(is_written),
         };
         let is_about_writing = message.kind.stage() == Kind::NotProcessZero;
         let last = lookup.entries.last();

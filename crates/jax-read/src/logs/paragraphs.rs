@@ -94,11 +94,8 @@ impl Paragraphs {
 impl Paragraph {
     /// Says whether the line may be part of this paragraph. The message changes only when it is.
     fn extend(&mut self, line: &str) -> bool {
-        let (kind, fit) = self
-            .parsed
-            .as_ref()
-            .map(|it| (it.message.kind, it.fit))
-            .unzip();
+        let kind = self.parsed.as_ref().map(|it| it.message.kind);
+        let fit = self.parsed.as_ref().map(|it| it.fit);
         let is_warning = kind.is_some_and(Kind::is_warning);
         if is_warning && line.trim_start().starts_with("warnings.warn(") {
             self.parsed = GRAMMAR.parse(&self.text).or(self.parsed.take());

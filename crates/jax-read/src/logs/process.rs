@@ -44,11 +44,8 @@ impl Process {
 
     /// Whether a number that may be a pid fails to be the rank that the rest of its log shows.
     pub fn is_labelled_by_pid(&self) -> bool {
-        let is_contradicted = || {
-            self.rank_shown()
-                .is_some_and(|it| Some(it) != self.label.rank)
-        };
-        self.label.may_be_pid && (!self.is_distributed() || is_contradicted())
+        let is_other = |rank| Some(rank) != self.label.rank;
+        self.label.may_be_pid && (!self.is_distributed() || self.rank_shown().is_some_and(is_other))
     }
 
     /// A program that runs on one process's devices was compiled by that process.

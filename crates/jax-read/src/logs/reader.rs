@@ -87,12 +87,11 @@ impl LineReader for LogReader {
         log.breaks = breaks.into_iter().map(|(place, _)| place).collect();
         let last_lookups = log.processes.iter().filter_map(|it| it.lookups.last());
         let cut_lookups = last_lookups.filter(|it| it.is_cut_short());
-        let cut_line = self
-            .cut_line
-            .filter(|_| log.is_from_jax && !log.processes.is_empty());
-        let cut = match cut_lookups.map(|it| it.line).max() {
-            Some(line) => Some(format!("the lookup that begins at line {line}")),
-            None => cut_line.map(|line| format!("line {line}")),
+        let has_messages = log.is_from_jax && !log.processes.is_empty();
+        let cut = match (cut_lookups.map(|it| it.line).max(), self.cut_line) {
+            (Some(line), _) => Some(format!("the lookup that begins at line {line}")),
+            (None, Some(line)) if has_messages => Some(format!("line {line}")),
+            _ => None,
         };
         let fault = cut.map(|it| format!("the log is cut short: it ends in the middle of {it}"));
         Reading {

@@ -139,11 +139,8 @@ impl Splitter<'_> {
     fn cut(&mut self) {
         let mut process = std::mem::take(&mut self.current);
         process.label = self.label.clone();
-        process.has_several_ranks = !process
-            .lookups
-            .iter()
-            .filter_map(|it| it.owner())
-            .all_equal();
+        let owners = process.lookups.iter().filter_map(LoggedLookup::owner);
+        process.has_several_ranks = owners.dedup().count() > 1;
         process.lookups.shrink_to_fit();
         self.done.push(process);
         self.signs.clear();

@@ -61,10 +61,8 @@ pub fn array(text: &str) -> Array {
     array.is_weak = text.starts_with('~') || text.contains("weak_type=True");
     if array.shape.contains('@') {
         let sizes = array.shape.split(',').filter_map(|it| it.split('@').next());
-        let shape = sizes
-            .filter(|it| it.starts_with(char::is_numeric))
-            .join(",");
-        (array.shape, array.placement) = (shape.into(), Some(text.into()));
+        let mut sizes = sizes.filter(|it| it.starts_with(char::is_numeric));
+        (array.shape, array.placement) = (sizes.join(",").into(), Some(text.into()));
     }
     array
 }

@@ -131,10 +131,7 @@ impl Miss {
     pub fn read(&mut self, line: &str) -> bool {
         let line = line.trim();
         let Some((topic, [])) = HEADINGS.read(line) else {
-            return self
-                .read_function(line)
-                .or_else(|| self.read_detail(line))
-                .is_some();
+            return self.read_function(line).is_some() || self.read_detail(line).is_some();
         };
         match topic {
             Topic::SeenSite => self.site_was_seen = true,
@@ -155,17 +152,15 @@ impl Miss {
         if self.function.is_some() {
             return None;
         }
-        let new = line
-            .split_once(" id=")
-            .filter(|_| self.topic == Some(Topic::NewFunction));
-        let rest = new.map(|it| it.1).or_else(|| after(line, "for "))?;
-        let (name, place) = rest.split_once(" defined at ").unzip();
-        let name = new.map(|it| it.0).or(name).or(line.strip_prefix("for "));
+        let is_new = self.topic == Some(Topic::NewFunction);
+        let (name, rest) = line.split_once(" id=").filter(|_| is_new).unzip();
+        let rest = rest.or_else(|| after(line, "for "))?;
+        let (lead, place) = rest.split_once(" defined at ").unzip();
+        let place = place.filter(|it| it.contains(char::is_alphanumeric));
+        let name = name.or(lead).or(line.strip_prefix("for "));
         self.function = name.map(|name| Function {
             name: short(&plain_name(name)),
-            defined_at: place
-                .map(short)
-                .filter(|it| it.contains(char::is_alphanumeric)),
+            defined_at: place.map(short),
         });
         Some(())
     }

@@ -72,11 +72,9 @@ impl Clues {
         });
         let jaxlib_version = Target::new(&self.jaxlib_version).and_then(|target| {
             let searches = versions.len();
-            let search = || strings::version(target, searches);
-            versions
-                .entry(target.0.into())
-                .or_insert_with(search)
-                .clone()
+            let known = versions.entry(target.0.into());
+            let version = known.or_insert_with(|| strings::version(target, searches));
+            version.clone()
         });
         let backend = Target::new(&self.backend).and_then(strings::backend);
         let among = |digest, all: &[&str]| Target::new(digest)?.among(all).map(|&it| it.to_owned());

@@ -45,18 +45,14 @@ fn dotted((major, minor, patch): (u32, u32, u32)) -> String {
 fn nightly(known: &[String], target: Target) -> Option<String> {
     let target = Some(target).filter(|it| it.0.len() >= MIN_DIGITS_OF_A_NIGHTLY)?;
     let parts = |number: &String| number.split('.').flat_map(str::parse).collect_tuple();
-    let numbers = known
-        .iter()
-        .filter_map(parts)
-        .flat_map(|(major, minor, patch)| {
-            [(minor + 1, 0), (minor, patch + 1), (minor, patch)]
-                .map(|it| dotted((major, it.0, it.1)))
-        });
-    let nights = iproduct!(NIGHTLY_YEARS, 1..=12, 1..=31);
-    let nights =
-        Vec::from_iter(nights.map(|(year, month, day)| format!(".dev{year}{month:02}{day:02}")));
-    let mut numbers = numbers.unique();
-    numbers.find_map(|number| target.among(nights.iter().map(|it| [&*number, it].concat())))
+    let with_successors = |(major, minor, patch)| {
+        [(minor + 1, 0), (minor, patch + 1), (minor, patch)].map(|it| dotted((major, it.0, it.1)))
+    };
+    let numbers = known.iter().filter_map(parts).flat_map(with_successors);
+    let suffix = |(year, month, day)| format!(".dev{year}{month:02}{day:02}");
+    let nights = Vec::from_iter(iproduct!(NIGHTLY_YEARS, 1..=12, 1..=31).map(suffix));
+    let search = |number: String| target.among(nights.iter().map(|it| [&*number, it].concat()));
+    numbers.unique().find_map(search)
 }
 
 /// A TPU's version string holds the second at which libtpu was built, and cannot be guessed.
