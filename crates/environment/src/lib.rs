@@ -58,15 +58,10 @@ struct EnvironmentReader {
 #[derive(Default)]
 struct Collected {
     environment: Environment,
-    /// Flags on the next line add to these.
-    open_flags: Option<OpenFlags>,
+    /// Flags on the next line add to this variable, or to [`LOOSE_FLAGS`].
+    open_flags: Option<String>,
     /// `pip show` and lock files give the version on the line after the name.
     named_package: Option<&'static str>,
-}
-
-enum OpenFlags {
-    Variable(String),
-    Loose,
 }
 
 impl LineReader for EnvironmentReader {
@@ -106,32 +101,22 @@ impl LineReader for EnvironmentReader {
     }
 
     fn read(&mut self, line: &Line) -> Next {
-        let found = &mut self.found;
-        let next = self
-            .statements
-            .read(line, |text, number| found.read(text, number));
-        if found.open_flags.is_some() || found.named_package.is_some() {
-            return Next::Line;
-        }
-        next
+        let Self { statements, found } = self;
+        let next = statements.read(line, |text, number| found.read(text, number));
+        let is_open = found.open_flags.is_some() || found.named_package.is_some();
+        if is_open { Next::Line } else { next }
     }
 
     fn finish(self: Box<Self>) -> Reading {
-        let environment = self.found.environment;
+        let found = self.found.environment;
+        let parts = [&found.variables, &found.packages, &found.loose];
         let mut reading = Reading {
             remarks: self.statements.finish(),
+            faults: parts.iter().filter_map(|part| part.fault()).collect(),
             ..Reading::default()
         };
-        let parts = [
-            &environment.variables,
-            &environment.packages,
-            &environment.loose,
-        ];
-        reading
-            .faults
-            .extend(parts.iter().filter_map(|part| part.fault()));
-        if !parts.iter().all(|part| part.is_empty()) || !environment.arguments.is_empty() {
-            reading.artefacts.push(Rc::new(environment));
+        if !parts.iter().all(|part| part.is_empty()) || !found.arguments.is_empty() {
+            reading.artefacts.push(Rc::new(found));
         }
         reading
     }
@@ -139,44 +124,32 @@ impl LineReader for EnvironmentReader {
 
 impl Collected {
     fn read(&mut self, text: &str, line: u64) -> Result<(), Unfinished> {
-        let open_flags = self.open_flags.take();
-        let named_package = self.named_package.take();
+        let (open_flags, named_package) = (self.open_flags.take(), self.named_package.take());
+        let found = &mut self.environment;
         if let Some(flags) = shell::only_flags(text, open_flags.is_some()) {
-            self.add_flags(open_flags, flags, line);
+            match open_flags.as_deref() {
+                None => found.loose.set(LOOSE_FLAGS, Value::exact(flags), line),
+                Some(LOOSE_FLAGS) => found.loose.append(LOOSE_FLAGS, flags),
+                Some(name) => found.variables.append(name, flags),
+            }
+            self.open_flags = open_flags.or_else(|| Some(LOOSE_FLAGS.into()));
             return Ok(());
         }
-        let environment = &mut self.environment;
-        for assignment in variables::assignments(text, &environment.variables)? {
-            self.open_flags = assignment
-                .may_go_on
-                .then(|| OpenFlags::Variable(assignment.name.into()));
+        for assignment in variables::assignments(text, &found.variables)? {
+            self.open_flags = assignment.may_go_on.then(|| assignment.name.into());
             match assignment.value {
-                Some(value) => environment.variables.set(assignment.name, value, line),
-                None => environment.variables.remove(assignment.name),
+                Some(value) => found.variables.set(assignment.name, value, line),
+                None => found.variables.remove(assignment.name),
             }
         }
         let arguments = shell::python_arguments(text)?;
         if !arguments.is_empty() {
-            environment.arguments = arguments;
+            found.arguments = arguments;
         }
         for (package, version) in packages::versions(text, named_package) {
-            environment
-                .packages
-                .set(package, Value::exact(version), line);
+            found.packages.set(package, Value::exact(version), line);
         }
         self.named_package = packages::named(text);
         Ok(())
-    }
-
-    fn add_flags(&mut self, open: Option<OpenFlags>, flags: &str, line: u64) {
-        let Environment {
-            variables, loose, ..
-        } = &mut self.environment;
-        match &open {
-            Some(OpenFlags::Variable(name)) => variables.append(name, flags),
-            Some(OpenFlags::Loose) => loose.append(LOOSE_FLAGS, flags),
-            None => loose.set(LOOSE_FLAGS, Value::exact(flags), line),
-        }
-        self.open_flags = open.or(Some(OpenFlags::Loose));
     }
 }

@@ -3,7 +3,7 @@
 use whymiss_ingest::text::TriggerMatch;
 use whymiss_release::Version;
 
-use crate::statement::{begins_statement, last_of};
+use crate::statement::{begins_statement, last_of, starts_with_any};
 
 /// Where one name begins another, the longer comes first.
 const PACKAGES: &[&str] = &[
@@ -23,24 +23,25 @@ const PACKAGES: &[&str] = &[
 pub fn versions(text: &str, named: Option<&'static str>) -> Vec<(&'static str, String)> {
     let text = text.to_ascii_lowercase();
     if let (Some(package), Some(rest)) = (named, text.trim_start().strip_prefix("version")) {
-        return version(rest)
-            .map(|(it, _)| (package, it))
-            .into_iter()
-            .collect();
+        return Vec::from_iter(version(rest).map(|(it, _)| (package, it)));
     }
     let is_installation = text.contains("successfully installed ") || text.contains("pip install ");
     let spelled = text.replace('-', "_");
     let mut found = Vec::new();
     let mut read_up_to = 0;
-    for (start, package) in mentions(&spelled) {
+    for (start, word) in crate::python::names(&spelled) {
+        let Some(&package) = PACKAGES.iter().find(|&it| word.starts_with(it)) else {
+            continue;
+        };
         let lead = last_of(&text[..start]);
         let follows_another = read_up_to > 0 && start <= read_up_to + 2;
-        if start < read_up_to || !(is_installation || follows_another || is_listed(lead)) {
-            continue;
-        }
+        let is_listed = || begins_statement(lead) && !lead.ends_with(['/', '\\', '.']);
         let tail = &text[start + package.len()..];
-        let is_file_name = tail.starts_with('-') && !is_installation;
-        if let Some((version, rest)) = version(tail).filter(|_| !is_file_name) {
+        let is_file_name = tail.starts_with('-');
+        if start >= read_up_to
+            && (is_installation || !is_file_name && (follows_another || is_listed()))
+            && let Some((version, rest)) = version(tail)
+        {
             read_up_to = text.len() - rest.len();
             found.push((package, version));
         }
@@ -58,39 +59,23 @@ pub fn named(text: &str) -> Option<&'static str> {
 
 /// A quick test that is true wherever [`versions`] or [`named`] would find the package.
 pub fn may_state(found: &TriggerMatch) -> bool {
-    const BEFORE_VERSION: &[&str] = &["lib", "nightly", "xla", "version", "v"];
+    const FILLERS: &[&str] = &["lib", "nightly", "xla", "version", "v"];
     let mut rest = found.after_phrase;
     loop {
         rest = rest.trim_start_matches(|c| is_gap(c) || matches!(c, '_' | '.'));
         let letters = rest.bytes().take_while(u8::is_ascii_alphabetic).count();
         let (word, after) = rest.split_at(letters);
-        if !BEFORE_VERSION
-            .iter()
-            .any(|it| it.eq_ignore_ascii_case(word))
-        {
+        if !FILLERS.iter().any(|it| it.eq_ignore_ascii_case(word)) {
             break;
         }
         rest = after;
     }
     let after_major = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     let lead = found.before.trim_end_matches([':', '=', ' ', '"']);
-    after_major.starts_with(['.', '[', '@'])
-        || rest
-            .get(..4)
-            .is_some_and(|it| it.eq_ignore_ascii_case("cuda"))
-        || TriggerMatch::is_unsure(after_major)
-        || lead.ends_with("ame")
-}
-
-fn mentions(text: &str) -> impl Iterator<Item = (usize, &'static str)> {
-    crate::python::names(text).filter_map(|(start, word)| {
-        let package = PACKAGES.iter().find(|&package| word.starts_with(package))?;
-        Some((start, *package))
-    })
-}
-
-fn is_listed(lead: &str) -> bool {
-    begins_statement(lead) && !lead.ends_with(['/', '\\', '.'])
+    let start = rest.get(..4).unwrap_or_default();
+    let is_plugin = start.eq_ignore_ascii_case("cuda");
+    let has_number = after_major.starts_with(['.', '[', '@']);
+    has_number || is_plugin || TriggerMatch::is_unsure(after_major) || lead.ends_with("ame")
 }
 
 /// What may stand between a name and its version.
@@ -110,20 +95,16 @@ fn version(tail: &str) -> Option<(String, &str)> {
     };
     if let Some(address) = rest.strip_prefix(" @ ") {
         let file = address.split(' ').next()?.rsplit('/').next()?;
-        rest = file.split('-').nth(1).filter(|_| file.contains(".whl"))?;
-        return rest
+        let text = file.split('-').nth(1).filter(|_| file.contains(".whl"))?;
+        return text
             .parse::<Version>()
-            .ok()
-            .map(|_| (rest.replace("%2b", "+"), ""));
+            .is_ok()
+            .then(|| (text.replace("%2b", "+"), ""));
     }
-    rest = rest
-        .trim_start_matches(".__version__")
-        .trim_start_matches(is_gap);
-    for word in ["version", "v"] {
-        rest = rest
-            .strip_prefix(word)
-            .unwrap_or(rest)
-            .trim_start_matches(is_gap);
+    rest = rest.trim_start_matches(".__version__");
+    for word in ["", "version", "v"] {
+        rest = rest.strip_prefix(word).unwrap_or(rest);
+        rest = rest.trim_start_matches(is_gap);
     }
     let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && !".+".contains(c));
     let (text, after) = rest.split_at(end.unwrap_or(rest.len()));
@@ -132,10 +113,7 @@ fn version(tail: &str) -> Option<(String, &str)> {
     let is_prose = after.strip_prefix(' ').is_some_and(|after| {
         let word = after.split([' ', ',']).next().unwrap_or_default();
         let is_word = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphabetic());
-        is_word
-            && !["jax", "numpy", "python", "torch"]
-                .iter()
-                .any(|it| word.starts_with(it))
+        is_word && !starts_with_any(word, &["jax", "numpy", "python", "torch"])
     });
     (is_whole && !is_prose && text.parse::<Version>().is_ok()).then(|| (text.to_owned(), after))
 }

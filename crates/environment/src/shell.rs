@@ -1,6 +1,6 @@
 //! Values as shells, `.env` files and the output of `env` spell them.
 
-use crate::statement::{Scope, Unfinished, Value};
+use crate::statement::{Scope, Unfinished, Value, starts_with_any};
 
 const LAUNCHERS: &[&str] = &[
     "bash", "bazel", "docker", "ipython", "jupyter", "mpiexec", "mpirun", "nohup", "nsys",
@@ -55,10 +55,8 @@ fn expansion<'a>(text: &'a str, scope: Scope, value: &mut Value) -> &'a str {
             (name_in(&body[1..]), after)
         }
         _ => {
-            let body = body
-                .strip_prefix("env:")
-                .or(body.strip_prefix("Env:"))
-                .unwrap_or(body);
+            let inner = body.strip_prefix("env:").or(body.strip_prefix("Env:"));
+            let body = inner.unwrap_or(body);
             body.split_at(name_in(body).len())
         }
     };
@@ -79,13 +77,9 @@ pub fn unquoted<'a>(text: &'a str, scope: Scope) -> Result<(Value, &'a str), Unf
     if text.ends_with(" \\") {
         return Err(Unfinished);
     }
-    let mut end = 0;
-    for (index, piece) in text.split_inclusive(char::is_whitespace).enumerate() {
-        if index > 0 && ends_value(piece.trim_end()) {
-            break;
-        }
-        end += piece.len();
-    }
+    let pieces = text.split_inclusive(char::is_whitespace).enumerate();
+    let own = pieces.take_while(|(index, piece)| *index == 0 || !ends_value(piece.trim_end()));
+    let end = own.map(|(_, piece)| piece.len()).sum();
     let end = text[..end].find(['`', ';']).unwrap_or(end);
     let mut value = Value::default();
     let joined = text[..end].replace("\\\n", "");
@@ -118,11 +112,8 @@ fn is_python(word: &str) -> bool {
 /// The flags of a line that holds nothing else. A first line must have one of XLA's.
 pub fn only_flags(line: &str, continues: bool) -> Option<&str> {
     let line = line.trim().trim_end_matches('\\').trim_end();
-    let line = line
-        .strip_prefix("- ")
-        .or(line.strip_prefix("* "))
-        .unwrap_or(line);
-    let mut flags = line.trim_matches('`').trim_end_matches(',');
+    let item = line.strip_prefix("- ").or(line.strip_prefix("* "));
+    let mut flags = item.unwrap_or(line).trim_matches('`').trim_end_matches(',');
     for quote in ['"', '\''] {
         if let Some(opened) = flags.strip_prefix(quote) {
             flags = opened.strip_suffix(quote).unwrap_or(opened);
@@ -154,10 +145,6 @@ pub fn python_arguments(text: &str) -> Result<Vec<String>, Unfinished> {
         return Err(Unfinished);
     }
     let words = words.map(|word| word.trim_matches(['"', '\'', '`']));
-    let is_ours = |word: &&str| {
-        ["--xla", "--jax", "--nojax"]
-            .iter()
-            .any(|it| word.starts_with(it))
-    };
+    let is_ours = |word: &&str| starts_with_any(word, &["--xla", "--jax", "--nojax"]);
     Ok(words.filter(is_ours).map(str::to_owned).collect())
 }

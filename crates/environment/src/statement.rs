@@ -9,11 +9,15 @@ use whymiss_model::words::shorten;
 /// The text ends inside a quote or a bracket, or with a backslash.
 pub struct Unfinished;
 
+/// A value, and the text after it.
+pub type Parsed<'a> = Result<(Value, &'a str), Unfinished>;
+
 /// Joins lines until a parser is content with them.
 #[derive(Default)]
 pub struct Statements {
     open: Option<Open>,
-    first_fault: Option<String>,
+    /// The line of the first statement that never ended.
+    first_abandoned: Option<u64>,
 }
 
 struct Open {
@@ -30,11 +34,10 @@ impl Statements {
         mut parse: impl FnMut(&str, u64) -> Result<(), Unfinished>,
     ) -> Next {
         if let Some(mut open) = self.open.take() {
+            let lines = line.number.abs_diff(open.first_line);
             let is_over = line.text.trim_start().starts_with("```")
-                || limits::STATEMENT_LINES
-                    .check(line.number.abs_diff(open.first_line))
-                    .is_err()
-                || limits::STATEMENT_SIZE.check(open.text.len()).is_err();
+                || limits::STATEMENT_LINES.check(lines).is_err()
+                || !fits(open.text.len());
             if !is_over {
                 let is_own = line.rank == open.rank;
                 if is_own {
@@ -45,7 +48,7 @@ impl Statements {
                 }
                 return Next::Line;
             }
-            self.give_up(&open);
+            self.first_abandoned.get_or_insert(open.first_line);
         }
         if !is_comment(line.text) && parse(line.text, line.number).is_err() {
             self.open = Some(Open {
@@ -63,21 +66,10 @@ impl Statements {
     }
 
     /// The faults.
-    pub fn finish(mut self) -> Vec<String> {
-        if let Some(open) = self.open.take() {
-            self.give_up(&open);
-        }
-        self.first_fault.into_iter().collect()
-    }
-
-    fn give_up(&mut self, open: &Open) {
-        self.first_fault.get_or_insert_with(|| {
-            format!(
-                "the setting on line {} is left out: it opens a quote or a bracket, or ends with a \
-                 backslash, and never ends",
-                open.first_line
-            )
-        });
+    pub fn finish(self) -> Vec<String> {
+        let line = self.first_abandoned.or(self.open.map(|it| it.first_line));
+        let why = "it opens a quote or a bracket, or ends with a backslash, and never ends";
+        Vec::from_iter(line.map(|line| format!("the setting on line {line} is left out: {why}")))
     }
 }
 
@@ -99,8 +91,15 @@ impl Open {
 
 fn is_comment(text: &str) -> bool {
     let text = text.trim_start();
-    let marks = ["#", "//", "REM ", "rem ", "::"];
-    marks.iter().any(|mark| text.starts_with(mark)) && !text.starts_with("#SBATCH")
+    starts_with_any(text, &["#", "//", "REM ", "rem ", "::"]) && !text.starts_with("#SBATCH")
+}
+
+fn fits(size: usize) -> bool {
+    limits::STATEMENT_SIZE.check(size).is_ok()
+}
+
+pub(crate) fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
 }
 
 /// Enough of a long lead to judge it by.
@@ -115,10 +114,8 @@ pub fn begins_statement(lead: &str) -> bool {
     let lead = lead.trim_end_matches(|c: char| c.is_whitespace() || "`'\"*([{".contains(c));
     let last_word = lead.rsplit(char::is_whitespace).next().unwrap_or_default();
     let is_level = matches!(last_word, "DEBUG" | "INFO" | "WARNING");
-    let is_prose = last_word
-        .trim_end_matches([',', '.'])
-        .ends_with(char::is_alphabetic);
-    is_level || !is_prose || last_word.contains('=')
+    let bare = last_word.trim_end_matches([',', '.']);
+    is_level || !bare.ends_with(char::is_alphabetic) || last_word.contains('=')
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -152,11 +149,7 @@ impl Scope<'_> {
         value.builds_on_itself |= name == self.name;
         match self.known.get(name).map(|known| &known.value) {
             // A value that is doubled on each line must not fill the memory.
-            Some(known)
-                if limits::STATEMENT_SIZE
-                    .check(value.text.len() + known.text.len())
-                    .is_ok() =>
-            {
+            Some(known) if fits(value.text.len() + known.text.len()) => {
                 value.text.push_str(&known.text);
                 value.is_computed |= known.is_computed;
             }
@@ -170,8 +163,9 @@ impl Scope<'_> {
 }
 
 /// The last value that a text gave to each name.
-#[derive(Default)]
+#[derive(Default, derive_more::Deref)]
 pub struct Stated {
+    #[deref]
     settings: BTreeMap<String, Setting>,
     is_full: bool,
 }
@@ -184,16 +178,8 @@ pub struct Setting {
 }
 
 impl Stated {
-    pub fn get(&self, name: &str) -> Option<&Setting> {
-        self.settings.get(name)
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Setting)> {
         self.settings.iter().map(|(name, it)| (name.as_str(), it))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.settings.is_empty()
     }
 
     pub fn set(&mut self, name: &str, value: Value, line: u64) {
@@ -215,17 +201,14 @@ impl Stated {
     }
 
     pub fn append(&mut self, name: &str, words: &str) {
-        if let Some(Setting {
-            value, replaced, ..
-        }) = self.settings.get_mut(name)
-        {
-            self.is_full |= limits::STATEMENT_SIZE.check(value.text.len()).is_err();
+        if let Some(setting) = self.settings.get_mut(name) {
+            let text = &mut setting.value.text;
+            self.is_full |= !fits(text.len());
             if !self.is_full {
-                let gap = if value.text.is_empty() { "" } else { " " };
-                value.text.extend([gap, words]);
+                text.extend([if text.is_empty() { "" } else { " " }, words]);
             }
             // The same lines, pasted twice, are no disagreement.
-            replaced.take_if(|(old, _)| *old == value.text);
+            setting.replaced.take_if(|(old, _)| old == text);
         }
     }
 

@@ -2,7 +2,9 @@
 
 use whymiss_ingest::text::TriggerMatch;
 
-use crate::statement::{Scope, Stated, Unfinished, Value, begins_statement, last_of};
+use crate::statement::{
+    Parsed, Scope, Stated, Unfinished, Value, begins_statement, last_of, starts_with_any,
+};
 use crate::{python, shell};
 
 pub struct Assignment<'a> {
@@ -29,36 +31,29 @@ pub fn assignments<'a>(text: &'a str, known: &Stated) -> Result<Vec<Assignment<'
             continue;
         }
         let (lead, tail) = (last_of(&text[..start]), &text[start + name.len()..]);
-        let is_first = found.is_empty();
-        if setter(lead) == Some("unset") {
-            found.push(Assignment {
-                name,
-                value: None,
-                may_go_on: false,
-            });
-        } else if let Some((value, rest)) = value(lead, tail, is_first, Scope { name, known })? {
+        let scope = Scope { name, known };
+        let (value, may_go_on) = if setter(lead) == Some("unset") {
+            (None, false)
+        } else if let Some((value, rest)) = value(lead, tail, found.is_empty(), scope)? {
             read_up_to = text.len() - rest.len();
-            let may_go_on = (name.ends_with("_FLAGS") || name.ends_with("_ARGS"))
-                && rest.is_empty()
-                && !text.trim_end().ends_with(['"', '\'', ')']);
-            found.push(Assignment {
-                name,
-                value: Some(value),
-                may_go_on,
-            });
-        }
+            let holds_flags = name.ends_with("_FLAGS") || name.ends_with("_ARGS");
+            let is_open = rest.is_empty() && !text.trim_end().ends_with(['"', '\'', ')']);
+            (Some(value), holds_flags && is_open)
+        } else {
+            continue;
+        };
+        found.push(Assignment {
+            name,
+            value,
+            may_go_on,
+        });
     }
     Ok(found)
 }
 
 /// A quick test that is true wherever [`assignments`] would find the variable.
 pub fn may_assign(found: &TriggerMatch) -> bool {
-    let TriggerMatch {
-        before,
-        word,
-        after,
-        ..
-    } = *found;
+    let (before, word, after) = (found.before, found.word, found.after);
     if !is_ours(word) {
         return false;
     }
@@ -68,10 +63,8 @@ pub fn may_assign(found: &TriggerMatch) -> bool {
         _ if is_logger(word) => false,
         Some(b':') => {
             // A launcher's prefix may end in a colon too.
-            let follows_field = before
-                .strip_suffix(':')
-                .is_some_and(|it| !it.ends_with([']', '>']));
-            !follows_field || text[1..].starts_with([' ', '\t'])
+            let field = before.strip_suffix(':');
+            field.is_none_or(|it| it.ends_with([']', '>'])) || text[1..].starts_with([' ', '\t'])
         }
         Some(b'|' | b'\t') => true,
         Some(_) => after.len() > text.len() + 1,
@@ -90,7 +83,6 @@ fn is_logger(name: &str) -> bool {
 }
 
 fn is_ours(name: &str) -> bool {
-    const PREFIXES: &[&str] = &["JAX_", "XLA_", "PT_XLA_"];
     const NAMES: &[&str] = &[
         "CPU_NUM_DEVICES",
         "CUDA_VISIBLE_DEVICES",
@@ -103,7 +95,7 @@ fn is_ours(name: &str) -> bool {
         "TPU_VISIBLE_CHIPS",
         "TPU_VISIBLE_DEVICES",
     ];
-    PREFIXES.iter().any(|it| name.starts_with(it)) || NAMES.contains(&name)
+    starts_with_any(name, &["JAX_", "XLA_", "PT_XLA_"]) || NAMES.contains(&name)
 }
 
 fn matters(name: &str) -> bool {
@@ -126,10 +118,9 @@ fn matters(name: &str) -> bool {
 /// Without the options and the other variables that it ends with.
 fn before_options(lead: &str) -> &str {
     let mut rest = lead.trim_end_matches(['"', '\'']).trim_end();
-    while let Some((before, option)) = rest.rsplit_once(char::is_whitespace) {
-        if !option.starts_with('-') && !matters(option) {
-            break;
-        }
+    while let Some((before, option)) = rest.rsplit_once(char::is_whitespace)
+        && (option.starts_with('-') || matters(option))
+    {
         rest = before.trim_end();
     }
     rest
@@ -161,11 +152,9 @@ fn value<'a>(lead: &str, tail: &'a str, is_first: bool, scope: Scope) -> Reading
     if !is_stated || lead.ends_with(['$', '{', '%']) {
         return Ok(None);
     }
-    let (adds, tail) = match tail.trim_start().strip_prefix('+') {
-        Some(tail) => (true, tail),
-        None => (false, tail),
-    };
-    let mut reading = match (tail.strip_prefix('='), quote) {
+    let added = tail.trim_start().strip_prefix('+');
+    let tail = added.unwrap_or(tail);
+    let reading = match (tail.strip_prefix('='), quote) {
         (Some(text), Some(quote)) => {
             let (inside, rest) = text.split_once(quote).unwrap_or((text, ""));
             Some((Value::exact(inside), rest))
@@ -175,19 +164,17 @@ fn value<'a>(lead: &str, tail: &'a str, is_first: bool, scope: Scope) -> Reading
             None => None,
         },
         (Some(text), None) if is_option => Some(option_value(lead, text, scope)?),
-        (Some(text), None) if setter == Some("export") && !text.starts_with('-') => {
-            Some(shell::word(text, scope)?)
-        }
-        (Some(text), None) if text.starts_with(' ') && setter.is_some() => {
-            Some((Value::default(), text))
-        }
-        (Some(text), None) => Some(plain(text, scope)?),
+        (Some(text), None) => Some(match setter {
+            Some("export") if !text.starts_with('-') => shell::word(text, scope)?,
+            Some(_) if text.starts_with(' ') => (Value::default(), text),
+            _ => plain(text, scope)?,
+        }),
         (None, _) => spaced_value(lead, tail, setter, scope)?,
     };
-    if let (true, Some((value, _))) = (adds, &mut reading) {
-        add_to_earlier(value, scope);
-    }
-    Ok(reading)
+    Ok(match added {
+        Some(_) => reading.map(|it| added_to_earlier(it, scope)),
+        None => reading,
+    })
 }
 
 fn is_named(lead: &str) -> bool {
@@ -204,11 +191,7 @@ fn is_launcher_option(lead: &str) -> bool {
 }
 
 /// Slurm's `--export=` takes a list with commas.
-fn option_value<'a>(
-    lead: &str,
-    text: &'a str,
-    scope: Scope,
-) -> Result<(Value, &'a str), Unfinished> {
+fn option_value<'a>(lead: &str, text: &'a str, scope: Scope) -> Parsed<'a> {
     match text.split_once(',') {
         Some((first, rest)) if lead.contains("--export") && !first.contains([' ', '"', '\'']) => {
             Ok((Value::exact(first), rest))
@@ -217,7 +200,7 @@ fn option_value<'a>(
     }
 }
 
-fn plain<'a>(text: &'a str, scope: Scope) -> Result<(Value, &'a str), Unfinished> {
+fn plain<'a>(text: &'a str, scope: Scope) -> Parsed<'a> {
     let trimmed = text.trim_start();
     if trimmed.starts_with(['"', '\'']) || trimmed.starts_with("$'") {
         shell::word(trimmed, scope)
@@ -257,7 +240,7 @@ fn spaced_value<'a>(lead: &str, tail: &'a str, setter: Option<&str>, scope: Scop
 }
 
 /// YAML's value. That of a block comes on the next lines.
-fn scalar<'a>(text: &'a str, scope: Scope) -> Result<(Value, &'a str), Unfinished> {
+fn scalar<'a>(text: &'a str, scope: Scope) -> Parsed<'a> {
     match text.trim_end() {
         ">" | ">-" | "|" | "|-" => Ok((Value::default(), "")),
         _ if text.starts_with('"') => python::expression(text, scope),
@@ -271,38 +254,32 @@ fn named_value<'a>(tail: &'a str, scope: Scope) -> Reading<'a> {
     if rest.is_empty() {
         return Err(Unfinished);
     }
-    let text = rest
-        .strip_prefix("value")
-        .map(|it| it.trim_start_matches(['"', '\'', ' ']));
-    let text = text.and_then(|text| text.strip_prefix([':', '=']));
-    text.map(|text| scalar(text.trim_start(), scope))
-        .transpose()
+    let after_key = rest.strip_prefix("value").unwrap_or_default();
+    let text = after_key.trim_start_matches(['"', '\'', ' ']);
+    let text = text.strip_prefix([':', '=']).map(str::trim_start);
+    text.map(|text| scalar(text, scope)).transpose()
 }
 
 /// After a name in quotes: `os.environ["NAME"] = …`, `{"NAME": …}` or `setdefault("NAME", …)`.
 fn keyed_value<'a>(lead: &str, tail: &'a str, scope: Scope) -> Reading<'a> {
     let callers = ["setdefault(", "putenv(", "setenv(", "Variable("];
-    let after_index = tail
-        .strip_prefix(']')
-        .map(str::trim_start)
-        .unwrap_or_default();
+    let after_index = tail.strip_prefix(']').unwrap_or_default().trim_start();
     if let Some(text) = after_index.strip_prefix("+=") {
-        let (mut value, rest) = python::expression(text, scope)?;
-        add_to_earlier(&mut value, scope);
-        return Ok(Some((value, rest)));
+        let added = python::expression(text, scope)?;
+        return Ok(Some(added_to_earlier(added, scope)));
     }
     let text = match tail.split_at_checked(1) {
         Some((":", text)) if !lead.trim_end().ends_with(char::is_alphabetic) => Some(text),
         Some((",", text)) if callers.iter().any(|it| lead.trim_end().ends_with(it)) => Some(text),
-        _ => after_index
-            .strip_prefix('=')
-            .filter(|it| !it.starts_with('=')),
+        _ if after_index.starts_with("==") => None,
+        _ => after_index.strip_prefix('='),
     };
     text.map(|text| python::expression(text, scope)).transpose()
 }
 
-fn add_to_earlier(value: &mut Value, scope: Scope) {
+fn added_to_earlier<'a>((mut value, rest): (Value, &'a str), scope: Scope) -> (Value, &'a str) {
     let added = std::mem::take(&mut value.text);
-    scope.expand(scope.name, "…", value);
+    scope.expand(scope.name, "…", &mut value);
     value.text += &added;
+    (value, rest)
 }
