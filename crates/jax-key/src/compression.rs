@@ -11,13 +11,9 @@ pub const ZSTANDARD: &str = "zstandard";
 /// The name, if the version of Python decides it whichever packages are installed.
 pub fn decided_by_python(config: &Config, rules: Rules) -> Option<&'static str> {
     // From then on JAX prefers the standard library's zstd to the `zstandard` package.
-    if !jax::PYTHON_HAS_ZSTD.contains(config.python_version.as_ref()?.release()) {
-        None
-    } else if rules.has(Rule::HashesZlibForStdlibZstd) {
-        Some(ZLIB)
-    } else {
-        rules
-            .has(Rule::HashesZstandardForStdlibZstd)
-            .then_some(ZSTANDARD)
+    match jax::PYTHON_HAS_ZSTD.contains(config.python_version.as_ref()?.release()) {
+        true if rules.has(Rule::HashesZlibForStdlibZstd) => Some(ZLIB),
+        true if rules.has(Rule::HashesZstandardForStdlibZstd) => Some(ZSTANDARD),
+        _ => None,
     }
 }

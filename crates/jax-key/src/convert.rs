@@ -1,6 +1,6 @@
 //! A CPU topology to and from readable JSON.
 
-use whymiss_release::{InvalidVersion, Release};
+use whymiss_release::Release;
 
 use crate::files::topology::Topology;
 
@@ -15,9 +15,7 @@ pub fn convert_topology(json: &str, serialize_as: Option<&str>) -> Result<String
     let Some(jaxlib) = serialize_as else {
         return Ok(topology.readable_json());
     };
-    let jaxlib: Release = jaxlib
-        .parse()
-        .map_err(|error: InvalidVersion| error.to_string())?;
+    let jaxlib = jaxlib.parse::<Release>().map_err(|it| it.to_string())?;
     (topology.serialized, topology.fingerprint) = (None, None);
     Ok(topology.serialized_json(jaxlib))
 }

@@ -1,8 +1,7 @@
 //! How a lookup ended, whether a log or a capture says so.
 
 use serde::Deserialize;
-use whymiss_ingest::failure::Failure;
-use whymiss_ingest::failure::Failure::*;
+use whymiss_ingest::failure::Failure::{self, *};
 use whymiss_model::CacheUse;
 use whymiss_report::Outcome;
 
@@ -56,21 +55,17 @@ pub enum Reason {
 impl Ending {
     /// The recorded reason, or else the one that follows from the outcome. `None` for a hit.
     pub fn why(&self) -> Option<Reason> {
-        Some(
-            match (
-                self.reason.filter(|it| *it != Reason::Unknown),
-                self.outcome,
-            ) {
-                (Some(Reason::NoDirectory), _) if self.detail.is_some() => Reason::DirectoryTooLate,
-                (Some(reason), _) => reason,
-                (None, Outcome::Hit | Outcome::Unknown) => return None,
-                (None, Outcome::Miss) => Reason::Written,
-                (None, Outcome::NotWritten) => Reason::NoKey,
-                (None, Outcome::LoadFailed) if fails_to_open(self.error()) => Reason::CannotOpen,
-                (None, Outcome::LoadFailed) => Reason::LoadFailed,
-                (None, Outcome::WriteFailed) => Reason::WriteFailed,
-            },
-        )
+        let recorded = self.reason.filter(|it| *it != Reason::Unknown);
+        Some(match (recorded, self.outcome) {
+            (Some(Reason::NoDirectory), _) if self.detail.is_some() => Reason::DirectoryTooLate,
+            (Some(reason), _) => reason,
+            (None, Outcome::Hit | Outcome::Unknown) => return None,
+            (None, Outcome::Miss) => Reason::Written,
+            (None, Outcome::NotWritten) => Reason::NoKey,
+            (None, Outcome::LoadFailed) if fails_to_open(self.error()) => Reason::CannotOpen,
+            (None, Outcome::LoadFailed) => Reason::LoadFailed,
+            (None, Outcome::WriteFailed) => Reason::WriteFailed,
+        })
     }
 
     pub fn cache_use(&self) -> Option<CacheUse> {
@@ -94,17 +89,12 @@ impl Ending {
 
 /// Whether an error on reading came from opening the cache, before any entry was touched.
 pub fn fails_to_open(error: &str) -> bool {
-    let has_digest = error
-        .split(|c: char| !c.is_ascii_hexdigit())
-        .any(|digits| digits.len() == 64);
+    let mut digits = error.split(|c: char| !c.is_ascii_hexdigit());
+    let endings = ["-cache'", "-atime", ".lockfile"];
+    let names_file = digits.any(|it| it.len() == 64) || endings.iter().any(|it| error.contains(it));
     match Failure::of(error) {
         Some(NoFilelock | NoBucketPackage) => true,
-        Some(NotADirectory | NoPermission) => {
-            !has_digest
-                && !["-cache'", "-atime", ".lockfile"]
-                    .iter()
-                    .any(|it| error.contains(it))
-        }
+        Some(NotADirectory | NoPermission) => !names_file,
         _ => false,
     }
 }

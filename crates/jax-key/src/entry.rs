@@ -38,21 +38,15 @@ pub struct KeyEntry {
     pub content: Option<Content>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, derive_more::From)]
 pub enum Content {
+    #[from(Vec<u8>)]
     Bytes(Rc<Vec<u8>>),
     /// The state after the first entry, and its size. Its bytes may be huge, so they are not kept.
     Hashed(Rc<Sha256>, u64),
 }
 
 impl KeyEntry {
-    pub fn bytes(&self) -> Option<&Rc<Vec<u8>>> {
-        match self.content.as_ref()? {
-            Content::Bytes(bytes) => Some(bytes),
-            Content::Hashed(..) => None,
-        }
-    }
-
     pub fn to_report(&self) -> Entry {
         let owned = |text: &Option<Rc<str>>| text.as_deref().map(str::to_owned);
         Entry {

@@ -11,58 +11,6 @@ use crate::options;
 use crate::parts::{Parts, value};
 use crate::rules::{self, Rule};
 
-/// What the flags that some release excludes are for, by their names after `--xla_`.
-const PURPOSES: &[(&str, &str)] = &[
-    ("dump_to", "only says where dumps go"),
-    ("dump_compress_protos", "only compresses dumps"),
-    (
-        "dump_module_metadata",
-        "only adds a record of the passes to dumps",
-    ),
-    (
-        "dump_max_hlo_modules",
-        "only caps how many modules are dumped",
-    ),
-    (
-        "dump_include_timestamp",
-        "only puts the time in the names of dumps",
-    ),
-    ("dump_hlo_pass_re", "only chooses the passes to dump"),
-    ("dump_hlo_module_re", "only chooses the modules to dump"),
-    ("dump_hlo_pipeline_re", "only chooses the pipelines to dump"),
-    (
-        "dump_hlo_snapshots",
-        "only dumps the inputs and outputs of each execution",
-    ),
-    (
-        "dump_fusion_visualization",
-        "only dumps pictures of fusion decisions",
-    ),
-    ("dump_hlo_as_", "only chooses the format of dumps"),
-    ("dump_disable_metadata", "only leaves metadata out of dumps"),
-    (
-        "force_host_platform_device_count",
-        "sets the number of CPU devices",
-    ),
-    (
-        "tpu_sdc_checker_",
-        "only controls how the TPU's check for silent data corruption reports",
-    ),
-    ("gpu_cuda_data_dir", "only says where CUDA is installed"),
-    (
-        "gpu_experimental_autotune_cache_mode",
-        "only says whether autotuning results are read or written",
-    ),
-    (
-        "gpu_per_fusion_autotune_cache_dir",
-        "only says where autotuning results are kept",
-    ),
-    (
-        "tpu_compiler_variant",
-        "selects the variant of the TPU compiler",
-    ),
-];
-
 /// The flags, then the compiler options of this one compile.
 pub fn explain(parts: &Parts) -> Vec<Flag> {
     let given = value(&parts.flags).map_or(&[][..], Vec::as_slice);
@@ -76,24 +24,44 @@ pub fn explain(parts: &Parts) -> Vec<Flag> {
         };
         Flag {
             flag: flag.text.clone(),
-            origin: flag.origin.label(),
+            origin: flag.origin.to_string(),
             included,
             reason,
             warning,
         }
     });
-    let overrides = value(&parts.options).map(|options| options.overrides());
-    let overrides = overrides.into_iter().flatten();
-    flags
-        .chain(overrides.map(|(name, value)| compiler_option(&name, &value, parts)))
-        .collect()
+    let overrides = value(&parts.options).map_or_else(Vec::new, |it| it.overrides());
+    let option = |(name, value): &(String, String)| compiler_option(name, value, parts);
+    flags.chain(overrides.iter().map(option)).collect()
 }
 
 /// What a flag or field that some release leaves out is for, as a phrase that starts with a verb.
 pub fn purpose(name: &str) -> Option<&'static str> {
-    let name = name.trim_start_matches('-').strip_prefix("xla_")?;
-    let matches = |known: &str| name == known || known.ends_with('_') && name.starts_with(known);
-    Some(PURPOSES.iter().find(|(known, _)| matches(known))?.1)
+    Some(match name.trim_start_matches('-').strip_prefix("xla_")? {
+        "dump_to" => "only says where dumps go",
+        "dump_compress_protos" => "only compresses dumps",
+        "dump_module_metadata" => "only adds a record of the passes to dumps",
+        "dump_max_hlo_modules" => "only caps how many modules are dumped",
+        "dump_include_timestamp" => "only puts the time in the names of dumps",
+        "dump_hlo_pass_re" => "only chooses the passes to dump",
+        "dump_hlo_module_re" => "only chooses the modules to dump",
+        "dump_hlo_pipeline_re" => "only chooses the pipelines to dump",
+        "dump_hlo_snapshots" => "only dumps the inputs and outputs of each execution",
+        "dump_fusion_visualization" => "only dumps pictures of fusion decisions",
+        "dump_disable_metadata" => "only leaves metadata out of dumps",
+        "force_host_platform_device_count" => "sets the number of CPU devices",
+        "gpu_cuda_data_dir" => "only says where CUDA is installed",
+        "gpu_experimental_autotune_cache_mode" => {
+            "only says whether autotuning results are read or written"
+        }
+        "gpu_per_fusion_autotune_cache_dir" => "only says where autotuning results are kept",
+        "tpu_compiler_variant" => "selects the variant of the TPU compiler",
+        name if name.starts_with("dump_hlo_as_") => "only chooses the format of dumps",
+        name if name.starts_with("tpu_sdc_checker_") => {
+            "only controls how the TPU's check for silent data corruption reports"
+        }
+        _ => return None,
+    })
 }
 
 /// The debug options that XLA sets when it reads this flag. It reads only `XLA_FLAGS`.
@@ -125,47 +93,35 @@ fn unread(parts: &Parts) -> Explanation {
 }
 
 fn excluded(flag: &GivenFlag, parts: &Parts) -> Explanation {
-    let name = flag.plain_name();
+    let (name, oldest) = (flag.plain_name(), rules::published()[0]);
     let purpose = purpose(&name).unwrap_or("is on JAX's list of flags to leave out");
-    let mut reason = format!("It {purpose}; excluded {}", since(&name));
-    let leaked = leaked_fields(flag, parts);
-    if leaked.is_empty() && !parts.original_form && !fields_set_by(flag, parts).is_empty() {
+    let mut reason = match rules::excluded_since(&name) {
+        Some(first) if first > oldest => format!("It {purpose}; excluded since {first}"),
+        _ => format!("It {purpose}; excluded since {oldest} or earlier"),
+    };
+    let leaked = words::list(leaked_fields(flag, parts), 3);
+    if !leaked.is_empty() {
+        let release = parts.release_name();
+        let warning = format!(
+            "It still changes the key: XLA copies it into the compile options, and {release} does \
+             not clear {leaked} there. Only its default value is harmless."
+        );
+        return (reason + ".", Some(warning));
+    }
+    if !parts.original_form && !fields_set_by(flag, parts).is_empty() {
         reason += ", and cleared from the compile options";
     }
-    let warning = if !leaked.is_empty() {
-        Some(format!(
-            "It still changes the key: XLA copies it into the compile options, and {} does not \
-             clear {} there. Only its default value is harmless.",
-            parts.release_name(),
-            words::list(leaked, 3)
-        ))
-    } else if flag.name() == HOST_DEVICE_COUNT && hashes_cpu_devices(parts) {
-        Some(
-            "On CPU it still changes the key: every device is in the hashed topology, used or not."
-                .into(),
-        )
-    } else {
-        None
-    };
-    (reason + ".", warning)
-}
-
-fn since(flag_name: &str) -> String {
-    match rules::excluded_since(flag_name) {
-        Some(first) if first > rules::published()[0] => format!("since {first}"),
-        _ => format!("since {} or earlier", rules::published()[0]),
-    }
-}
-
-fn hashes_cpu_devices(parts: &Parts) -> bool {
     let has_description = value(&parts.topology).is_none_or(|topology| topology.has_description);
-    has_description && !parts.original_form && matches!(parts.platform(), None | Some("cpu"))
+    let hashes_devices = has_description && !parts.original_form && parts.may_be_on_cpu();
+    let warning =
+        "On CPU it still changes the key: every device is in the hashed topology, used or not.";
+    let warning = (flag.name() == HOST_DEVICE_COUNT && hashes_devices).then(|| warning.into());
+    (reason + ".", warning)
 }
 
 fn hashed(flag: &GivenFlag, previous: Option<&GivenFlag>, parts: &Parts) -> Explanation {
     let release = parts.release_name();
-    let is_argument = matches!(flag.origin, Origin::Argv | Origin::AddedPrefix(_));
-    if !is_argument && !flag.text.starts_with('-') {
+    if !flag.origin.is_argument() && !flag.text.starts_with('-') {
         return stray_word(previous.filter(|it| it.origin == flag.origin), parts);
     }
     let reason = match &flag.origin {
@@ -180,10 +136,8 @@ fn hashed(flag: &GivenFlag, previous: Option<&GivenFlag>, parts: &Parts) -> Expl
              reads it, so it sets no compile option."
         ),
         Origin::XlaFlags | Origin::Log => {
-            format!(
-                "Hashed as text, since {release} does not exclude it.{}",
-                second_route(flag, parts)
-            )
+            let route = second_route(flag, parts);
+            format!("Hashed as text, since {release} does not exclude it.{route}")
         }
     };
     let warning = match (purpose(flag.name()), rules::excluded_since(flag.name())) {
@@ -202,25 +156,17 @@ fn hashed(flag: &GivenFlag, previous: Option<&GivenFlag>, parts: &Parts) -> Expl
 fn second_route(flag: &GivenFlag, parts: &Parts) -> String {
     let jaxlib = parts.jaxlib_release();
     match describe_flag(&parts.schema, flag.name()) {
-        FlagEffect::Sets(_) if parts.original_form => String::new(),
-        FlagEffect::Sets(fields) => {
-            let route = if flag.origin == Origin::Log {
-                "From XLA_FLAGS it"
-            } else {
-                "It"
-            };
-            format!(
-                " {route} also sets {} in the compile options.",
-                words::list(fields, 3)
-            )
+        FlagEffect::Sets(fields) if !parts.original_form => {
+            let is_logged = flag.origin == Origin::Log;
+            let route = if is_logged { "From XLA_FLAGS it" } else { "It" };
+            let fields = words::list(fields, 3);
+            format!(" {route} also sets {fields} in the compile options.")
         }
         FlagEffect::Ignored => format!(" In jaxlib {jaxlib} it sets no compile option."),
-        FlagEffect::NoSuchFlag if flag.origin == Origin::XlaFlags => {
-            format!(
-                " jaxlib {jaxlib} has no such flag, and XLA aborts on one that it does not know."
-            )
-        }
-        FlagEffect::NoSuchFlag | FlagEffect::Unverified => String::new(),
+        FlagEffect::NoSuchFlag if flag.origin == Origin::XlaFlags => format!(
+            " jaxlib {jaxlib} has no such flag, and XLA aborts on one that it does not know."
+        ),
+        _ => String::new(),
     }
 }
 
@@ -245,22 +191,16 @@ fn stray_word(previous: Option<&GivenFlag>, parts: &Parts) -> Explanation {
 
 fn compiler_option(name: &str, value: &str, parts: &Parts) -> Flag {
     let dropped = options::drops_override(name, parts);
-    let flag_name = format!("--{name}");
     let reason = match purpose(name) {
         Some(purpose) if dropped => {
             format!("It {purpose}, and is dropped from the compile options before hashing.")
         }
         _ => "Hashed inside compile_options, with the other options of this one compile.".into(),
     };
-    let dropped_from = rules::excluded_since(&flag_name).zip(Rule::DropsExcludedOverrides.since());
-    let warning = dropped_from
-        .filter(|_| !dropped)
-        .map(|(excluded, dropping)| {
-            format!(
-                "As a compiler option it is left out only from {}.",
-                excluded.max(dropping)
-            )
-        });
+    let excluded = rules::excluded_since(&format!("--{name}")).filter(|_| !dropped);
+    let first = excluded.zip(Rule::DropsExcludedOverrides.since());
+    let first = first.map(|(excluded, dropping)| excluded.max(dropping));
+    let warning = first.map(|it| format!("As a compiler option it is left out only from {it}."));
     Flag {
         flag: format!("{name}={value}"),
         origin: "compiler option".into(),

@@ -1,9 +1,10 @@
 //! The flags that JAX gathers for the `XLA flags` entry.
 
-use std::collections::HashMap;
+use derive_more::Display;
+use itertools::Itertools;
+use whymiss_model::grouped;
 
 use crate::entry::stripped;
-use crate::names::{LIBTPU_INIT_ARGS, XLA_FLAGS};
 use crate::rules::{Rule, Rules};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,53 +13,47 @@ pub struct GivenFlag {
     pub origin: Origin,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Display, PartialEq, Eq)]
 pub enum Origin {
+    #[display("XLA_FLAGS")]
     XlaFlags,
+    #[display("LIBTPU_INIT_ARGS")]
     LibtpuInitArgs,
+    #[display("argv")]
     Argv,
     /// An argument that starts with this prefix, which the program added.
+    #[display("argv, added prefix {_0}")]
     AddedPrefix(String),
     /// A log does not say where a flag came from.
+    #[display("log")]
     Log,
 }
 
 /// The texts that are hashed, in hashing order.
 pub fn hashed(flags: &[GivenFlag], rules: Rules) -> Vec<&str> {
     let included = flags.iter().filter(|flag| flag.is_hashed(rules));
-    let mut texts: Vec<&str> = included.map(|flag| flag.text.as_str()).collect();
+    let texts = included.map(|flag| flag.text.as_str());
     if rules.has(Rule::SortsFlags) {
-        texts.sort_unstable();
+        texts.sorted().collect()
     } else if rules.has(Rule::GroupsFlags) {
-        let mut groups: Vec<Vec<&str>> = by_name(&texts).into_values().collect();
-        groups.sort_by_key(|group| group.iter().copied().min());
-        texts = groups.concat();
+        let groups = grouped(texts, |text| plain_name(text)).into_iter();
+        groups.sorted_by_key(|it| it.iter().copied().min()).concat()
+    } else {
+        texts.collect()
     }
-    texts
 }
 
 /// The entry's bytes. Releases that group flags mark each repeated one with a zero byte.
 pub fn to_bytes(texts: &[&str], marks_repeats: bool) -> Vec<u8> {
-    let groups = marks_repeats.then(|| by_name(texts));
+    let counts = marks_repeats.then(|| texts.iter().counts_by(|text| plain_name(text)));
     let mut bytes = Vec::new();
     for text in texts {
-        if groups
-            .as_ref()
-            .is_some_and(|it| it[&plain_name(text)].len() > 1)
-        {
+        if counts.as_ref().is_some_and(|it| it[&plain_name(text)] > 1) {
             bytes.push(0);
         }
         bytes.extend(stripped(text));
     }
     bytes
-}
-
-fn by_name<'a>(texts: &[&'a str]) -> HashMap<String, Vec<&'a str>> {
-    let mut groups: HashMap<String, Vec<&str>> = HashMap::new();
-    for text in texts {
-        groups.entry(plain_name(text)).or_default().push(text);
-    }
-    groups
 }
 
 /// `--x` for each of `--x=1`, `-x` and `--nox`.
@@ -117,14 +112,8 @@ impl GivenFlag {
 }
 
 impl Origin {
-    pub fn label(&self) -> String {
-        match self {
-            Self::XlaFlags => XLA_FLAGS.into(),
-            Self::LibtpuInitArgs => LIBTPU_INIT_ARGS.into(),
-            Self::Argv => "argv".into(),
-            Self::AddedPrefix(prefix) => format!("argv, added prefix {prefix}"),
-            Self::Log => "log".into(),
-        }
+    pub fn is_argument(&self) -> bool {
+        matches!(self, Self::Argv | Self::AddedPrefix(_))
     }
 }
 

@@ -10,82 +10,44 @@ use whymiss_xla_proto::Schema;
 use crate::compression::{self, ZLIB};
 use crate::files::config::{Config, IgnoreCallbacks};
 use crate::files::module::{HashedModule, Reading};
+use crate::files::record::Recorded;
 use crate::flags::{GivenFlag, Origin};
-use crate::inputs::Inputs;
-use crate::names::{INCLUDE_METADATA, ORIGINAL_FORM, REMOVE_PARTITIONER};
-use crate::parts::{Known, Part, Parts};
+use crate::inputs::{Inputs, Recovered};
+use crate::names::{INCLUDE_METADATA, ORIGINAL_FORM, REMOVE_PARTITIONER, TOPOLOGY_FILE};
+use crate::parts::{Part, Parts, known, value};
 use crate::rules::{Rule, Rules};
 use crate::{contradiction, entry, launch};
 
-const NEEDS_CONFIG: &str = "Needs config.json.";
-const NEEDS_TOPOLOGY: &str = "Needs topology.json.";
+const CONFIG: &str = "config.json";
+const OPTIONS: &str = "compile_options.pb";
 
 impl Parts {
     pub fn of(inputs: &Inputs) -> Self {
         let config = inputs.config.clone().unwrap_or_default();
-        let recovered = inputs.recovered.clone().unwrap_or_default();
-        // Without a config nothing is assumed: there is too little to build on.
-        let assume = |text: &str| inputs.config.is_some().then(|| text.to_owned());
-        let jaxlib = best_of(
-            [
-                config.jaxlib_version.clone(),
-                recovered.jaxlib_version.clone(),
-                config.jax_version.clone(),
-            ],
-            NEEDS_CONFIG,
-        );
-        let jaxlib_version = jaxlib.as_ref().ok().map(|known| known.value.clone());
-        let jaxlib_release = jaxlib_version.as_ref().map(Version::release);
-        let version = config.jax_version.clone().or(jaxlib_version);
-        let rules = rules_for(inputs, version.as_ref());
+        let log = inputs.recovered.clone().unwrap_or_default();
+        let as_jax = config.jax_version.clone();
+        let jaxlib = best_of(&config.jaxlib_version, &log.jaxlib_version, as_jax, CONFIG);
+        let version = config.jax_version.as_ref().or(value(&jaxlib)).cloned();
+        let rules = rules_for(&inputs.record, &config, version.as_ref());
         let reading = Reading {
-            jaxlib: jaxlib_release,
+            jaxlib: value(&jaxlib).map(Version::release),
             recipe: recipe(&config, rules),
         };
+        // Without a config nothing is assumed: there is too little to build on.
+        let assume = |text: &str| inputs.config.is_some().then(|| text.to_owned());
+        let compression = assume(compression::decided_by_python(&config, rules).unwrap_or(ZLIB));
         let backend = inputs.topology.as_ref().map(|it| it.backend.clone());
-        let logged_flags = recovered.flags.as_ref().map(|texts| {
-            texts
-                .iter()
-                .map(|text| GivenFlag::new(text, Origin::Log))
-                .collect()
-        });
-        let given_flags = config.flags();
         let options = inputs.options.as_ref().map(|file| file.0.clone());
         let mut parts = Self {
             original_form: uses_original_form(inputs, &config, rules),
-            schema: Schema::of(jaxlib_release.unwrap_or(rules.release)),
+            schema: Schema::of(reading.jaxlib.unwrap_or(rules.release)),
             module: module(inputs, reading),
-            backend: best_of([backend, recovered.backend.clone(), None], NEEDS_TOPOLOGY),
-            flags: best_of(
-                [
-                    (config.env.is_some() && config.flags_assumption.is_none())
-                        .then(|| given_flags.clone()),
-                    logged_flags,
-                    inputs.config.is_some().then_some(given_flags),
-                ],
-                NEEDS_CONFIG,
-            ),
-            options: best_of(
-                [options, inputs.logged_options.found.clone(), None],
-                "Needs compile_options.pb.",
-            ),
-            topology: best_of([inputs.topology.clone(), None, None], NEEDS_TOPOLOGY),
-            compression: best_of(
-                [
-                    config.compression.clone(),
-                    recovered.compression.clone(),
-                    assume(compression::decided_by_python(&config, rules).unwrap_or(ZLIB)),
-                ],
-                NEEDS_CONFIG,
-            ),
-            custom_hook: best_of(
-                [
-                    config.custom_hook.clone(),
-                    recovered.custom_hook.clone(),
-                    assume(""),
-                ],
-                NEEDS_CONFIG,
-            ),
+            backend: best_of(&backend, &log.backend, None, TOPOLOGY_FILE),
+            flags: flags(inputs.config.as_deref(), &log),
+            options: best_of(&options, &inputs.logged_options.found, None, OPTIONS),
+            topology: best_of(&inputs.topology, &None, None, TOPOLOGY_FILE),
+            compression: best_of(&config.compression, &log.compression, compression, CONFIG),
+            custom_hook: best_of(&config.custom_hook, &log.custom_hook, assume(""), CONFIG),
             config,
             version,
             rules,
@@ -97,47 +59,46 @@ impl Parts {
         if !inputs.record.has_digests() {
             contradiction::remove_from(&mut parts);
         }
-        if parts.options.is_err()
-            && parts.contradiction.is_none()
-            && let Some(assumed) = launch::assume(&parts, inputs.record.rank)
-        {
-            parts.options = assumed;
+        if parts.options.is_err() && parts.contradiction.is_none() {
+            parts.options = launch::assume(&parts, inputs.record.rank).unwrap_or(parts.options);
         }
         parts
     }
 }
 
-/// The first there is of what was given, what was recovered from a log, and what can be assumed.
-fn best_of<T>(candidates: [Option<T>; 3], otherwise: &str) -> Part<T> {
-    let sources = [Source::Recomputed, Source::Logged, Source::Assumed];
-    let mut known = candidates.into_iter().zip(sources);
-    let best = known.find_map(|(value, source)| {
-        Some(Known {
-            value: value?,
-            source,
-        })
-    });
-    best.ok_or_else(|| otherwise.to_owned())
+/// `logged` is what was recovered from a log, and `file` would give the part.
+fn best_of<T: Clone>(
+    given: &Option<T>,
+    logged: &Option<T>,
+    assumed: Option<T>,
+    file: &str,
+) -> Part<T> {
+    match (given, logged, assumed) {
+        (Some(value), ..) => known(value.clone(), Source::Recomputed),
+        (_, Some(value), _) => known(value.clone(), Source::Logged),
+        (.., Some(value)) => known(value, Source::Assumed),
+        _ => Err(format!("Needs {file}.")),
+    }
+}
+
+fn flags(config: Option<&Config>, log: &Recovered) -> Part<Vec<GivenFlag>> {
+    let certain = config.filter(|it| it.env.is_some() && it.flags_assumption.is_none());
+    let [given, assumed] = [certain, config].map(|it| it.map(Config::flags));
+    let from_log = |text: &String| GivenFlag::new(text, Origin::Log);
+    let logged = log.flags.as_ref();
+    let logged = logged.map(|texts| texts.iter().map(from_log).collect());
+    best_of(&given, &logged, assumed, CONFIG)
 }
 
 /// `jax` is never older than `jaxlib`, and the entries that JAX recorded narrow its release down.
-fn rules_for(inputs: &Inputs, version: Option<&Version>) -> Rules {
-    let is_given = inputs
-        .config
-        .as_ref()
-        .is_some_and(|config| config.jax_version.is_some());
-    let recorded = inputs.record.names();
-    let is_exact = |rules: &Rules| {
-        [false, true]
-            .iter()
-            .any(|&form| rules.entries(form) == recorded)
-    };
-    let is_possible = |rules: &Rules| {
-        let has_all = |names: Vec<&str>| recorded.iter().all(|name| names.contains(name));
-        has_all(rules.entries(false)) || has_all(rules.entries(true))
-    };
+fn rules_for(record: &Recorded, config: &Config, version: Option<&Version>) -> Rules {
+    let recorded = record.names();
+    let forms = |rules: &Rules| [false, true].map(|original| rules.entries(original));
+    let is_exact = |rules: &Rules| forms(rules).contains(&recorded);
+    let has_all = |names: &Vec<&str>| recorded.iter().all(|name| names.contains(name));
+    let is_possible = |rules: &Rules| forms(rules).iter().any(has_all);
     match version.map(|version| Rules::of(version.release())) {
-        Some(rules) if is_given || is_possible(&rules) => rules,
+        Some(rules) if config.jax_version.is_some() || is_possible(&rules) => rules,
         Some(rules) => {
             let mut later = Rules::all().filter(|it| it.release > rules.release);
             later.find(is_possible).unwrap_or(rules)
@@ -152,10 +113,8 @@ fn rules_for(inputs: &Inputs, version: Option<&Version>) -> Rules {
 
 fn uses_original_form(inputs: &Inputs, config: &Config, rules: Rules) -> bool {
     let has = |name| inputs.record.entry(name).is_some();
-    if !rules.has(Rule::HasOriginalForm) || has(entry::ACCELERATOR) {
-        return false;
-    }
-    has(entry::DEVICES) || config.is_on(ORIGINAL_FORM, rules.release)
+    let is_possible = rules.has(Rule::HasOriginalForm) && !has(entry::ACCELERATOR);
+    is_possible && (has(entry::DEVICES) || config.is_on(ORIGINAL_FORM, rules.release))
 }
 
 fn recipe(config: &Config, rules: Rules) -> Recipe {
@@ -183,16 +142,10 @@ fn recipe(config: &Config, rules: Rules) -> Recipe {
 
 fn module(inputs: &Inputs, reading: Reading) -> Part<Rc<HashedModule>> {
     let file = inputs.module.as_ref().ok_or("Needs module.mlirbc.")?;
-    let value = file.hashed(reading).map_err(|error| match reading.jaxlib {
-        Some(jaxlib) => {
-            format!("The bytecode cannot be read as jaxlib {jaxlib} writes it: {error}.")
-        }
-        None => format!("The bytecode cannot be read: {error}."),
-    })?;
-    let source = if reading.jaxlib.is_some() {
-        Source::Recomputed
-    } else {
-        Source::Assumed
+    let (manner, source) = match reading.jaxlib {
+        Some(jaxlib) => (format!(" as jaxlib {jaxlib} writes it"), Source::Recomputed),
+        None => (String::new(), Source::Assumed),
     };
-    Ok(Known { value, source })
+    let fault = |error| format!("The bytecode cannot be read{manner}: {error}.");
+    known(file.hashed(reading).map_err(fault)?, source)
 }

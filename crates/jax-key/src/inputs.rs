@@ -15,6 +15,7 @@ use crate::files::record::Recorded;
 use crate::files::topology::{Backend, Topology};
 
 /// A run before it is inspected.
+#[derive(Default)]
 pub struct Launch {
     pub name: String,
     /// The file or folder that tells of it.
@@ -32,20 +33,14 @@ impl Launch {
         Self {
             name: origin.into(),
             origin: origin.into(),
-            extent: Extent::default(),
-            compiles: Vec::new(),
-            has_forms: false,
             lookups,
+            ..Self::default()
         }
     }
 
     pub fn add_compile(&mut self, compile: Compile) -> &mut Compile {
-        let place = self.compiles.len();
-        self.compiles.push(Compile {
-            id: CompileId(place as u32),
-            ..compile
-        });
-        &mut self.compiles[place]
+        let id = CompileId(self.compiles.len() as u32);
+        self.compiles.push_mut(Compile { id, ..compile })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -9,7 +9,7 @@ use whymiss_xla_proto::{DeviceAssignment, Field};
 
 use crate::entry::KeyEntry;
 use crate::names::XLA_FLAGS;
-use crate::parts::{Known, Options, Part, Parts, value};
+use crate::parts::{Options, Part, Parts, known, value};
 
 /// The options that JAX would build for this module. `None` if there is too little to build on.
 pub fn assume(parts: &Parts, rank: Option<u32>) -> Option<Part<Options>> {
@@ -17,10 +17,7 @@ pub fn assume(parts: &Parts, rank: Option<u32>) -> Option<Part<Options>> {
     let shape = shape(parts, rank)?;
     let options = with_launch(parts, |launch| jax_options::assumed(launch, &shape));
     Some(match options {
-        Ok(options) => Ok(Known {
-            value: Rc::new(options),
-            source: Source::Assumed,
-        }),
+        Ok(options) => known(Rc::new(options), Source::Assumed),
         Err(reason) => Err(format!("Needs compile_options.pb, since {reason}.")),
     })
 }
@@ -31,18 +28,15 @@ pub fn predict(
     entry: Option<&KeyEntry>,
     rank: Option<u32>,
 ) -> Part<Options> {
-    let recorded = before.options.as_ref().map_err(String::clone)?;
-
-    let source = entry.map_or(Source::Unknown, |entry| entry.source);
-    if matches!(source, Source::Captured | Source::Unknown)
-        || entry.is_some_and(|it| it.content.is_none())
-    {
-        return Err("The options of the recorded run could not be reproduced.".into());
-    }
+    let recorded = before.options.as_ref()?;
+    let source = match entry.filter(|it| it.content.is_some()).map(|it| it.source) {
+        Some(source) if !matches!(source, Source::Captured | Source::Unknown) => source,
+        _ => return Err("The options of the recorded run could not be reproduced.".into()),
+    };
     let shape = shape(before, rank);
     let predicted = with_launch(before, |old| {
         with_launch(after, |new| {
-            jax_options::predict(&recorded.value, old, new, shape.as_ref())
+            jax_options::predict(recorded, old, new, shape.as_ref())
         })
     });
     let mut predicted = predicted.map_err(|reason| format!("Cannot be predicted: {reason}."))?;
@@ -51,10 +45,7 @@ pub fn predict(
     if let Some(grid) = grid.and_then(|(ids, old)| DeviceAssignment::new(ids, old.partitions())) {
         predicted.set_device_assignment(&grid);
     }
-    Ok(Known {
-        value: Rc::new(predicted),
-        source,
-    })
+    known(Rc::new(predicted), source)
 }
 
 /// Who set a field, in a few words.
@@ -62,34 +53,25 @@ pub fn origin(field: &Field, parts: &Parts) -> Option<String> {
     if crate::options::is_override(&field.path) {
         return Some("compiler_options".into());
     }
-    Some(
-        match with_launch(parts, |launch| jax_options::origin_of(&field.name, launch))? {
-            Origin::Flag(flag) => flag,
-            Origin::JaxOption(name) => name.into(),
-            Origin::Module => "the program".into(),
-            Origin::Devices => "the program's devices".into(),
-        },
-    )
+    Some(match origin_of(&field.name, parts)? {
+        Origin::Flag(flag) => flag,
+        Origin::JaxOption(name) => name.into(),
+        Origin::Module => "the program".into(),
+        Origin::Devices => "the program's devices".into(),
+    })
 }
 
-pub fn follows_program(field_name: &str, parts: &Parts) -> bool {
-    with_launch(parts, |launch| jax_options::origin_of(field_name, launch)) == Some(Origin::Module)
-}
-
-pub fn fields_set_by_option(name: &str, parts: &Parts) -> Vec<&'static str> {
-    let options = jax_options::options_that_reach_compile_options(parts.rules.release);
-    let option = options.into_iter().find(|option| option.name == name);
-    option.map(|option| option.fields).unwrap_or_default()
+pub fn origin_of(field_name: &str, parts: &Parts) -> Option<Origin> {
+    with_launch(parts, |launch| jax_options::origin_of(field_name, launch))
 }
 
 fn with_launch<T>(parts: &Parts, work: impl FnOnce(&Launch) -> T) -> T {
-    let jax = parts.rules.release;
     work(&Launch {
-        jax,
+        jax: parts.rules.release,
         jaxlib: parts.jaxlib_release(),
         platform: parts.platform().unwrap_or("cpu"),
         xla_flags: parts.config.variable(XLA_FLAGS).unwrap_or_default(),
-        config: &|name| parts.config.option(name, jax),
+        config: &|name| parts.option(name),
     })
 }
 
@@ -116,11 +98,5 @@ fn shape(parts: &Parts, rank: Option<u32>) -> Option<ModuleShape> {
 }
 
 fn device_ids(parts: &Parts) -> Option<Vec<i64>> {
-    Some(
-        value(&parts.topology)?
-            .devices
-            .iter()
-            .map(|device| device.id)
-            .collect(),
-    )
+    value(&parts.topology).map(|it| it.devices.iter().map(|device| device.id).collect())
 }

@@ -8,7 +8,8 @@ use whymiss_report::{Source, Verification};
 use whymiss_xla_proto::{CompileOptions, Topology as Decoded};
 
 use crate::chain::{self, Chain};
-use crate::entry::{self, KeyEntry};
+use crate::ending::{Ending, Reason};
+use crate::entry::{self, Content, KeyEntry};
 use crate::files::module::HashedModule;
 use crate::inputs::Inputs;
 use crate::parts::{Parts, value};
@@ -25,13 +26,9 @@ pub struct JaxLookup {
 
 impl JaxLookup {
     pub fn new(inputs: Inputs, parts: Rc<Parts>, ingredients: &[KeyEntry]) -> Self {
+        let (module, is_new) = (module_name(&inputs, &parts), parts.is_newer_than_tables());
         Self {
-            chain: chain::hash(
-                ingredients,
-                module_name(&inputs, &parts),
-                &inputs.record,
-                parts.is_newer_than_tables(),
-            ),
+            chain: chain::hash(ingredients, module, &inputs.record, is_new),
             inputs,
             parts,
             last_diff: RefCell::default(),
@@ -46,6 +43,16 @@ impl JaxLookup {
 
     pub fn module(&self) -> Option<&str> {
         module_name(&self.inputs, &self.parts)
+    }
+
+    pub fn ending(&self) -> &Ending {
+        &self.inputs.record.ending
+    }
+
+    /// The text of the error, which may be empty, if the lookup ended for this reason.
+    pub fn ended_by(&self, reason: Reason) -> Option<&str> {
+        let ending = self.ending();
+        (ending.why() == Some(reason) || ending.lent == Some(reason)).then(|| ending.error())
     }
 
     pub fn program(&self) -> Option<Program<'_>> {
@@ -68,10 +75,8 @@ impl JaxLookup {
     }
 
     pub fn entries_from(&self, source: Source) -> impl Iterator<Item = &KeyEntry> {
-        self.chain
-            .entries
-            .iter()
-            .filter(move |it| it.source == source)
+        let entries = self.chain.entries.iter();
+        entries.filter(move |it| it.source == source)
     }
 
     /// Whether the key rests on a release's rules, with nothing to show that they are the right ones.
@@ -96,7 +101,10 @@ impl JaxLookup {
 
     /// The hashed bytes of an entry, where they are kept. A module's are made only on request.
     pub fn bytes(&self, name: &str) -> Option<&Rc<Vec<u8>>> {
-        self.entry(name)?.bytes()
+        match self.entry(name)?.content.as_ref()? {
+            Content::Bytes(bytes) => Some(bytes),
+            Content::Hashed(..) => None,
+        }
     }
 
     pub fn hashed_bytes(&self, name: &str) -> Option<Rc<Vec<u8>>> {
@@ -109,11 +117,9 @@ impl JaxLookup {
 
     /// What the back end says of itself, by path. The long list of CPU features is left out.
     pub fn topology_fields(&self) -> Vec<(String, String)> {
-        let parts = &self.parts;
-        let serialized =
-            value(&parts.topology).and_then(|it| it.serialized_by(parts.jaxlib_release()));
-        let mut rows =
-            Decoded::rows(&serialized.unwrap_or_default(), &parts.schema).unwrap_or_default();
+        let (topology, schema) = (value(&self.parts.topology), &self.parts.schema);
+        let serialized = topology.and_then(|it| it.serialized_by(schema.jaxlib()));
+        let mut rows = Decoded::rows(&serialized.unwrap_or_default(), schema).unwrap_or_default();
         rows.retain(|(path, _)| path != "features");
         rows
     }

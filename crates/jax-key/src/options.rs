@@ -18,10 +18,8 @@ pub fn scrubbed(options: &CompileOptions, parts: &Parts) -> CompileOptions {
     let drops_overrides = rules.has(Rule::DropsExcludedOverrides);
     let dropped = rules.excluded_flags().filter(|_| drops_overrides);
     let scrub = Scrub {
-        cleared_fields: &rules.cleared_fields().collect::<Vec<_>>(),
-        dropped_overrides: &dropped
-            .map(|flag| flag.trim_start_matches('-'))
-            .collect::<Vec<_>>(),
+        cleared_fields: &Vec::from_iter(rules.cleared_fields()),
+        dropped_overrides: &Vec::from_iter(dropped.map(|flag| flag.trim_start_matches('-'))),
         replace_device_assignment: replaces_devices(parts),
     };
     whymiss_jax_options::scrubbed(options, &parts.schema, &scrub)
@@ -34,10 +32,8 @@ pub fn hashed_bytes(options: &CompileOptions, parts: &Parts) -> Result<Vec<u8>, 
         return bytes.map_err(|reason| format!("{reason}."));
     }
     if parts.platform() == Some("gpu") && parts.rules.has(Rule::ScramblesGpuAssignment) {
-        return Err(
-            "On GPU this release hashes uninitialised memory here, which nothing can reproduce."
-                .into(),
-        );
+        let reason = "On GPU this release hashes uninitialised memory here";
+        return Err(format!("{reason}, which nothing can reproduce."));
     }
     Ok(scrubbed(options, parts).to_bytes())
 }

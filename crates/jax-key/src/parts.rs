@@ -13,8 +13,9 @@ use crate::files::topology::{Backend, Topology};
 use crate::flags::GivenFlag;
 use crate::rules::Rules;
 
-#[derive(Clone)]
+#[derive(Clone, derive_more::Deref)]
 pub struct Known<T> {
+    #[deref]
     pub value: T,
     pub source: Source,
 }
@@ -56,6 +57,15 @@ impl Parts {
         value(&self.backend).map(|backend| backend.platform.as_str())
     }
 
+    pub fn may_be_on_cpu(&self) -> bool {
+        matches!(self.platform(), None | Some("cpu"))
+    }
+
+    /// The value of one of JAX's options. `None` if it is unset, or this release lacks it.
+    pub fn option(&self, name: &str) -> Option<String> {
+        self.config.option(name, self.rules.release)
+    }
+
     /// Whether `jax` or `jaxlib` came out after the tables were made.
     pub fn is_newer_than_tables(&self) -> bool {
         [self.rules.coverage, self.schema.coverage()].contains(&Coverage::Newer)
@@ -74,6 +84,10 @@ impl Parts {
     }
 }
 
+pub fn known<T>(value: T, source: Source) -> Part<T> {
+    Ok(Known { value, source })
+}
+
 pub fn value<T>(part: &Part<T>) -> Option<&T> {
-    part.as_ref().ok().map(|known| &known.value)
+    part.as_deref().ok()
 }

@@ -1,11 +1,14 @@
 //! What each release puts in its key. All of it comes from `rules.txt`, which is generated.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use whymiss_release::{Coverage, Release};
 
-/// A behaviour that only some releases have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A behaviour that only some releases have. It is displayed as the table spells it.
+#[derive(Clone, Copy, derive_more::Display)]
+#[display(rename_all = "kebab-case")]
 pub enum Rule {
     /// `jax_use_original_compilation_cache_key_generation` selects the field-by-field form.
     HasOriginalForm,
@@ -30,40 +33,15 @@ pub enum Rule {
     HashesFingerprint,
     StripsMosaic,
     DropsMosaicLocations,
-    /// Programs with host callbacks are never written to the cache.
-    RefusesHostCallbacks,
     /// With Python's own zstd, entries are written with it, yet the key says `zlib`.
     HashesZlibForStdlibZstd,
     HashesZstandardForStdlibZstd,
 }
 
 impl Rule {
-    fn name(self) -> &'static str {
-        match self {
-            Self::HasOriginalForm => "has-original-form",
-            Self::ReadsLibtpuArgs => "reads-libtpu-args",
-            Self::SortsFlags => "sorts-flags",
-            Self::GroupsFlags => "groups-flags",
-            Self::ScramblesGpuAssignment => "scrambles-gpu-assignment",
-            Self::ReplacesGpuAssignment => "replaces-gpu-assignment",
-            Self::ReplacesCpuAssignment => "replaces-cpu-assignment",
-            Self::CanRemovePartitioner => "can-remove-partitioner",
-            Self::DropsExcludedOverrides => "drops-excluded-overrides",
-            Self::FallsBackOnKinds => "falls-back-on-kinds",
-            Self::FallbackHasBackend => "fallback-has-backend",
-            Self::HashesRuntimeType => "hashes-runtime-type",
-            Self::HashesFingerprint => "hashes-fingerprint",
-            Self::StripsMosaic => "strips-mosaic",
-            Self::DropsMosaicLocations => "drops-mosaic-locations",
-            Self::RefusesHostCallbacks => "refuses-host-callbacks",
-            Self::HashesZlibForStdlibZstd => "hashes-zlib-for-stdlib-zstd",
-            Self::HashesZstandardForStdlibZstd => "hashes-zstandard-for-stdlib-zstd",
-        }
-    }
-
     /// The first release that has it.
     pub fn since(self) -> Option<Release> {
-        first_with("rule", self.name())
+        first_with("rule", &self.to_string())
     }
 }
 
@@ -92,17 +70,16 @@ impl Rules {
     }
 
     pub fn has(self, rule: Rule) -> bool {
-        self.values("rule").any(|name| name == rule.name())
+        self.values("rule").contains(&*rule.to_string())
     }
 
     /// In hashing order. Only a release with [`Rule::HasOriginalForm`] has an original form.
     pub fn entries(self, original_form: bool) -> Vec<&'static str> {
-        let kind = if original_form {
-            "original-entries"
-        } else {
-            "entries"
+        let lists = match original_form {
+            true => self.values("original-entries"),
+            false => self.values("entries"),
         };
-        self.values(kind).flat_map(|list| list.split(',')).collect()
+        lists.flat_map(|list| list.split(',')).collect()
     }
 
     /// Flags, with their dashes, whose text is left out of the key.
@@ -111,7 +88,7 @@ impl Rules {
     }
 
     pub fn excludes(self, flag_name: &str) -> bool {
-        self.excluded_flags().any(|name| name == flag_name)
+        self.excluded_flags().contains(flag_name)
     }
 
     /// `DebugOptions` fields that are blanked before hashing.
@@ -120,12 +97,11 @@ impl Rules {
     }
 
     pub fn clears(self, field: &str) -> bool {
-        self.cleared_fields().any(|name| name == field)
+        self.cleared_fields().contains(field)
     }
 
     fn values(self, kind: &'static str) -> impl Iterator<Item = &'static str> {
-        let holds =
-            move |row: &&Row| row.kind == kind && (row.first..=row.last).contains(&self.release);
+        let holds = move |row: &&Row| row.kind == kind && row.releases.contains(&self.release);
         ROWS.iter().filter(holds).map(|row| row.value)
     }
 }
@@ -164,16 +140,12 @@ pub fn published() -> &'static [Release] {
 }
 
 fn first_with(kind: &str, value: &str) -> Option<Release> {
-    let mut rows = ROWS.iter();
-    Some(
-        rows.find(|row| row.kind == kind && row.value == value)?
-            .first,
-    )
+    let row = ROWS.iter().find(|it| it.kind == kind && it.value == value);
+    Some(*row?.releases.start())
 }
 
 struct Row {
-    first: Release,
-    last: Release,
+    releases: RangeInclusive<Release>,
     kind: &'static str,
     value: &'static str,
 }
@@ -182,14 +154,20 @@ static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
     let row = |line: &'static str| {
         let mut columns = line.splitn(4, ' ');
         Some(Row {
-            first: columns.next()?.parse().ok()?,
-            last: columns.next()?.parse().ok()?,
+            releases: span(&mut columns)?,
             kind: columns.next()?,
             value: columns.next()?,
         })
     };
     include_str!("rules.txt").lines().filter_map(row).collect()
 });
+
+/// Reads the first and the last release of a table's row.
+pub(crate) fn span<'a>(
+    cells: &mut impl Iterator<Item = &'a str>,
+) -> Option<RangeInclusive<Release>> {
+    Some(cells.next()?.parse().ok()?..=cells.next()?.parse().ok()?)
+}
 
 #[cfg(test)]
 mod tests {

@@ -1,11 +1,10 @@
 //! Two lookups that are being explained by elimination. Each cause takes what it accounts for out
 //! of the case, so that no later one is blamed for it.
 
-use whymiss_jax_key::lookup::JaxLookup;
-use whymiss_jax_key::parts::{Part, Parts, value};
-use whymiss_jax_key::{entry, settings};
-use whymiss_model::{Finding, ValueChange};
-use whymiss_xla_proto::FieldChange;
+use whymiss_jax_key::parts::Part;
+use whymiss_jax_key::settings::{self, Effect, JaxOption};
+
+use crate::prelude::*;
 
 const MAX_FIELDS_SHOWN: usize = 3;
 
@@ -60,8 +59,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn jax_versions(&self) -> [Option<&'a str>; 2] {
-        self.parts()
-            .map(|it| Some(it.config.jax_version.as_ref()?.as_str()))
+        [self.a, self.b].map(|it| Some(it.parts.config.jax_version.as_ref()?.as_str()))
     }
 
     /// Whether jax or jaxlib is another release, which may change any entry by itself.
@@ -77,10 +75,8 @@ impl<'a> Case<'a> {
 
     /// The first of these entries that is open and that both lookups have.
     pub fn first_open(&self, entries: &[&'static str]) -> Option<&'static str> {
-        entries
-            .iter()
-            .copied()
-            .find(|it| self.is_open(it) && self.both_have(it))
+        let mut entries = entries.iter().copied();
+        entries.find(|it| self.is_open(it) && self.both_have(it))
     }
 
     /// Whether the entry was still open.
@@ -91,60 +87,62 @@ impl<'a> Case<'a> {
     }
 
     pub fn take_fields(&mut self, wanted: impl Fn(&FieldChange) -> bool) -> Vec<FieldChange> {
-        let fields = self.fields.iter_mut();
-        fields
-            .flat_map(|all| all.extract_if(.., |it| wanted(it)).collect::<Vec<_>>())
-            .collect()
+        let take = |all: &mut Vec<_>| all.extract_if(.., |it| wanted(it)).collect();
+        self.fields.as_mut().map(take).unwrap_or_default()
     }
 
-    /// The options of JAX that differ and can change this entry.
-    pub fn changed_options(&self, entry: &str) -> Vec<ValueChange> {
+    pub fn ignore(&mut self, name: impl Into<String>, values: [Option<String>; 2]) {
+        self.ignored.push(ValueChange::new(name, values));
+    }
+
+    /// The options of JAX that have a wanted effect and two values. Each is as in both releases.
+    pub fn differing_options(
+        &self,
+        is_wanted: impl Fn(Effect) -> bool,
+    ) -> Vec<([JaxOption; 2], [Option<String>; 2])> {
         let [a, b] = self.parts();
         if a.config == b.config || !self.both_have_configs() {
             return Vec::new();
         }
-        let relevant = settings::all(b.rules.release)
-            .filter(|option| option.effect().key.is_some_and(|key| key.entry == entry));
-        let changed = relevant.filter_map(|option| {
+        let wanted = settings::all(b.rules.release).filter(|it| is_wanted(it.effect()));
+        Vec::from_iter(wanted.filter_map(|option| {
             let earlier = settings::find(option.name, a.rules.release)?;
             let values = [a.config.value_of(&earlier), b.config.value_of(&option)];
-            let are_defaults =
-                values.each_ref().map(Option::as_deref) == [earlier.default, option.default];
-            (values[0] != values[1] && !are_defaults).then(|| ValueChange::new(option.name, values))
-        });
-        changed.collect()
+            (values[0] != values[1]).then_some(([earlier, option], values))
+        }))
     }
 
-    pub fn show_options(&mut self, mut finding: Finding, options: Vec<ValueChange>) -> Finding {
-        for ValueChange { name, values } in options {
-            finding = finding.setting(&name, values);
-            self.shown_options.push(name);
-        }
-        finding
+    /// Those that can change this entry, and that either run has set.
+    pub fn changed_options(&self, entry: &str) -> Vec<ValueChange> {
+        let options = self.differing_options(|it| it.reaches(entry)).into_iter();
+        Vec::from_iter(options.filter_map(|([a, b], values)| {
+            let are_defaults = values.each_ref().map(Option::as_deref) == [a.default, b.default];
+            (!are_defaults).then(|| ValueChange::new(b.name, values))
+        }))
     }
 
-    /// Settles an entry that is one text, if it differs, and shows both texts in the finding.
+    pub fn show_options(&mut self, finding: Finding, options: Vec<ValueChange>) -> Finding {
+        finding.each(options, |all, ValueChange { name, values }| {
+            self.shown_options.push(name.clone());
+            all.setting(&name, values)
+        })
+    }
+
+    /// Settles an entry that is one text, if it differs, and gives both texts.
     pub fn settle_text(
         &mut self,
         name: &str,
         part: fn(&Parts) -> &Part<String>,
-        finding: Finding,
-    ) -> Option<Finding> {
-        let texts = self
-            .parts()
-            .map(|it| value(part(it)).map_or("(not known)", String::as_str));
-        (self.both_have(name) && self.settle(name))
-            .then(|| finding.entry(name).setting(name, texts))
+    ) -> Option<[&'a str; 2]> {
+        let text = |it| value(part(it)).map_or("(not known)", String::as_str);
+        (self.both_have(name) && self.settle(name)).then(|| self.parts().map(text))
     }
 }
 
 /// Names a few fields of the compile options as consequences, and counts the rest.
 pub fn with_consequences(mut finding: Finding, fields: &[FieldChange]) -> Finding {
-    for field in fields.iter().take(MAX_FIELDS_SHOWN) {
-        let (name, [a, b]) = (
-            &field.name,
-            [&field.a, &field.b].map(|it| it.as_deref().unwrap_or("unset")),
-        );
+    for FieldChange { name, a, b, .. } in fields.iter().take(MAX_FIELDS_SHOWN) {
+        let [a, b] = [a, b].map(|it| it.as_deref().unwrap_or("unset"));
         finding = finding.consequence(format!("{name} goes from {a} to {b} in compile_options"));
     }
     match fields.len().saturating_sub(MAX_FIELDS_SHOWN) {

@@ -5,23 +5,20 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use whymiss_explain::causes::{cache_turned_off, cannot_predict};
-use whymiss_jax_key::entry::{self, KeyEntry};
+use whymiss_jax_key::entry::KeyEntry;
 use whymiss_jax_key::files::record::Recorded;
-use whymiss_jax_key::inputs::{Inputs, Launch};
-use whymiss_jax_key::lookup::JaxLookup;
-use whymiss_jax_key::parts::Parts;
 use whymiss_jax_key::{flag_reasons, ingredients, what_if};
 use whymiss_jax_program::PointerKind;
-use whymiss_model::{
-    Budget, Content, Detail, Diagnosis, Finding, Inspected, Program, Run, RunKind,
-};
-use whymiss_report::{Control, Edit, Flag, Lookup, LookupId, Problem, Row, Section, Source};
+use whymiss_model::{Content, Diagnosis, Program};
+use whymiss_report::{Control, Edit, Flag, Lookup, LookupId};
 
 use crate::about::JAX;
+use crate::causes;
 use crate::causes::evidence::{edit_has_no_effect, inputs_missing};
 use crate::causes::forecasts::partitioner_not_in_key;
 use crate::causes::program::arguments_changed;
-use crate::{causes, view};
+use crate::prelude::*;
+use crate::view;
 
 /// About what a flag takes in a report, beside its texts.
 const SIZE_OF_A_FLAG: usize = 160;
@@ -46,36 +43,25 @@ pub fn all(launches: Vec<Launch>, budget: &mut Budget, problems: &mut Vec<Proble
             inspected.lookup.flags = basis.flags.clone().into();
             if let Err(exceeded) = budget.spend(size) {
                 lists_flags = false;
-                problems.push(Problem {
-                    file: origin.to_owned(),
-                    message: format!(
-                        "with this, the run is {exceeded}; later lookups show their flags only \
-                         when that entry is opened"
-                    ),
-                });
+                let rest = "later lookups show their flags only when that entry is opened";
+                let message = format!("with this, the run is {exceeded}; {rest}");
+                let file = origin.to_owned();
+                problems.push(Problem { file, message });
             }
         }
         inspected
     };
     let run = |launch: Launch| {
-        let mut compiles = launch.compiles;
-        for (inputs, id) in launch.lookups.iter().zip(0..) {
-            inputs
-                .compile
-                .iter()
-                .for_each(|it| compiles[it.id.0 as usize].lookups.push(LookupId(id)));
+        let mut run = Run::new(&launch.origin, RunKind::Launch, Vec::new());
+        (run.name, run.extent, run.compiles) = (launch.name, launch.extent, launch.compiles);
+        run.lookups.reserve_exact(launch.lookups.len());
+        for (inputs, id) in launch.lookups.into_iter().zip(0..) {
+            if let Some(it) = &inputs.compile {
+                run.compiles[it.id.0 as usize].lookups.push(LookupId(id));
+            }
+            run.lookups.push(inspect(inputs, &run.origin));
         }
-        let lookups = launch
-            .lookups
-            .into_iter()
-            .map(|it| inspect(it, &launch.origin))
-            .collect();
-        Run {
-            compiles,
-            name: launch.name,
-            extent: launch.extent,
-            ..Run::new(&launch.origin, RunKind::Launch, lookups)
-        }
+        run
     };
     launches.into_iter().map(run).collect()
 }
@@ -96,10 +82,8 @@ impl Detail for Hashed {
     }
 
     fn explain(&self, later: &dyn Detail, differing: &[String]) -> Vec<Finding> {
-        later
-            .of::<Self>()
-            .map(|it| causes::pair::explain(&self.0, &it.0, differing))
-            .unwrap_or_default()
+        let explain = |later: &Self| causes::pair::explain(&self.0, &later.0, differing);
+        later.of().map(explain).unwrap_or_default()
     }
 
     fn diagnose(&self, later: &dyn Detail) -> Option<Diagnosis> {
@@ -132,9 +116,7 @@ pub fn one(inputs: Inputs) -> Inspected {
 fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Inspected, Problem> {
     let prediction = what_if::predict(original, edits)?;
     let mut rerun = with_parts(prediction.parts, prediction.inputs);
-    let Inspected {
-        lookup, findings, ..
-    } = &mut rerun;
+    let (lookup, findings) = (&mut rerun.lookup, &mut rerun.findings);
     lookup.verification = None;
     lookup.key_source = lookup.key_source.max(Source::Predicted);
     findings.retain(|it| *it.cause != inputs_missing::CAUSE);
@@ -264,17 +246,16 @@ fn program(lookup: &JaxLookup) -> Program {
     let partitioners = pointers.filter(|it| it.kind == PointerKind::Partitioner);
     let addresses: Vec<_> = partitioners.map(|it| it.address).collect();
     Program {
-        cache: "",
         digest: lookup.digest(entry::COMPUTATION).map(str::to_owned),
         outline,
         signature: arguments_changed::logged(lookup)
             .map(|it| Program::outline_of(it.arrays().map(|it| (&it.dtype, &it.shape)))),
-        table: None,
         content: (!addresses.is_empty()).then(|| Content {
             notation: "partitioner addresses",
             digest: format!("{addresses:?}"),
             entry: entry::COMPUTATION,
             is_conclusive: false,
         }),
+        ..Program::default()
     }
 }

@@ -13,8 +13,9 @@ use std::collections::HashSet;
 
 use whymiss_explain::Framework;
 use whymiss_ingest::Formats;
-use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_model::{About, Artefacts, Assembly, Budget, Chapter, Finding, Signature};
+use whymiss_model::{About, Chapter, Signature};
+
+use crate::prelude::*;
 
 pub struct Jax;
 
@@ -48,18 +49,9 @@ impl Framework for Jax {
         causes::tracing::reasons(recompiles)
     }
 
-    fn operations_by_line(
-        &self,
-        _: &whymiss_model::Compile,
-        lookup: Option<&whymiss_model::Inspected>,
-    ) -> Vec<(String, usize)> {
-        let program = lookup
-            .and_then(inspect::lookup_of)
-            .and_then(|it| it.program());
-        program
-            .iter()
-            .flat_map(|it| it.operations_by_line())
-            .collect()
+    fn operations_by_line(&self, _: &Compile, lookup: Option<&Inspected>) -> Vec<(String, usize)> {
+        let program = lookup.and_then(|it| inspect::lookup_of(it)?.program());
+        program.map_or_else(Vec::new, |it| Vec::from_iter(it.operations_by_line()))
     }
 
     fn compare_calls(&self, signatures: [&Signature; 2]) -> Option<Finding> {

@@ -19,16 +19,9 @@ pub const FORMAT: JsonFormat = JsonFormat {
     known_keys: &["framework", "jax_version", "jaxlib_version"],
     matches: |value| match value.get("framework") {
         Some(framework) => framework == "jax",
-        None => value
-            .get("jax_version")
-            .or(value.get("jaxlib_version"))
-            .is_some(),
+        None => value.get("jax_version").is_some() || value.get("jaxlib_version").is_some(),
     },
-    read: |value| {
-        Ok(Rc::new(Config::try_from(json::parse::<ConfigFile>(
-            value,
-        )?)?))
-    },
+    read: |value| Ok(Rc::new(Config::of_file(json::parse(value)?)?)),
 };
 
 /// The settings of a process. `None` means that the source does not say.
@@ -51,15 +44,44 @@ pub struct Config {
 }
 
 impl Config {
+    fn of_file(file: ConfigFile) -> Result<Self, String> {
+        let check = |path: &str, count| {
+            let fits = whymiss_limits::FLAG_COUNT.check(count);
+            fits.map_err(|exceeded| json::fault_at(path, exceeded))
+        };
+        for name in [XLA_FLAGS, LIBTPU_INIT_ARGS] {
+            let value = file.env.as_ref().and_then(|env| env.get(name));
+            let count = value.map_or(0, |value| flags::split(value).count());
+            check(&format!("env.{name}"), count)?;
+        }
+        check("extra_flag_prefixes", file.extra_flag_prefixes.len())?;
+        let version = |path, text: Option<String>| {
+            let parsed = text.map(|text| text.trim().parse()).transpose();
+            parsed.map_err(|error| json::fault_at(path, error))
+        };
+        let option = |(name, value): (String, Value)| match value {
+            Value::Null => (name.to_lowercase(), None),
+            Value::String(text) => (name.to_lowercase(), Some(text)),
+            other => (name.to_lowercase(), Some(other.to_string())),
+        };
+        Ok(Self {
+            jax_version: version("jax_version", file.jax_version)?,
+            jaxlib_version: version("jaxlib_version", file.jaxlib_version)?,
+            python_version: version("python_version", file.python_version)?,
+            env: file.env,
+            flags_assumption: None,
+            argv: file.argv,
+            extra_flag_prefixes: file.extra_flag_prefixes,
+            compression: file.compression,
+            custom_hook: file.custom_hook,
+            ignore_callbacks: file.ignore_callbacks,
+            options: file.config.into_iter().map(option).collect(),
+        })
+    }
+
     pub fn instruction_set_limit(&self) -> Option<String> {
-        let flags = self
-            .variable(crate::names::XLA_FLAGS)?
-            .split_whitespace()
-            .rev();
-        flags
-            .filter_map(|it| it.strip_prefix("--xla_cpu_max_isa="))
-            .map(str::to_lowercase)
-            .next()
+        let mut flags = self.variable(XLA_FLAGS)?.split_whitespace().rev();
+        flags.find_map(|it| Some(it.strip_prefix("--xla_cpu_max_isa=")?.to_lowercase()))
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {
@@ -98,17 +120,14 @@ impl Config {
             let words = flags::split(self.variable(name).unwrap_or_default());
             flags.extend(words.map(|word| GivenFlag::new(word, origin.clone())));
         }
-        for argument in &self.argv {
+        flags.extend(self.argv.iter().filter_map(|argument| {
             let mut prefixes = self.extra_flag_prefixes.iter();
-            if argument.starts_with("--xla") {
-                flags.push(GivenFlag::new(argument, Origin::Argv));
-            } else if let Some(prefix) = prefixes.find(|&prefix| argument.starts_with(prefix)) {
-                flags.push(GivenFlag::new(
-                    argument,
-                    Origin::AddedPrefix(prefix.clone()),
-                ));
-            }
-        }
+            let origin = match argument.starts_with("--xla") {
+                true => Origin::Argv,
+                false => Origin::AddedPrefix(prefixes.find(|&it| argument.starts_with(it))?.into()),
+            };
+            Some(GivenFlag::new(argument, origin))
+        }));
         flags
     }
 
@@ -130,10 +149,7 @@ impl Artefact for Config {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(title = "whymiss JAX config")]
 pub struct ConfigFile {
-    #[expect(
-        dead_code,
-        reason = "checked when the file is recognised; here for the schema"
-    )]
+    #[expect(dead_code, reason = "only for the schema; `matches` checks it")]
     framework: Option<Framework>,
     /// `jax.__version__`. It selects the rules of the key.
     jax_version: Option<String>,
@@ -172,52 +188,4 @@ pub enum IgnoreCallbacks {
     No,
     CustomPartitioning,
     All,
-}
-
-impl ConfigFile {
-    fn check_flag_counts(&self) -> Result<(), String> {
-        let check = |path: &str, count| {
-            let fits = whymiss_limits::FLAG_COUNT.check(count);
-            fits.map_err(|exceeded| json::fault_at(path, exceeded))
-        };
-        for name in [XLA_FLAGS, LIBTPU_INIT_ARGS] {
-            let value = self.env.as_ref().and_then(|env| env.get(name));
-            let count = value.map_or(0, |value| flags::split(value).count());
-            check(&format!("env.{name}"), count)?;
-        }
-        check("extra_flag_prefixes", self.extra_flag_prefixes.len())
-    }
-}
-
-impl TryFrom<ConfigFile> for Config {
-    type Error = String;
-
-    fn try_from(file: ConfigFile) -> Result<Self, String> {
-        file.check_flag_counts()?;
-        let version = |path, text: Option<String>| {
-            let parsed = text.map(|text| text.trim().parse()).transpose();
-            parsed.map_err(|error| json::fault_at(path, error))
-        };
-        let as_text = |value: Value| match value {
-            Value::Null => None,
-            Value::String(text) => Some(text),
-            other => Some(other.to_string()),
-        };
-        let options = file.config.into_iter();
-        Ok(Self {
-            jax_version: version("jax_version", file.jax_version)?,
-            jaxlib_version: version("jaxlib_version", file.jaxlib_version)?,
-            python_version: version("python_version", file.python_version)?,
-            env: file.env,
-            flags_assumption: None,
-            argv: file.argv,
-            extra_flag_prefixes: file.extra_flag_prefixes,
-            compression: file.compression,
-            custom_hook: file.custom_hook,
-            ignore_callbacks: file.ignore_callbacks,
-            options: options
-                .map(|(name, value)| (name.to_lowercase(), as_text(value)))
-                .collect(),
-        })
-    }
 }

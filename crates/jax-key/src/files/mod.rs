@@ -5,5 +5,4 @@ pub mod module;
 pub mod options;
 pub mod printed;
 pub mod record;
-
 pub mod topology;

@@ -70,23 +70,20 @@ impl Module {
 
     fn hash_afresh(&self, reading: Reading) -> Hashing {
         let program = self.program(reading)?;
+        let (mut state, mut size) = (Sha256::new(), 0);
+        let mut sink = |part: &[u8]| {
+            state.update(part);
+            size += part.len() as u64;
+        };
+        let checked = program.self_check();
+        let written = checked.and_then(|_| program.write_hashed(&reading.recipe, &mut sink));
         Ok(Rc::new(HashedModule {
             name: program.name(),
             facts: program.facts(),
             fits_release: reading.jaxlib.is_none_or(|it| program.could_be_from(it)),
-            hash: hash(&program, reading.recipe).map_err(|error| error.to_string()),
+            hash: written.map(|_| (state, size)).map_err(|it| it.to_string()),
         }))
     }
-}
-
-fn hash(program: &Program, recipe: Recipe) -> Result<(Sha256, u64), program::Error> {
-    program.self_check()?;
-    let (mut state, mut size) = (Sha256::new(), 0);
-    program.write_hashed(&recipe, &mut |part: &[u8]| {
-        state.update(part);
-        size += part.len() as u64;
-    })?;
-    Ok((state, size))
 }
 
 impl Artefact for Module {

@@ -40,9 +40,8 @@ impl Artefact for PrintedModule {
 
 pub fn parse_text(bytes: &[u8]) -> Result<TextModule, String> {
     let lines = memchr::memchr_iter(b'\n', bytes).count();
-    let fits = limits::TEXT_IR_SIZE
-        .check(bytes.len())
-        .and(limits::TEXT_IR_LINES.check(lines));
-    fits.map_err(|exceeded| format!("the text IR is {exceeded}"))?;
+    let refusal = |exceeded| format!("the text IR is {exceeded}");
+    limits::TEXT_IR_SIZE.check(bytes.len()).map_err(refusal)?;
+    limits::TEXT_IR_LINES.check(lines).map_err(refusal)?;
     Ok(TextModule::parse(&String::from_utf8_lossy(bytes)))
 }

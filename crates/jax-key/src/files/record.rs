@@ -61,9 +61,8 @@ impl Recorded {
 
     /// Adds what it shows to the compile that made it.
     pub fn tell(&self, compile: &mut Compile) {
-        compile.program = self
-            .entry(COMPUTATION)
-            .and_then(|it| Some(Program::outline_of([it.digest.as_ref()?])));
+        let digest = self.entry(COMPUTATION).and_then(|it| it.digest.as_ref());
+        compile.program = digest.map(|it| Program::outline_of([it]));
         compile.cache = self.ending.cache_use().unwrap_or(compile.cache);
         if self.ending.outcome == Outcome::Hit {
             compile.result = CompileResult::Served;

@@ -1,5 +1,7 @@
 //! `topology.json`: the back end and its devices.
 
+use hex::FromHex;
+use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -26,7 +28,7 @@ pub const FORMAT: JsonFormat = JsonFormat {
         ];
         keys.iter().filter(|&key| value.get(key).is_some()).count() >= 2
     },
-    read: |value| Ok(Rc::new(Topology::from_json(value)?)),
+    read: |value| Ok(Rc::new(Topology::of_file(json::parse(value)?)?)),
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,11 +54,41 @@ impl Topology {
     pub fn parse(text: &str) -> Result<Self, String> {
         whymiss_limits::check_json(text.as_bytes()).map_err(|exceeded| exceeded.to_string())?;
         let value = serde_json::from_str(text).map_err(|error| format!("invalid JSON: {error}"))?;
-        Self::from_json(&value)
+        Self::of_file(json::parse(&value)?)
     }
 
-    fn from_json(value: &serde_json::Value) -> Result<Self, String> {
-        Self::try_from(json::parse::<TopologyFile>(value)?)
+    pub(crate) fn of_file(file: TopologyFile) -> Result<Self, String> {
+        if matches!(file.platform.as_str(), "cuda" | "rocm") {
+            let advice = "JAX hashes backend.platform, which is \"gpu\" for CUDA and ROCm";
+            return Err(json::fault_at("platform", advice));
+        }
+        let serialized = file.serialized.as_deref().map(from_base64).transpose()?;
+        let decoded = match serialized.as_deref().map(Decoded::decode) {
+            Some(Ok(Decoded::Cpu(cpu))) => Some(cpu),
+            // A plugin may serialize its topology as it likes, but the CPU's is a proto.
+            Some(Err(error)) if file.platform == "cpu" => Err(json::fault_at("serialized", error))?,
+            _ => None,
+        };
+        let all_devices = file.all_devices.as_ref().unwrap_or(&file.devices);
+        let written = file.cpu.map(|cpu| cpu.with_devices(all_devices));
+        if let Some((a, b)) = decoded.as_ref().zip(written.as_ref())
+            && (a.features != b.features || a.devices.len() != b.devices.len())
+        {
+            let fault = "it contradicts \"serialized\"; give only one of them";
+            return Err(json::fault_at("cpu", fault));
+        }
+        Ok(Self {
+            fingerprint: file.fingerprint.as_deref().map(from_hex).transpose()?,
+            cpu: decoded.or(written),
+            serialized,
+            has_description: file.has_description.unwrap_or(true),
+            devices: file.devices,
+            backend: Backend {
+                platform: file.platform,
+                platform_version: file.platform_version,
+                runtime_type: file.runtime_type,
+            },
+        })
     }
 
     /// What `serialize()` gives in that jaxlib, as recorded or as built.
@@ -72,11 +104,8 @@ impl Topology {
 
     /// Such as "8 cpu devices in 2 processes". On CPU and GPU, those that go unused count too.
     pub fn summary(&self) -> String {
-        let kinds: BTreeSet<&str> = self.devices.iter().map(|it| it.kind.as_str()).collect();
-        let kind = match words::list(kinds, 2) {
-            none if none.is_empty() => self.backend.platform.clone(),
-            kinds => kinds,
-        };
+        let kind = Some(self.kinds(2)).filter(|it| !it.is_empty());
+        let kind = kind.as_ref().unwrap_or(&self.backend.platform);
         let gpu = self.gpu();
         let count = gpu.as_ref().and_then(GpuTopology::devices);
         let count = count.unwrap_or_else(|| self.device_count());
@@ -100,20 +129,21 @@ impl Topology {
         }
     }
 
+    /// Names at most so many.
+    pub fn kinds(&self, most: usize) -> String {
+        let kinds: BTreeSet<_> = self.devices.iter().map(|it| &it.kind).collect();
+        words::list(kinds, most)
+    }
+
     pub fn device_count(&self) -> usize {
-        self.cpu
-            .as_ref()
-            .map_or(self.devices.len(), |cpu| cpu.devices.len())
+        let all = self.cpu.as_ref().map(|cpu| cpu.devices.len());
+        all.unwrap_or(self.devices.len())
     }
 
     pub fn process_count(&self) -> usize {
-        let all = self
-            .cpu
-            .iter()
-            .flat_map(|cpu| &cpu.devices)
-            .map(|it| it.process_index);
+        let all = self.cpu.iter().flat_map(|cpu| &cpu.devices);
         let used = self.devices.iter().map(|it| it.process_index);
-        all.chain(used).collect::<BTreeSet<_>>().len()
+        all.map(|it| it.process_index).chain(used).unique().count()
     }
 
     /// Used or not. Most releases serialize no ids, and number the devices in order.
@@ -130,9 +160,7 @@ impl Topology {
     /// As a file to read and edit: a CPU's proto is written out, where it is known.
     pub fn readable_json(&self) -> String {
         let Some(cpu) = &self.cpu else {
-            return self
-                .file(self.serialized.as_deref(), self.fingerprint)
-                .text();
+            return self.file(self.serialized.clone(), self.fingerprint).text();
         };
         let named = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
         let file = TopologyFile {
@@ -149,12 +177,11 @@ impl Topology {
 
     /// As the capture script would write it under that jaxlib.
     pub fn serialized_json(&self, jaxlib: Release) -> String {
-        let serialized = self.serialized_by(jaxlib);
-        self.file(serialized.as_deref(), self.fingerprint_by(jaxlib))
-            .text()
+        let file = self.file(self.serialized_by(jaxlib), self.fingerprint_by(jaxlib));
+        file.text()
     }
 
-    fn file(&self, serialized: Option<&[u8]>, fingerprint: Option<u64>) -> TopologyFile {
+    fn file(&self, serialized: Option<Vec<u8>>, fingerprint: Option<u64>) -> TopologyFile {
         TopologyFile {
             platform: self.backend.platform.clone(),
             platform_version: self.backend.platform_version.clone(),
@@ -233,86 +260,34 @@ impl TopologyFile {
     fn text(&self) -> String {
         serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
     }
+}
 
-    fn serialized(&self) -> Result<Option<Vec<u8>>, String> {
-        let decode = |text: &String| {
-            let unwrapped: String = text.split_whitespace().collect();
-            let bytes = BASE64_STANDARD.decode(unwrapped);
-            bytes.map_err(|error| json::fault_at("serialized", format!("not base64: {error}")))
+impl Cpu {
+    fn with_devices(self, devices: &[Device]) -> CpuTopology {
+        let mut seen = HashMap::new();
+        let device = |it: &Device| {
+            let earlier = seen.entry(it.process_index).and_modify(|count| *count += 1);
+            CpuDevice {
+                id: it.id as i32,
+                process_index: it.process_index,
+                local_id: *earlier.or_default(),
+            }
         };
-        self.serialized.as_ref().map(decode).transpose()
-    }
-
-    fn fingerprint(&self) -> Result<Option<u64>, String> {
-        let parse = |text: &String| {
-            let bytes = hex::decode(text)
-                .ok()
-                .and_then(|bytes| bytes.try_into().ok());
-            let fault = || json::fault_at("fingerprint", format!("{text:?} is not 16 hex digits"));
-            bytes.map(u64::from_be_bytes).ok_or_else(fault)
-        };
-        self.fingerprint.as_ref().map(parse).transpose()
-    }
-
-    fn written_out(&self) -> Option<CpuTopology> {
-        let cpu = self.cpu.as_ref()?;
-        let mut seen: HashMap<i32, i32> = HashMap::new();
-        let device = |device: &Device| CpuDevice {
-            id: device.id as i32,
-            process_index: device.process_index,
-            local_id: *seen
-                .entry(device.process_index)
-                .and_modify(|n| *n += 1)
-                .or_default(),
-        };
-        let devices = self.all_devices.as_ref().unwrap_or(&self.devices);
-        Some(CpuTopology {
+        CpuTopology {
             devices: devices.iter().map(device).collect(),
-            features: cpu.features.clone(),
-            triple: cpu.triple.clone().unwrap_or_default(),
-            model: cpu.model.clone().unwrap_or_default(),
-        })
+            features: self.features,
+            triple: self.triple.unwrap_or_default(),
+            model: self.model.unwrap_or_default(),
+        }
     }
 }
 
-impl TryFrom<TopologyFile> for Topology {
-    type Error = String;
+fn from_base64(text: &str) -> Result<Vec<u8>, String> {
+    let bytes = BASE64_STANDARD.decode(String::from_iter(text.split_whitespace()));
+    bytes.map_err(|error| json::fault_at("serialized", format!("not base64: {error}")))
+}
 
-    fn try_from(file: TopologyFile) -> Result<Self, String> {
-        if matches!(file.platform.as_str(), "cuda" | "rocm") {
-            let advice = "JAX hashes backend.platform, which is \"gpu\" for CUDA and ROCm";
-            return Err(json::fault_at("platform", advice));
-        }
-        let serialized = file.serialized()?;
-        let decoded = match serialized.as_deref().map(Decoded::decode) {
-            Some(Ok(Decoded::Cpu(cpu))) => Some(cpu),
-            // A plugin may serialize its topology as it likes, but the CPU's is a proto.
-            Some(Err(error)) if file.platform == "cpu" => {
-                return Err(json::fault_at("serialized", error));
-            }
-            _ => None,
-        };
-        let written = file.written_out();
-        if let Some((decoded, written)) = decoded.as_ref().zip(written.as_ref())
-            && (decoded.features != written.features
-                || decoded.devices.len() != written.devices.len())
-        {
-            return Err(json::fault_at(
-                "cpu",
-                "it contradicts \"serialized\"; give only one of them",
-            ));
-        }
-        Ok(Self {
-            fingerprint: file.fingerprint()?,
-            cpu: decoded.or(written),
-            serialized,
-            has_description: file.has_description.unwrap_or(true),
-            devices: file.devices,
-            backend: Backend {
-                platform: file.platform,
-                platform_version: file.platform_version,
-                runtime_type: file.runtime_type,
-            },
-        })
-    }
+fn from_hex(text: &str) -> Result<u64, String> {
+    let fault = |_| json::fault_at("fingerprint", format!("{text:?} is not 16 hex digits"));
+    Ok(u64::from_be_bytes(FromHex::from_hex(text).map_err(fault)?))
 }

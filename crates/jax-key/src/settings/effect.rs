@@ -6,7 +6,7 @@
 use std::fmt;
 
 use crate::entry::{ACCELERATOR, COMPUTATION, OPTIONS};
-use crate::names::{INCLUDE_METADATA, ORIGINAL_FORM, REMOVE_PARTITIONER};
+use crate::names::{ENABLE_CACHE, INCLUDE_METADATA, ORIGINAL_FORM, REMOVE_PARTITIONER};
 
 /// All false and `None` if no effect is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,14 +35,13 @@ impl Effect {
         let dispatch = marks.contains('d');
         let key = match name {
             // It changes the options only by leaving out the directory, and then there is no key.
-            "jax_enable_compilation_cache" => None,
+            ENABLE_CACHE => None,
             _ if marks.contains('o') => Some((OPTIONS, true)),
             INCLUDE_METADATA => Some((COMPUTATION, true)),
             _ if CHANGE_SOME_OPTIONS.contains(&name) => Some((OPTIONS, false)),
             _ if CHOOSE_DEVICES.contains(&name) => Some((ACCELERATOR, false)),
-            _ if tracing || dispatch || CHANGE_SOME_PROGRAMS.contains(&name) => {
-                Some((COMPUTATION, false))
-            }
+            _ if tracing || dispatch => Some((COMPUTATION, false)),
+            _ if CHANGE_SOME_PROGRAMS.contains(&name) => Some((COMPUTATION, false)),
             _ => None,
         };
         Self {
@@ -51,6 +50,15 @@ impl Effect {
             key: key.map(|(entry, certain)| KeyEffect { entry, certain }),
             storage: DECIDE_STORAGE.contains(&name),
         }
+    }
+
+    pub fn is_known(self) -> bool {
+        self != Self::default()
+    }
+
+    /// Whether the option can change this entry of the persistent key.
+    pub fn reaches(self, entry: &str) -> bool {
+        self.key.is_some_and(|key| key.entry == entry)
     }
 }
 

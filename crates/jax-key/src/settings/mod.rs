@@ -4,15 +4,23 @@
 
 mod effect;
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 pub use self::effect::Effect;
 use whymiss_release::Release;
 
-const OPTIONS: &str = include_str!("options.tsv");
-const TRACE_CONTEXTS: &str = include_str!("trace_contexts.tsv");
+use crate::rules::{Rules, published, span};
+
+/// By name, each option as it has been through the releases.
+static OPTIONS: LazyLock<BTreeMap<&str, Vec<JaxOption>>> = LazyLock::new(|| {
+    let mut options = BTreeMap::<_, Vec<_>>::new();
+    for option in include_str!("options.tsv").lines().filter_map(parse) {
+        options.entry(option.name).or_default().push(option);
+    }
+    options
+});
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JaxOption {
@@ -23,6 +31,7 @@ pub struct JaxOption {
     pub choices: Vec<&'static str>,
     pub kind: Kind,
     marks: &'static str,
+    releases: RangeInclusive<Release>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,41 +45,35 @@ pub enum Kind {
 
 /// The option in this release. The nearest release in the table replaces an unknown one.
 pub fn find(name: &str, release: Release) -> Option<JaxOption> {
-    let release = nearest(release);
-    rows_of(name).find_map(|row| parse(row, release))
+    let release = Rules::of(release).release;
+    let mut forms = OPTIONS.get(name)?.iter();
+    forms.find(|it| it.releases.contains(&release)).cloned()
 }
 
 /// In the order of their names.
 pub fn all(release: Release) -> impl Iterator<Item = JaxOption> {
-    let release = nearest(release);
-    rows(OPTIONS).filter_map(move |row| parse(row, release))
+    OPTIONS.keys().filter_map(move |name| find(name, release))
 }
 
 /// The option as the last release that had it.
 pub fn newest(name: &str) -> Option<JaxOption> {
-    let row = rows_of(name).last()?;
-    parse(row, *span(&mut row.split('\t').skip(1))?.end())
+    OPTIONS.get(name)?.last().cloned()
 }
 
 /// Whether any release has this option.
 pub fn exists(name: &str) -> bool {
-    static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        rows(OPTIONS)
-            .filter_map(|row| row.split('\t').next())
-            .collect()
-    });
-    NAMES.contains(name)
+    OPTIONS.contains_key(name)
 }
 
 /// Every release in the table, oldest first.
 pub fn releases() -> impl DoubleEndedIterator<Item = Release> {
-    crate::rules::published().iter().copied()
+    published().iter().copied()
 }
 
 /// What each position of the trace context holds: an option, or a context manager.
 pub fn trace_context(release: Release) -> Vec<&'static str> {
-    let release = nearest(release);
-    let names = rows(TRACE_CONTEXTS).find_map(|row| {
+    let release = Rules::of(release).release;
+    let names = include_str!("trace_contexts.tsv").lines().find_map(|row| {
         let mut cells = row.split('\t');
         span(&mut cells)?.contains(&release).then(|| cells.next())?
     });
@@ -105,45 +108,19 @@ impl JaxOption {
     }
 }
 
-fn nearest(release: Release) -> Release {
-    let not_newer = releases().rfind(|known| *known <= release);
-    not_newer.or(releases().next()).unwrap_or(release)
-}
-
-fn rows(table: &'static str) -> impl DoubleEndedIterator<Item = &'static str> {
-    table.lines().filter(|row| !row.starts_with('#'))
-}
-
-fn rows_of(name: &str) -> impl Iterator<Item = &'static str> {
-    let starts = memchr::memmem::find_iter(OPTIONS.as_bytes(), name.as_bytes());
-    starts.filter_map(move |start| {
-        let row = OPTIONS.get(start..)?.lines().next()?;
-        let is_name = OPTIONS[..start].ends_with('\n') && row.split('\t').next() == Some(name);
-        is_name.then_some(row)
-    })
-}
-
-fn span<'a>(cells: &mut impl Iterator<Item = &'a str>) -> Option<RangeInclusive<Release>> {
-    Some(cells.next()?.parse().ok()?..=cells.next()?.parse().ok()?)
-}
-
-/// `None` if the row is about other releases.
-fn parse(row: &'static str, release: Release) -> Option<JaxOption> {
+/// `None` for a line of the heading.
+fn parse(row: &'static str) -> Option<JaxOption> {
     let mut cells = row.split('\t');
-    let name = cells.next()?;
-    if !span(&mut cells)?.contains(&release) {
-        return None;
-    }
-    let kind = match cells.next()? {
-        "b" => Kind::Bool,
-        "i" => Kind::Integer,
-        "f" => Kind::Float,
-        "e" | "c" => Kind::Choice,
-        _ => Kind::Text,
-    };
     Some(JaxOption {
-        name,
-        kind,
+        name: cells.next()?,
+        releases: span(&mut cells)?,
+        kind: match cells.next()? {
+            "b" => Kind::Bool,
+            "i" => Kind::Integer,
+            "f" => Kind::Float,
+            "e" | "c" => Kind::Choice,
+            _ => Kind::Text,
+        },
         marks: cells.next()?,
         choices: cells.next()?.split_whitespace().collect(),
         default: cells.next(),

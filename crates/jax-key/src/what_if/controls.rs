@@ -2,15 +2,13 @@
 
 use whymiss_report::{Control, Setting};
 
-use crate::entry;
+use crate::entry::{COMPRESSION, CUSTOM_HOOK};
 use crate::lookup::JaxLookup;
 use crate::names::{CACHE_DIR, INCLUDE_METADATA, LIBTPU_INIT_ARGS, TOPOLOGY_FILE, XLA_FLAGS};
 use crate::parts::value;
-use crate::settings::{self, JaxOption, Kind};
+use crate::settings::{self, Kind};
 
-// These are no options of JAX's, but are edited like them.
-pub const COMPRESSION: &str = entry::COMPRESSION;
-pub const CUSTOM_HOOK: &str = entry::CUSTOM_HOOK;
+/// Like the compression and the custom hook, it is no option of JAX's, but is edited as one.
 pub const ARGV: &str = "argv";
 
 const PROMINENT: &[&str] = &[
@@ -24,70 +22,45 @@ pub fn controls(lookup: &JaxLookup) -> Vec<Control> {
         return Vec::new();
     };
     let parts = &lookup.parts;
-    let free = |setting, value: Option<String>, prominent| Control {
-        setting,
-        value,
-        choices: Vec::new(),
-        flags: Vec::new(),
-        prominent,
-    };
-    let variable = |name: &str| {
+    let variable = |name: &str, prominent| {
         let value = config.variable(name).map(str::to_owned);
-        let prominent = name == XLA_FLAGS || value.is_some() || parts.platform() == Some("tpu");
-        free(Setting::Variable(name.into()), value, prominent)
+        control(Setting::Variable(name.into()), value, &[], prominent)
     };
-    let option = |option: JaxOption| Control {
-        setting: Setting::Option(option.name.into()),
-        value: config.value_of(&option),
-        prominent: PROMINENT.contains(&option.name),
-        flags: Vec::new(),
-        choices: match option.kind {
-            Kind::Bool => vec!["false".into(), "true".into()],
-            _ => option.choices.into_iter().map(str::to_owned).collect(),
-        },
+    let option = |name: &str, value: Option<String>, choices: &[&str]| {
+        let prominent = PROMINENT.contains(&name);
+        control(Setting::Option(name.into()), value, choices, prominent)
     };
-    let flags = whymiss_xla_proto::flag_names(&parts.schema)
-        .into_iter()
-        .map(|it| format!("--{it}"));
-    let mut controls = vec![
-        Control {
-            flags: flags.collect(),
-            ..variable(XLA_FLAGS)
-        },
-        variable(LIBTPU_INIT_ARGS),
-    ];
-    let others = config
-        .env
-        .iter()
-        .flatten()
-        .filter(|(name, _)| ![XLA_FLAGS, LIBTPU_INIT_ARGS].contains(&name.as_str()));
-    controls.extend(others.map(|(name, _)| Control {
-        prominent: false,
-        ..variable(name)
+    let has_libtpu = config.variable(LIBTPU_INIT_ARGS).is_some() || parts.platform() == Some("tpu");
+    let mut xla_flags = variable(XLA_FLAGS, true);
+    let flags = whymiss_xla_proto::flag_names(&parts.schema).into_iter();
+    xla_flags.flags = flags.map(|it| format!("--{it}")).collect();
+    let mut controls = vec![xla_flags, variable(LIBTPU_INIT_ARGS, has_libtpu)];
+    let names = config.env.iter().flatten().map(|(name, _)| name.as_str());
+    let others = names.filter(|name| ![XLA_FLAGS, LIBTPU_INIT_ARGS].contains(name));
+    controls.extend(others.map(|name| variable(name, false)));
+    controls.extend(settings::all(parts.rules.release).map(|it| match it.kind {
+        Kind::Bool => option(it.name, config.value_of(&it), &["false", "true"]),
+        _ => option(it.name, config.value_of(&it), &it.choices),
     }));
-    controls.extend(settings::all(parts.rules.release).map(option));
-    controls.push(Control {
-        choices: vec!["zlib".into(), "zstandard".into()],
-        ..free(
-            Setting::Option(COMPRESSION.into()),
-            value(&parts.compression).cloned(),
-            false,
-        )
-    });
+    let compression = value(&parts.compression).cloned();
+    controls.push(option(COMPRESSION, compression, &["zlib", "zstandard"]));
     if lookup.entry(CUSTOM_HOOK).is_some() {
-        controls.push(free(
-            Setting::Option(CUSTOM_HOOK.into()),
-            value(&parts.custom_hook).cloned(),
-            false,
-        ));
+        controls.push(option(CUSTOM_HOOK, value(&parts.custom_hook).cloned(), &[]));
     }
     let argv = shlex::try_join(config.argv.iter().map(String::as_str)).ok();
-    controls.push(free(Setting::Option(ARGV.into()), argv, false));
+    controls.push(option(ARGV, argv, &[]));
     let topology = value(&parts.topology).map(|topology| topology.readable_json());
-    controls.push(free(
-        Setting::Document(TOPOLOGY_FILE.into()),
-        topology,
-        true,
-    ));
+    let document = Setting::Document(TOPOLOGY_FILE.into());
+    controls.push(control(document, topology, &[], true));
     controls
+}
+
+fn control(setting: Setting, value: Option<String>, choices: &[&str], prominent: bool) -> Control {
+    Control {
+        setting,
+        value,
+        choices: choices.iter().map(|&it| it.into()).collect(),
+        flags: Vec::new(),
+        prominent,
+    }
 }

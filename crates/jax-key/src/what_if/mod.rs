@@ -11,7 +11,7 @@ use whymiss_report::{Edit, Problem, Setting, Source};
 
 pub use self::controls::controls;
 pub use self::edits::IdleEdit;
-use self::edits::Rerun;
+use self::edits::{Doubts, Rerun};
 use crate::entry::{self, KeyEntry};
 use crate::files::record::Recorded;
 use crate::inputs::Inputs;
@@ -43,40 +43,35 @@ pub fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Prediction, Probl
     for Edit { setting, value } in edits {
         let value = value.as_deref();
         let result = match setting {
-            Setting::Variable(name) => rerun.set_variable(name, value, &original.parts.config),
+            Setting::Variable(name) => rerun.set_variable(name, value),
             Setting::Option(name) => rerun.set_option(name, value),
             Setting::Document(name) if name == TOPOLOGY_FILE => {
-                devices::edit(original, &mut rerun, value)
+                rerun.set_topology(value.unwrap_or_default())
             }
             Setting::Document(_) => Err("there is no such file to edit".into()),
         };
         result.map_err(|message| refusal(setting.name(), message))?;
     }
-    devices::follow_settings(original, &mut rerun);
-    let changed_options = rerun.changed_options(original);
-    if let Some(option) = changed_options
-        .iter()
-        .find(|it| changes_lowering(it, original))
-    {
-        let name = option.name;
-        rerun.doubts.program = Some(format!(
-            "{name} can change the program, so only a rerun can tell."
-        ));
+    rerun.follow_device_settings();
+    let changed = rerun.changed_options();
+    if let Some(JaxOption { name, .. }) = changed.iter().find(|it| changes_lowering(it, original)) {
+        let doubt = format!("{name} can change the program, so only a rerun can tell.");
+        rerun.doubt_program(&doubt);
     }
     let is_off = |it: &&JaxOption| match (it.name, rerun.config.value_of(it).as_deref()) {
         (ENABLE_CACHE, value) => value == Some("false"),
         (CACHE_DIR, value) => value.is_none_or(str::is_empty),
         _ => false,
     };
-    let turned_off_by = changed_options.iter().find(is_off).map(|it| it.name);
+    let turned_off_by = changed.iter().find(is_off).map(|it| it.name);
     let mut inputs = Inputs {
         config: Some(Rc::new(rerun.config.clone())),
         topology: rerun.topology.clone(),
         record: Recorded::default(),
         ..original.inputs.clone()
     };
-    let parts = predicted_parts(original, &inputs, &rerun);
-    inputs.record = surviving_record(original, &parts, &rerun);
+    let parts = predicted_parts(original, &inputs, &rerun.doubts);
+    inputs.record = surviving_record(original, &parts, &rerun.doubts);
     Ok(Prediction {
         inputs,
         parts,
@@ -87,38 +82,28 @@ pub fn predict(original: &JaxLookup, edits: &[Edit]) -> Result<Prediction, Probl
 
 /// The two options that only say what is stripped are applied to the module that we have.
 fn changes_lowering(option: &JaxOption, original: &JaxLookup) -> bool {
-    let has_kernels = original
-        .parts
-        .facts()
-        .is_some_and(|facts| facts.kernels > 0);
-    let effect = option.effect();
     match option.name {
-        INCLUDE_METADATA => has_kernels,
+        INCLUDE_METADATA => original.parts.facts().is_some_and(|it| it.kernels > 0),
         REMOVE_PARTITIONER | ORIGINAL_FORM => false,
         name if name.contains("_in_locations") => original.parts.reading.recipe.keep_locations,
         // Of the options that go into the compile options, only this one also acts on the program.
-        SHARDY => effect.tracing,
-        _ => effect
-            .key
-            .is_some_and(|key| key.entry == entry::COMPUTATION),
+        SHARDY => option.effect().tracing,
+        _ => option.effect().reaches(entry::COMPUTATION),
     }
 }
 
-fn predicted_parts(original: &JaxLookup, inputs: &Inputs, rerun: &Rerun) -> Parts {
+fn predicted_parts(original: &JaxLookup, inputs: &Inputs, doubts: &Doubts) -> Parts {
     let before = &original.parts;
     let mut parts = Parts::of(inputs);
-    parts.options = launch::predict(
-        [before, &parts],
-        original.entry(entry::OPTIONS),
-        original.inputs.record.rank,
-    );
-    if let Some(doubt) = &rerun.doubts.devices {
+    let (options, rank) = (original.entry(entry::OPTIONS), original.inputs.record.rank);
+    parts.options = launch::predict([before, &parts], options, rank);
+    if let Some(doubt) = &doubts.devices {
         parts.topology = Err(doubt.clone());
     }
-    if let Some(doubt) = &rerun.doubts.platform {
+    if let Some(doubt) = &doubts.platform {
         parts.backend = Err(doubt.clone());
     }
-    if let Some(doubt) = &rerun.doubts.program {
+    if let Some(doubt) = &doubts.program {
         parts.module = Err(doubt.clone());
         parts.options = Err(doubt.clone());
     } else if parts.reading != before.reading {
@@ -146,9 +131,9 @@ fn mark_predicted<T>(part: &mut Part<T>) {
 }
 
 /// What JAX recorded still holds for the entries that the edits leave alone.
-fn surviving_record(original: &JaxLookup, after: &Parts, rerun: &Rerun) -> Recorded {
+fn surviving_record(original: &JaxLookup, after: &Parts, doubts: &Doubts) -> Recorded {
     let before = &original.parts;
-    let doubts = &rerun.doubts;
+    let is_same_form = before.original_form == after.original_form;
     let is_untouched = |name: &str| match name {
         entry::COMPUTATION => doubts.program.is_none() && before.reading == after.reading,
         entry::JAXLIB_VERSION => true,
@@ -156,13 +141,8 @@ fn surviving_record(original: &JaxLookup, after: &Parts, rerun: &Rerun) -> Recor
             value(&before.backend) == value(&after.backend) && doubts.platform.is_none()
         }
         entry::FLAGS => value(&before.flags) == value(&after.flags),
-        entry::OPTIONS => match value(&before.options) {
-            Some(options) => {
-                value(&after.options) == Some(options)
-                    && before.original_form == after.original_form
-            }
-            None => before.config == after.config && doubts.program.is_none(),
-        },
+        entry::OPTIONS if before.options.is_ok() => value(&before.options) == value(&after.options),
+        entry::OPTIONS => before.config == after.config && doubts.program.is_none(),
         entry::ACCELERATOR | entry::DEVICES => {
             value(&before.topology) == value(&after.topology) && doubts.devices.is_none()
         }
@@ -180,10 +160,7 @@ fn surviving_record(original: &JaxLookup, after: &Parts, rerun: &Rerun) -> Recor
         }
     };
     let record = &original.inputs.record;
-    let entries = record
-        .entries
-        .iter()
-        .filter(|_| before.original_form == after.original_form);
+    let entries = record.entries.iter().filter(|_| is_same_form);
     Recorded {
         module: original.module().map(str::to_owned),
         rank: record.rank,

@@ -7,22 +7,22 @@ mod texts;
 
 use std::collections::HashSet;
 
-use whymiss_jax_key::inputs::Launch;
-use whymiss_jax_read::dumps::placement::Dumps;
+use whymiss_jax_read::alarms::Alarms;
 use whymiss_jax_read::folder::listing::Listing;
-use whymiss_jax_read::logs::log::Log;
+use whymiss_jax_read::script::Script;
 use whymiss_jax_read::script_fault::ScriptFault;
 use whymiss_jax_read::text_ir::TextIr;
 use whymiss_jax_read::tracing::reader::TracingMisses;
 use whymiss_jax_read::{grouping, logs};
-use whymiss_model::{Artefacts, Assembly, Budget, LOOKUP_SIZE, Located};
-use whymiss_report::Problem;
+use whymiss_model::{Description, LOOKUP_SIZE};
+use whymiss_report::Entry;
 
 use crate::causes::logs::{
     self as log_causes, cpu_features, cpu_tuning_hints, gap, lines_not_understood, log_thinned,
     logged_flags_disagree, other_machine, processes_share_log, ranks_numbered,
 };
 use crate::inspect;
+use crate::prelude::*;
 
 /// Settings that are pasted in one of the `foreign_folders` belong to another framework.
 pub fn assemble(
@@ -33,31 +33,21 @@ pub fn assemble(
     let mut assembly = Assembly::default();
     let mut launches = grouping::launches(artefacts, &mut assembly.problems);
     launches.retain_mut(|it| {
-        it.lookups
-            .retain(|_| budget.admits(LOOKUP_SIZE, &it.origin));
+        let fits = |_: &Inputs| budget.admits(LOOKUP_SIZE, &it.origin);
+        it.lookups.retain(fits);
         !it.is_empty()
     });
     add_logs(artefacts, &mut launches, budget, &mut assembly);
     add_script_faults(artefacts, &mut assembly);
-    let other_subjects = (artefacts.of::<TracingMisses>().map(|it| it.path))
-        .chain(
-            artefacts
-                .of::<whymiss_jax_read::script::Script>()
-                .map(|it| it.path),
-        )
-        .chain(
-            artefacts
-                .of::<Log>()
-                .filter(|it| it.processes.iter().any(|it| !it.lookups.is_empty()))
-                .map(|it| it.path),
-        )
-        .chain(
-            artefacts
-                .of::<whymiss_model::Description>()
-                .map(|it| it.path),
-        )
-        .chain(artefacts.of::<TextIr>().map(|it| it.path))
-        .chain(artefacts.of::<Listing>().map(|it| it.path));
+    let has_lookups = |log: &Located<Log>| log.processes.iter().any(|it| !it.lookups.is_empty());
+    let other_subjects = itertools::chain!(
+        artefacts.of::<TracingMisses>().map(|it| it.path),
+        artefacts.of::<Script>().map(|it| it.path),
+        artefacts.of().filter(has_lookups).map(|it| it.path),
+        artefacts.of::<Description>().map(|it| it.path),
+        artefacts.of::<TextIr>().map(|it| it.path),
+        artefacts.of::<Listing>().map(|it| it.path),
+    );
     let dumps = Dumps::apply(artefacts, &mut launches, other_subjects, foreign_folders);
     let have_forms = Vec::from_iter(launches.iter().map(|it| it.has_forms));
     assembly.runs = inspect::all(launches, budget, &mut assembly.problems);
@@ -87,11 +77,8 @@ fn add_logs(
     for (group, launch) in groups.iter().zip(&logged) {
         findings.extend(ranks_numbered::detect(group));
         findings.extend(group.members.iter().flat_map(log_causes::detect));
-        findings.extend(
-            logged_flags_disagree::detect(launch)
-                .into_iter()
-                .chain(processes_share_log::detect(launch)),
-        );
+        findings.extend(logged_flags_disagree::detect(launch));
+        findings.extend(processes_share_log::detect(launch));
     }
     findings.extend(logs.iter().filter_map(lines_not_understood::detect));
     findings.extend(other_machine::detect(&logs).or_else(|| cpu_tuning_hints::detect(&logs)));
@@ -102,11 +89,9 @@ fn add_logs(
     }
     // A log of tracing misses or of XLA's warnings alone has its own answer.
     let has_own_answer = artefacts.of::<TracingMisses>().next().is_some()
-        || artefacts
-            .of::<whymiss_jax_read::alarms::Alarms>()
-            .next()
-            .is_some();
-    if !(logged.is_empty() && (has_own_answer || cpu_features::named(&logs).is_some())) {
+        || artefacts.of::<Alarms>().next().is_some()
+        || cpu_features::named(&logs).is_some();
+    if !logged.is_empty() || !has_own_answer {
         findings.extend(gap::detect(&logged, launches));
     }
     logs::join::join(logged, launches);
@@ -124,4 +109,20 @@ fn add_script_faults(artefacts: &Artefacts, assembly: &mut Assembly) {
     }
     assembly.problems.splice(0..0, losses.clone());
     assembly.losses.extend(losses);
+}
+
+/// Whether there is a run for which other files are only evidence.
+fn has_launch(assembly: &Assembly) -> bool {
+    assembly.runs.iter().any(|it| !it.compiles.is_empty())
+        || assembly.lookups().any(|it| it.lookup.module.is_some())
+}
+
+/// An entry of a file that does not hold the bytes that were hashed.
+fn without_digest(name: &str, summary: String, note: &str) -> Entry {
+    Entry {
+        name: name.into(),
+        summary: Some(summary),
+        note: Some(note.into()),
+        ..Entry::default()
+    }
 }

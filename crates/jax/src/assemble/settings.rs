@@ -1,34 +1,31 @@
 //! Adds pasted settings and XLA's dumps of options to an assembly whose launches are complete.
 
-use whymiss_jax_key::{entry, settings};
+use whymiss_jax_key::settings;
 use whymiss_jax_read::dumps::debug_options::DebugOptions;
-use whymiss_jax_read::dumps::gather::{Dump, OptionSetting};
-use whymiss_jax_read::dumps::placement::Dumps;
-use whymiss_model::{
-    Artefacts, Assembly, Detail, Finding, Inspected, Located, Run, RunKind, words,
-};
-use whymiss_release::Release;
-use whymiss_report::{Entry, Lookup, Section};
+use whymiss_report::Lookup;
 
 use crate::about::JAX;
 use crate::causes::options;
 use crate::causes::settings::{detect, setting_computed, settings_affect_caches};
+use crate::prelude::*;
 use crate::view;
 
 pub fn add_dumps(dumps: &Dumps, assembly: &mut Assembly) {
     for placed in &dumps.0 {
         let dump = &placed.dump;
-        let (release, note) = match placed.release(&assembly.runs) {
-            Some(release) => (Some(release), format!("As in JAX {release}.")),
-            None => guess_release(dump),
+        let given = placed.release(&assembly.runs);
+        let release = given.or_else(|| dump.release_by_names());
+        let note = match release {
+            Some(it) if given.is_some() => format!("As in JAX {it}."),
+            Some(it) => format!("No release is given. The names fit JAX {it}, which is assumed."),
+            None => "No release is given, so each is as in the last release that had it.".into(),
         };
         let mut options = dump.option_settings(release);
         options.retain(|it| is_worth_showing(it, dump));
-        assembly.findings.extend(options.iter().flat_map(detect));
-        assembly.findings.extend(setting_computed::detect(dump));
-        assembly
-            .findings
-            .extend(settings_affect_caches::detect(&options));
+        let findings = &mut assembly.findings;
+        findings.extend(options.iter().flat_map(detect));
+        findings.extend(setting_computed::detect(dump));
+        findings.extend(settings_affect_caches::detect(&options));
         assembly.problems.extend_from_slice(&dump.problems);
         let title = match dumps.0.len() {
             1 => "Settings".into(),
@@ -39,16 +36,6 @@ pub fn add_dumps(dumps: &Dumps, assembly: &mut Assembly) {
             assembly.exhibit(&title, move || sections.clone());
         }
     }
-}
-
-/// With a sentence that says so.
-fn guess_release(dump: &Dump) -> (Option<Release>, String) {
-    let guess = dump.release_by_names();
-    let note = match guess {
-        Some(guess) => format!("No release is given. The names fit JAX {guess}, which is assumed."),
-        None => "No release is given, so each is as in the last release that had it.".into(),
-    };
-    (guess, note)
 }
 
 /// Many `JAX_` variables, such as the coordinator's address, are no options and may be private.
@@ -70,17 +57,13 @@ pub fn add_debug_options(artefacts: &Artefacts, assembly: &mut Assembly) {
     let Some(first) = files.first() else { return };
     if assembly.runs.is_empty() {
         let lookups = files.iter().map(inspect).collect();
-        assembly
-            .runs
-            .push(Run::new(first.folder(), RunKind::Store, lookups));
+        assembly.runs = vec![Run::new(first.folder(), RunKind::Store, lookups)];
     }
     assembly.exhibit("XLA's debug options", move || {
         // The modules of one run mostly have the same options.
         let distinct = files.chunk_by(|a, b| a.artefact == b.artefact);
         let names = |alike: &[_]| words::list(alike.iter().map(Located::file_name), 2);
-        distinct
-            .map(|alike| view::options::of_dump(&alike[0], &names(alike)))
-            .collect()
+        Vec::from_iter(distinct.map(|alike| view::options::of_dump(&alike[0], &names(alike))))
     });
 }
 
@@ -95,10 +78,8 @@ impl Detail for Dumped {
     }
 
     fn explain(&self, later: &dyn Detail, _: &[String]) -> Vec<Finding> {
-        later
-            .of::<Self>()
-            .map(|it| options::of_any_release(self.0.changes(&it.0), false))
-            .unwrap_or_default()
+        let changes = later.of::<Self>().map(|it| self.0.changes(&it.0));
+        options::of_any_release(changes.unwrap_or_default(), false)
     }
 }
 
@@ -106,15 +87,11 @@ fn inspect(file: &Located<DebugOptions>) -> Inspected {
     // As in `module_0003.jit_step.debug_options`.
     let name = file.file_name().strip_suffix(".debug_options");
     let module = name.and_then(|name| name.strip_prefix("module_")?.split('.').nth(1));
-    let options = Entry {
-        name: entry::OPTIONS.into(),
-        summary: Some(words::count(file.0.len(), "debug option")),
-        note: Some("XLA dumps only a part of the options, so they give no digest.".into()),
-        ..Entry::default()
-    };
+    let summary = words::count(file.0.len(), "debug option");
+    let note = "XLA dumps only a part of the options, so they give no digest.";
     let lookup = Lookup {
         module: module.map(str::to_owned),
-        entries: vec![options],
+        entries: vec![super::without_digest(entry::OPTIONS, summary, note)],
         ..Lookup::default()
     };
     Inspected::new(&JAX, lookup, Dumped(file.artefact.clone()))

@@ -1,57 +1,47 @@
 //! Gives each tracing-cache miss to the compile that it led to, and reports the others.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use whymiss_jax_read::dumps::placement::Dumps;
 use whymiss_jax_read::logs::compiles::Logged;
 use whymiss_jax_read::tracing::reader::{Record, TracingMisses};
 use whymiss_jax_read::tracing::record::Reason;
-use whymiss_model::recompiles::Recompiles;
-use whymiss_model::{Artefacts, Assembly, Compile, Finding, agreed, distinct, grouped, words};
-use whymiss_release::Release;
-use whymiss_report::{Row, Section, Severity, Tone};
+use whymiss_model::{agreed, grouped};
 
 use crate::causes::tracing::{self, first_trace};
+use crate::prelude::*;
 
 pub fn add(artefacts: &Artefacts, dumps: &Dumps, assembly: &mut Assembly) {
-    let (mut rows, mut first_calls) = (Vec::new(), Vec::new());
+    let (mut rows, mut first_calls) = (Vec::new(), BTreeSet::new());
     for log in artefacts.of::<TracingMisses>() {
         let release = dumps.release_at(&log.path, &assembly.runs);
         let is_in_log = |it: &&mut Compile| {
             it.notes::<Logged>().is_some_and(|at| at.path == log.path) && it.signature.is_some()
         };
-        let mut compiles = Vec::from_iter(
-            assembly
-                .runs
-                .iter_mut()
-                .flat_map(|it| &mut it.compiles)
-                .filter(is_in_log),
-        );
+        let compiles = assembly.runs.iter_mut().flat_map(|it| &mut it.compiles);
+        let mut compiles = Vec::from_iter(compiles.filter(is_in_log));
         let left = attach(&log.records, &mut compiles, release);
         spread_definitions(&mut compiles);
         for records in grouped(left, |it| (&it.miss.function, it.is_first_call())) {
             let (finding, row) = of_function(&records, release);
             rows.extend(compiles.is_empty().then_some(row));
             match finding {
+                Some(it) if compiles.is_empty() => assembly.findings.push(it),
                 // It was traced again, and never compiled.
-                Some(it) if !compiles.is_empty() => {
-                    assembly.findings.push(it.severity(Severity::Warning))
-                }
-                Some(it) => assembly.findings.push(it),
-                None => first_calls.push(records[0].name().to_owned()),
+                Some(it) => assembly.findings.push(it.severity(Severity::Warning)),
+                None => first_calls.extend([records[0].name().to_owned()]),
             }
         }
     }
     if !first_calls.is_empty() {
-        let finding = first_trace::finding(first_calls, assembly.lookups().map(|it| &it.lookup));
+        let finding = first_trace::finding(&first_calls, assembly);
         assembly.findings.push(finding);
     }
     if !rows.is_empty() {
         let columns = ["function", "defined at", "misses", "ms", "why"];
-        let table = Section::table("By function", &columns, rows).with_note(
-            "These are misses of JAX's in-memory tracing cache, not of the persistent cache.",
-        );
+        let note =
+            "These are misses of JAX's in-memory tracing cache, not of the persistent cache.";
+        let table = Section::table("By function", &columns, rows).with_note(note);
         assembly.exhibit("Tracing-cache misses", move || vec![table.clone()]);
     }
 }
@@ -95,14 +85,9 @@ fn describe(compile: &mut Compile, record: &Record, release: Option<Release>) {
 
 /// A compile with no trace has no record. It is of the last function of its name.
 fn spread_definitions(compiles: &mut [&mut Compile]) {
-    let mut last = HashMap::new();
-    for it in compiles
-        .iter()
-        .rev()
-        .filter(|it| it.function.defined_at.is_some())
-    {
-        last.insert(it.function.name.clone(), it.function.clone());
-    }
+    let functions = compiles.iter().rev().map(|it| &it.function);
+    let defined = functions.filter(|it| it.defined_at.is_some());
+    let mut last: HashMap<_, _> = defined.map(|it| (it.name.clone(), it.clone())).collect();
     for it in compiles {
         match last.get_mut(&it.function.name) {
             Some(known) if it.function.defined_at.is_none() => it.function = known.clone(),
@@ -120,24 +105,21 @@ fn last_part(name: &str) -> &str {
 /// `train.py:7` for `train.py:7:4 (main)`.
 fn place_of(site: &str) -> &str {
     let place = site.rsplit_once(" (").map_or(site, |(place, _)| place);
-    let without_column = place
-        .rsplit_once(':')
-        .map(|it| it.0)
-        .filter(|it| it.contains(':') && it.ends_with(char::is_numeric));
-    without_column.unwrap_or(place)
+    match place.rsplit_once(':') {
+        Some((line, _)) if line.contains(':') && line.ends_with(char::is_numeric) => line,
+        _ => place,
+    }
 }
 
 fn caller_of(record: &Record) -> Option<&str> {
-    Some(last_part(
-        record.call_site()?.rsplit_once(" (")?.1.strip_suffix(')')?,
-    ))
+    let (_, caller) = record.call_site()?.rsplit_once(" (")?;
+    caller.strip_suffix(')').map(last_part)
 }
 
 /// The finding is `None` for first calls, which are no fault.
 fn of_function(records: &[&Record], release: Option<Release>) -> (Option<Finding>, Row) {
-    let name = Some(records[0].name())
-        .filter(|it| !it.is_empty())
-        .unwrap_or("A function");
+    let (name, place) = (records[0].name(), records[0].defined_at());
+    let name = if name.is_empty() { "A function" } else { name };
     let mut trace = Compile::of(name);
     describe(&mut trace, records[0], release);
     trace.stated.get_or_insert_default();
@@ -149,35 +131,20 @@ fn of_function(records: &[&Record], release: Option<Release>) -> (Option<Finding
         all.add(&trace, differences);
     }
     all.ids.clear();
-    let history = match (
-        records.len(),
-        distinct(records.iter().map(|it| it.rank)).count(),
-    ) {
+    let ranks = records.iter().unique_by(|it| it.rank).count();
+    let history = match (records.len(), ranks) {
         (1, _) => "was traced again".to_owned(),
         (count, 1) => format!("was traced {count} more times"),
         (count, ranks) => format!("was traced {count} more times on {ranks} ranks in all"),
     };
     let reasons = tracing::reasons(&all);
-    let why = Some(words::list(reasons.iter().map(|it| &it.finding.summary), 3))
-        .filter(|it| !it.is_empty());
-    let cost = all
-        .seconds
-        .map(|it| format!("{:.1}", it * 1e3))
-        .unwrap_or_default();
-    let row = Row::new([
-        name,
-        records[0].defined_at().unwrap_or_default(),
-        &records.len().to_string(),
-        &cost,
-        why.as_deref().unwrap_or("first call"),
-    ]);
-    let tone = if why.is_some() {
-        Tone::Plain
-    } else {
-        Tone::Muted
+    let (why, tone) = match words::list(reasons.iter().map(|it| &it.finding.summary), 3) {
+        none if none.is_empty() => ("first call".into(), Tone::Muted),
+        why => (why, Tone::Plain),
     };
-    (
-        whymiss_explain::recompiles::finding(&all, &history, reasons),
-        row.with_tone(tone),
-    )
+    let cost = all.seconds.map(|it| format!("{:.1}", it * 1e3));
+    let (count, cost) = (records.len().to_string(), cost.unwrap_or_default());
+    let row = Row::new([name, place.unwrap_or_default(), &count, &cost, &why]);
+    let finding = whymiss_explain::recompiles::finding(&all, &history, reasons);
+    (finding, row.with_tone(tone))
 }

@@ -2,13 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use whymiss_jax_key::lookup::JaxLookup;
-use whymiss_jax_key::parts::value;
-use whymiss_jax_key::{entry, flag_reasons, flags, ingredients};
-use whymiss_model::rows;
-use whymiss_report::{Row, Section, Tone};
+use whymiss_jax_key::{flag_reasons, flags, ingredients};
 
 use super::{options, program, topology};
+use crate::prelude::*;
 
 pub fn of(lookup: &JaxLookup, name: &str) -> Vec<Section> {
     let sections = match name {
@@ -38,11 +35,9 @@ pub fn between(a: &JaxLookup, b: &JaxLookup, name: &str) -> Vec<Section> {
     if changes.is_empty() {
         return sections;
     }
+    let changes = Section::of_pair("Differences", "", &[], changes);
     let own = sections.into_iter().map(|it| it.of_side(side));
-    [Section::of_pair("Differences", "", &[], changes)]
-        .into_iter()
-        .chain(own)
-        .collect()
+    [changes].into_iter().chain(own).collect()
 }
 
 fn or_else_why_not(mut sections: Vec<Section>, lookup: &JaxLookup, name: &str) -> Vec<Section> {
@@ -67,12 +62,8 @@ fn strings(lookup: &JaxLookup, name: &str) -> Vec<(String, String)> {
     let backend = backend.filter(|_| matches!(name, entry::BACKEND_VERSION | entry::THE_BACKEND));
     match backend.and_then(|it| ingredients::backend_strings(it, lookup.parts.rules).ok()) {
         Some(strings) => {
-            let labelled = ["platform", "platform version", "runtime type"]
-                .into_iter()
-                .zip(strings);
-            labelled
-                .map(|(label, text)| (label.into(), text.into()))
-                .collect()
+            let labels = ["platform", "platform version", "runtime type"].map(String::from);
+            Vec::from_iter(labels.into_iter().zip(strings.into_iter().map_into()))
         }
         None if bytes.is_empty() => vec![(name.into(), "(empty)".into())],
         None => vec![(name.into(), String::from_utf8_lossy(bytes).into_owned())],
@@ -90,10 +81,7 @@ fn flag_table(lookup: &JaxLookup) -> Option<Section> {
         let verdict = if flag.included { "in" } else { "out" };
         Row::new([verdict.into(), flag.flag, flag.origin, reason]).with_tone(tone)
     };
-    let rows: Vec<Row> = flag_reasons::explain(&lookup.parts)
-        .into_iter()
-        .map(row)
-        .collect();
+    let rows = Vec::from_iter(flag_reasons::explain(&lookup.parts).into_iter().map(row));
     Some(match rows.is_empty() {
         true => Section::remark("Flags", "No flag was given, so nothing is hashed here."),
         false => Section::table("Flags", &["Key", "Flag", "From", "Why"], rows),
@@ -102,26 +90,18 @@ fn flag_table(lookup: &JaxLookup) -> Option<Section> {
 
 fn flag_changes(a: &JaxLookup, b: &JaxLookup) -> Vec<Row> {
     let by_name = |lookup: &JaxLookup| {
-        let mut named = BTreeMap::<String, Vec<&str>>::new();
+        let mut named = BTreeMap::<_, Vec<_>>::new();
         for flag in value(&lookup.parts.flags)? {
-            named
-                .entry(flag.name().to_owned())
-                .or_default()
-                .push(flag.value().unwrap_or("(no value)"));
+            let values = named.entry(flag.name()).or_default();
+            values.push(flag.value().unwrap_or("(no value)"));
         }
-        Some(
-            named
-                .into_iter()
-                .map(|(name, values)| (name, values.join(", then ")))
-                .collect::<Vec<_>>(),
-        )
+        let row = |(name, values): (&str, Vec<_>)| (name.to_owned(), values.join(", then "));
+        Some(Vec::from_iter(named.into_iter().map(row)))
     };
     let by_place = |lookup: &JaxLookup| {
         let hashed = flags::hashed(value(&lookup.parts.flags)?, lookup.parts.rules);
-        let placed = hashed.iter().zip(1..);
-        Some(Vec::from_iter(placed.map(|(flag, place)| {
-            (format!("flag {place}"), flag.to_string())
-        })))
+        let places = (1..).map(|place| format!("flag {place}"));
+        Some(Vec::from_iter(places.zip(hashed.into_iter().map_into())))
     };
     // Equal flags may still be hashed in another order.
     let views = [by_name(a).zip(by_name(b)), by_place(a).zip(by_place(b))];

@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
-use whymiss_jax_key::lookup::JaxLookup;
-use whymiss_jax_key::parts::{Parts, value};
-use whymiss_jax_key::{entry, flag_reasons, launch, options, rules};
+use whymiss_jax_key::{flag_reasons, launch, options};
 use whymiss_jax_read::dumps::debug_options::DebugOptions;
-use whymiss_model::rows;
-use whymiss_report::{Row, Section, Tone};
-use whymiss_xla_proto::{self as proto, CompileOptions, Field, FieldChange};
+use whymiss_xla_proto::{self as proto, CompileOptions, Field};
+
+use crate::prelude::*;
 
 pub fn of(lookup: &JaxLookup) -> Vec<Section> {
     let parts = &lookup.parts;
@@ -27,22 +25,16 @@ pub fn of(lookup: &JaxLookup) -> Vec<Section> {
         }
     }
     left_out.sort_by_key(|(field, _)| field.is_default);
-    let left_out = left_out
-        .into_iter()
-        .map(|(field, reason)| Row::new([field.name, field.value, reason]).with_tone(Tone::Muted));
+    let row = |(it, why): (Field, _)| Row::new([it.name, it.value, why]).with_tone(Tone::Muted);
+    let cleared = left_out.into_iter().map(row).collect();
     let mut set = Section::table("Set for this compile", &["Field", "Value", "Set by"], set);
     if parts.original_form {
         set = set.with_note("The original form of the key hashes only some of these, one by one.");
     }
-    vec![
-        set,
-        Section::table(
-            "Cleared before hashing",
-            &["Field", "Value", "Why"],
-            left_out.collect(),
-        ),
-        Section::table("Hashed at their defaults", &["Field", "Value"], defaults),
-    ]
+    let columns = ["Field", "Value", "Why"];
+    let cleared = Section::table("Cleared before hashing", &columns, cleared);
+    let defaults = Section::table("Hashed at their defaults", &["Field", "Value"], defaults);
+    vec![set, cleared, defaults]
 }
 
 /// Hashed differences, then those that are cleared away.
@@ -54,22 +46,15 @@ pub fn changes(a: &JaxLookup, b: &JaxLookup) -> Vec<Row> {
     let mut hashed = diff(JaxLookup::hashed_options);
     hashed.sort_by_key(|field| field.both_default);
     let paths: HashSet<&String> = hashed.iter().map(|field| &field.path).collect();
-    let cleared = diff(given)
-        .into_iter()
-        .filter(|field| !paths.contains(&field.path));
-    let cleared = cleared.map(|field| {
-        let name = format!("{} (not hashed)", field.name);
-        rows::change(&name, [&field.a, &field.b]).with_tone(Tone::Muted)
+    let mut cleared = diff(given);
+    cleared.retain(|field| !paths.contains(&field.path));
+    let row = |it: &FieldChange, remark| rows::change(&(it.name.clone() + remark), [&it.a, &it.b]);
+    let unhashed = |it| row(it, " (not hashed)").with_tone(Tone::Muted);
+    let hashed = hashed.iter().map(|it| match it.both_default {
+        true => row(it, " (the release's default)"),
+        false => row(it, ""),
     });
-    let hashed = hashed.iter().map(|field| {
-        let remark = if field.both_default {
-            " (the release's default)"
-        } else {
-            ""
-        };
-        rows::change(&format!("{}{remark}", field.name), [&field.a, &field.b])
-    });
-    hashed.chain(cleared).collect()
+    hashed.chain(cleared.iter().map(unhashed)).collect()
 }
 
 /// Before clearing if possible. Options that turned out not to give JAX's digest are not shown.
@@ -91,25 +76,19 @@ fn why_left_out(field: &Field, parts: &Parts) -> Option<String> {
         false => parts.rules.clears(&field.name),
     };
     let purpose = flag_reasons::purpose(&field.name).filter(|_| is_left_out)?;
-    Some(
-        match rules::cleared_since(&field.name).filter(|&first| first > rules::published()[0]) {
-            Some(first) => format!("It {purpose}; cleared since {first}."),
-            None => format!("It {purpose}."),
-        },
-    )
+    let first = rules::cleared_since(&field.name).filter(|&it| it > rules::published()[0]);
+    let since = first.map(|first| format!("; cleared since {first}"));
+    Some(format!("It {purpose}{}.", since.unwrap_or_default()))
 }
 
 pub fn changes_table(fields: &[FieldChange]) -> Section {
-    let rows = fields
-        .iter()
-        .map(|it| rows::change(&it.name, [&it.a, &it.b]));
-    Section::of_pair("Differences", "Field", &[], rows.collect())
+    let row = |it: &FieldChange| rows::change(&it.name, [&it.a, &it.b]);
+    let rows = fields.iter().map(row).collect();
+    Section::of_pair("Differences", "Field", &[], rows)
 }
 
 pub fn of_dump(options: &DebugOptions, title: &str) -> Section {
-    let rows = options
-        .0
-        .iter()
-        .map(|(name, value)| Row::new([name, value, &rules::hashing(name)]));
+    let row = |(name, value): (&String, &String)| Row::new([name, value, &rules::hashing(name)]);
+    let rows = options.0.iter().map(row);
     Section::table(title, &["Field", "Value", "In JAX's key"], rows.collect())
 }

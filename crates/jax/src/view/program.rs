@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use whymiss_jax_key::lookup::JaxLookup;
-use whymiss_jax_key::program_diff;
 use whymiss_jax_program::{Diff, Excerpt, Function, Line, Program, Side, TextModule, diff_text};
-use whymiss_model::rows::{self, FIRST_ROWS};
-use whymiss_report::{Row, Section, Tone};
+use whymiss_model::rows::FIRST_ROWS;
+
+use crate::prelude::*;
 
 const OWN_DIGESTS: &str = "These digests are whymiss's own. They leave out locations and \
                            numbering; JAX hashes the module whole.";
@@ -46,12 +45,15 @@ pub fn between_texts(a: &TextModule, b: &TextModule) -> Vec<Section> {
     }
 }
 
+pub fn retitled(mut sections: Vec<Section>, title: impl Fn(&str) -> String) -> Vec<Section> {
+    for section in &mut sections {
+        section.title = title(&section.title);
+    }
+    sections
+}
+
 fn marked_as_printed(sections: Vec<Section>) -> Vec<Section> {
-    let mark = |section: Section| Section {
-        title: format!("{}, as JAX printed the module", section.title),
-        ..section
-    };
-    sections.into_iter().map(mark).collect()
+    retitled(sections, |it| format!("{it}, as JAX printed the module"))
 }
 
 fn of_program(program: Option<Program>) -> Vec<Section> {
@@ -61,17 +63,13 @@ fn of_program(program: Option<Program>) -> Vec<Section> {
 }
 
 fn contents(functions: Vec<Function>, listing: Excerpt<Line>) -> Vec<Section> {
-    let functions = functions.into_iter();
-    let functions =
-        functions.map(|it| Row::new([it.name, it.digest, it.operations.to_string(), it.signature]));
+    let cells = |it: Function| [it.name, it.digest, it.operations.to_string(), it.signature];
+    let rows = functions.into_iter().map(cells).map(Row::new).collect();
     let columns = ["Function", "Digest", "Operations", "Signature"];
-    vec![
-        Section::table("Functions", &columns, functions.collect()).with_note(OWN_DIGESTS),
-        Section {
-            row_count: listing.line_count,
-            ..Section::listing("Module", lines(listing.lines))
-        },
-    ]
+    let functions = Section::table("Functions", &columns, rows);
+    let mut module = Section::listing("Module", lines(listing.lines));
+    module.row_count = listing.line_count;
+    vec![functions.with_note(OWN_DIGESTS), module]
 }
 
 /// More rows of the module's listing than its section holds.
@@ -92,16 +90,11 @@ fn line(text: String, at: Option<String>) -> Row {
 fn differences(diff: Diff, functions: [Vec<Function>; 2]) -> Vec<Section> {
     let changes = diff.changes.iter().map(|change| {
         let remark = if change.hashed { "" } else { " (not hashed)" };
-        let mut row = rows::change(
-            &(program_diff::label(change) + remark),
-            [&change.a, &change.b],
-        );
+        let label = program_diff::label(change) + remark;
+        let mut row = rows::change(&label, [&change.a, &change.b]);
         row.cells.push(change.at.clone().unwrap_or_default());
-        if change.hashed {
-            row
-        } else {
-            row.with_tone(Tone::Muted)
-        }
+        row.tone = if change.hashed { row.tone } else { Tone::Muted };
+        row
     });
     let mut changes = Section::of_pair("Differences", "", &["At"], changes.collect());
     if diff.omitted > 0 {
@@ -115,26 +108,17 @@ fn differences(diff: Diff, functions: [Vec<Function>; 2]) -> Vec<Section> {
             Side::Gap => Tone::Muted,
         })
     });
-    vec![
-        changes,
-        Section::listing("Operations", lines.collect()),
-        function_digests(functions),
-    ]
+    let operations = Section::listing("Operations", lines.collect());
+    vec![changes, operations, function_digests(functions)]
 }
 
-fn function_digests([a, b]: [Vec<Function>; 2]) -> Section {
-    let [a, b] = [a, b].map(|all| {
-        all.into_iter()
-            .map(|it| (it.name, it.digest))
-            .collect::<Vec<_>>()
-    });
+fn function_digests(functions: [Vec<Function>; 2]) -> Section {
+    let digest = |it: Function| (it.name, it.digest);
+    let [a, b] = functions.map(|all| Vec::from_iter(all.into_iter().map(digest)));
     let mut table = rows::changed(&a, &b);
     let earlier: HashMap<_, _> = a.into_iter().collect();
-    let same = b
-        .into_iter()
-        .filter(|(name, digest)| earlier.get(name) == Some(digest));
-    table.extend(
-        same.map(|(name, digest)| Row::new([name, digest.clone(), digest]).with_tone(Tone::Muted)),
-    );
+    for (name, digest) in b.iter().filter(|(name, it)| earlier.get(name) == Some(it)) {
+        table.push(Row::new([name, digest, digest]).with_tone(Tone::Muted));
+    }
     Section::of_pair("Functions", "Function", &[], table).with_note(OWN_DIGESTS)
 }

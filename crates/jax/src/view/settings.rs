@@ -1,8 +1,6 @@
 //! The settings of a dump, with what each affects.
 
-use whymiss_jax_key::settings::Effect;
-use whymiss_jax_read::dumps::gather::{Dump, OptionSetting};
-use whymiss_report::{Row, Section, Tone};
+use crate::prelude::*;
 
 /// `note` says which release the options are as in.
 pub fn of(dump: &Dump, options: &[OptionSetting], note: String) -> Vec<Section> {
@@ -18,7 +16,7 @@ fn row(setting: &OptionSetting) -> Row {
     let tone = match effect {
         None => Tone::Warning,
         Some(_) if setting.value().is_none() || setting.given.is_disputed => Tone::Warning,
-        Some(effect) if effect == Effect::default() => Tone::Muted,
+        Some(effect) if !effect.is_known() => Tone::Muted,
         Some(_) => Tone::Plain,
     };
     Row::new([
@@ -32,10 +30,7 @@ fn row(setting: &OptionSetting) -> Row {
 }
 
 fn others(dump: &Dump) -> Section {
-    let variables = dump
-        .variables
-        .iter()
-        .filter(|(name, _)| !name.starts_with("JAX_"));
+    let variables = dump.variables.iter().filter(|it| !it.0.starts_with("JAX_"));
     let rows = dump.packages.iter().chain(variables).map(|(name, given)| {
         let entry = match name.as_str() {
             "jax" => "the rules of the persistent key",

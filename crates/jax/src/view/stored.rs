@@ -1,11 +1,7 @@
 //! What an entry of a cache folder holds, and how it differs from another.
 
-use whymiss_jax_key::entry;
-use whymiss_jax_read::folder::entry::EntryFile;
-use whymiss_model::rows;
-use whymiss_report::{Row, Section};
-
 use super::options::changes_table;
+use crate::prelude::*;
 
 pub fn of(file: &EntryFile, name: &str) -> Option<Section> {
     match name {
@@ -38,12 +34,9 @@ fn options_table(file: &EntryFile) -> Option<Section> {
     let options = file.options()?;
     let mut fields = options.options.fields(&options.schema());
     fields.sort_by_key(|field| field.is_default);
-    let rows = fields
-        .into_iter()
-        .map(|field| Row::new([field.name, field.value]));
+    let rows = fields.into_iter().map(|it| Row::new([it.name, it.value]));
     let table = Section::table("Stored options", &["Field", "Value"], rows.collect());
-    Some(table.with_note(format!(
-        "The nearest defaults are those of jaxlib {}.",
-        options.span()
-    )))
+    let jaxlib = options.span();
+    let note = format!("The nearest defaults are those of jaxlib {jaxlib}.");
+    Some(table.with_note(note))
 }

@@ -1,52 +1,33 @@
 //! The topology: devices, processes, CPU features and TPU shape.
 
-use whymiss_jax_key::entry;
-use whymiss_jax_key::files::topology::Topology;
-use whymiss_jax_key::lookup::JaxLookup;
-use whymiss_jax_key::parts::value;
-use whymiss_model::rows;
-use whymiss_report::{Row, Section, Tone};
+use whymiss_jax_key::files::topology::Device;
+
+use crate::prelude::*;
 
 pub fn of(lookup: &JaxLookup) -> Vec<Section> {
     let Some(topology) = value(&lookup.parts.topology) else {
         return Vec::new();
     };
-    let devices = topology.devices.iter().map(|device| {
-        Row::new([
-            device.id.to_string(),
-            device.kind.clone(),
-            device.process_index.to_string(),
-        ])
-    });
-    let description = Section::table("Topology", &["Field", "Value"], rows::plain(fields(lookup)));
+    let fields = rows::plain(fields(lookup, topology));
+    let description = Section::table("Topology", &["Field", "Value"], fields);
+    let row = |it: &Device| Row::new([&it.id.to_string(), &it.kind, &it.process_index.to_string()]);
+    let devices = topology.devices.iter().map(row).collect();
+    let columns = ["Id", "Kind", "Process"];
     let mut sections = vec![
         description.with_note(how_it_is_hashed(lookup, topology)),
-        Section::table(
-            "Devices that the program runs on",
-            &["Id", "Kind", "Process"],
-            devices.collect(),
-        ),
+        Section::table("Devices that the program runs on", &columns, devices),
     ];
     if let Some(cpu) = &topology.cpu {
-        let features =
-            [('+', "has", Tone::Plain), ('-', "lacks", Tone::Muted)].map(|(sign, label, tone)| {
-                let names: Vec<&str> = cpu
-                    .features
-                    .iter()
-                    .filter_map(|it| it.strip_prefix(sign))
-                    .collect();
-                (!names.is_empty()).then(|| Row::new([label, &names.join(" ")]).with_tone(tone))
-            });
-        let features = features.into_iter().flatten().collect();
-        sections.push(Section::table(
-            "CPU features",
-            &["The host", "Features"],
-            features,
-        ));
+        let row = |(sign, label, tone): (char, &str, Tone)| {
+            let names = Vec::from_iter(cpu.features.iter().filter_map(|it| it.strip_prefix(sign)));
+            (!names.is_empty()).then(|| Row::new([label, &names.join(" ")]).with_tone(tone))
+        };
+        let states = [('+', "has", Tone::Plain), ('-', "lacks", Tone::Muted)];
+        let rows = states.into_iter().filter_map(row).collect();
+        let features = Section::table("CPU features", &["The host", "Features"], rows);
         let readable = Section::document("Written out", "topology.json", &topology.readable_json());
-        sections.push(
-            readable.with_note("This file hashes to the same digest, and can be edited by hand."),
-        );
+        let note = "This file hashes to the same digest, and can be edited by hand.";
+        sections.extend([features, readable.with_note(note)]);
     }
     sections
 }
@@ -54,41 +35,22 @@ pub fn of(lookup: &JaxLookup) -> Vec<Section> {
 pub fn changes(a: &JaxLookup, b: &JaxLookup) -> Vec<Row> {
     let everything = |lookup: &JaxLookup| {
         let topology = value(&lookup.parts.topology)?;
-        let features = topology
-            .cpu
-            .iter()
-            .flat_map(|cpu| &cpu.features)
-            .map(|feature| {
-                let state = if feature.starts_with('-') {
-                    "lacks"
-                } else {
-                    "has"
-                };
-                (
-                    format!("CPU feature {}", feature.get(1..).unwrap_or(feature)),
-                    state.to_owned(),
-                )
-            });
-        Some(
-            fields(lookup)
-                .into_iter()
-                .chain(features)
-                .collect::<Vec<_>>(),
-        )
+        let mut fields = fields(lookup, topology);
+        for it in topology.cpu.iter().flat_map(|cpu| &cpu.features) {
+            let state = if it.starts_with('-') { "lacks" } else { "has" };
+            let name = it.get(1..).unwrap_or(it);
+            fields.push((format!("CPU feature {name}"), state.to_owned()));
+        }
+        Some(fields)
     };
-    everything(a)
-        .zip(everything(b))
-        .map_or_else(Vec::new, |(a, b)| rows::changed(&a, &b))
+    let both = everything(a).zip(everything(b));
+    both.map_or_else(Vec::new, |(a, b)| rows::changed(&a, &b))
 }
 
-fn fields(lookup: &JaxLookup) -> Vec<(String, String)> {
-    let Some(topology) = value(&lookup.parts.topology) else {
-        return Vec::new();
-    };
-    let jaxlib = lookup.parts.jaxlib_release();
+fn fields(lookup: &JaxLookup, topology: &Topology) -> Vec<(String, String)> {
     let mut fields = vec![("summary".to_owned(), topology.summary())];
     fields.extend(lookup.topology_fields());
-    let fingerprint = topology.fingerprint_by(jaxlib);
+    let fingerprint = topology.fingerprint_by(lookup.parts.jaxlib_release());
     fields.extend(fingerprint.map(|number| ("fingerprint".to_owned(), format!("{number:016x}"))));
     fields
 }

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -14,6 +13,6 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::CacheDisabled)?;
+    lookup.ended_by(Why::CacheDisabled)?;
     Some(CAUSE.finding("Neither read nor written: jax_enable_compilation_cache is off."))
 }

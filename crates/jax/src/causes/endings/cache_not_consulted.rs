@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -18,7 +17,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::NotConsulted)?;
+    lookup.ended_by(Why::NotConsulted)?;
     Some(CAUSE.finding(
         "JAX compiled without looking in the persistent cache: it is disabled, or does not serve \
          this back end.",

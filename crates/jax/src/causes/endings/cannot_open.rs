@@ -1,7 +1,5 @@
-use whymiss_ingest::failure::Failure;
-use whymiss_ingest::failure::Failure::*;
+use whymiss_ingest::failure::Failure::{self, *};
 
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -22,25 +20,9 @@ const BUCKETS: &[(&str, &str, &str)] = &[
 ];
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::CannotOpen).map(|error| finding(lookup, error))
-}
-
-pub fn finding(lookup: &JaxLookup, error: &str) -> Finding {
-    let set = lookup
-        .parts
-        .config
-        .option(CACHE_DIR, lookup.parts.rules.release);
-    let directory = set.or_else(|| lookup.inputs.logged_options.shown.directory.clone());
-    let summary =
-        "Neither read nor written: the cache could not be opened, and JAX does not try again.";
-    CAUSE
-        .finding(summary)
-        .advice(advice(error, directory.as_deref()))
-}
-
-fn advice(error: &str, directory: Option<&str>) -> String {
+    let error = lookup.ended_by(Why::CannotOpen)?;
     let advice = match Failure::of(error) {
-        Some(NoBucketPackage) => return bucket_advice(error, directory),
+        Some(NoBucketPackage) => &bucket_advice(error, lookup),
         Some(NoFilelock) => {
             "Run `pip install filelock`, which jax_compilation_cache_max_size needs, or unset that \
              limit."
@@ -55,24 +37,22 @@ fn advice(error: &str, directory: Option<&str>) -> String {
         Some(NoSpace) => "Make room on the cache directory's disk.",
         _ => CAUSE.fix,
     };
-    advice.into()
+    let summary =
+        "Neither read nor written: the cache could not be opened, and JAX does not try again.";
+    Some(CAUSE.finding(summary).advice(advice.to_owned()))
 }
 
-fn bucket_advice(error: &str, directory: Option<&str>) -> String {
-    // `pathlib` folds the two slashes into one.
-    let needs = |(scheme, package, _): &&(&str, &str, &str)| {
-        error.contains(package)
-            || directory.is_some_and(|it| it.starts_with(&scheme[..scheme.len() - 1]))
-    };
-    let command = |(scheme, _, packages): &(&str, &str, &str)| {
-        format!("`pip install {packages}` for a directory in {scheme}")
-    };
-    match BUCKETS.iter().find(needs) {
-        Some(bucket) => format!("Run {}, and start again.", command(bucket)),
-        None => format!(
-            "Run {}, or {}, and start again.",
-            command(&BUCKETS[0]),
-            command(&BUCKETS[1])
-        ),
-    }
+fn bucket_advice(error: &str, lookup: &JaxLookup) -> String {
+    let logged = || lookup.inputs.logged_options.shown.directory.clone();
+    let directory = lookup.parts.option(CACHE_DIR).or_else(logged);
+    let needed = BUCKETS.iter().find(|(scheme, package, _)| {
+        // `pathlib` folds the two slashes into one.
+        let start = &scheme[..scheme.len() - 1];
+        error.contains(package) || directory.as_ref().is_some_and(|it| it.starts_with(start))
+    });
+    let command =
+        |&(scheme, _, all): &_| format!("`pip install {all}` for a directory in {scheme}");
+    let buckets = needed.map_or(&BUCKETS[..2], std::slice::from_ref);
+    let commands = buckets.iter().map(command).join(", or ");
+    format!("Run {commands}, and start again.")
 }

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -11,7 +10,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::Checking)?;
+    lookup.ended_by(Why::Checking)?;
     Some(CAUSE.finding(
         "The entry was there, but jax_compilation_cache_check_contents made JAX compile again.",
     ))

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -17,7 +16,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::DirectoryTooLate)?;
+    lookup.ended_by(Why::DirectoryTooLate)?;
     Some(CAUSE.finding(
         "Neither read nor written: the cache directory was set too late, after the first \
          compile.",
@@ -25,7 +24,7 @@ pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
 }
 
 /// For a script that makes an array before it sets the directory.
-pub fn of_script(release: Option<whymiss_release::Release>) -> Option<Finding> {
+pub fn of_script(release: Option<Release>) -> Option<Finding> {
     const LEAD: &str = "The cache directory is set after the first array is made";
     match release.map(|it| whymiss_release::jax::OPENS_CACHE_LATE.contains(it)) {
         Some(true) => None,

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -13,7 +12,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::Inconsistent)?;
+    lookup.ended_by(Why::Inconsistent)?;
     Some(CAUSE.finding(
         "jax_compilation_cache_check_contents found that a fresh compile differs from the entry \
          with its key.",

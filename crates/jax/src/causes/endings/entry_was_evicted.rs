@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -12,6 +11,6 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::Evicted)?;
+    lookup.ended_by(Why::Evicted)?;
     Some(CAUSE.finding("The entry was in the cache, and was evicted before this lookup."))
 }

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -11,6 +10,6 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::Written)?;
+    lookup.ended_by(Why::Written)?;
     Some(CAUSE.finding("No entry had the key, so JAX compiled and wrote one."))
 }

@@ -1,12 +1,29 @@
 //! What the causes `load-failed` and `write-failed` share.
 
-use whymiss_ingest::failure::Failure;
-use whymiss_ingest::failure::Failure::*;
+use whymiss_ingest::failure::Failure::{self, *};
 
 use crate::prelude::*;
 
-/// The reason and the advice for a failure that a read and a write can both have.
-pub fn either_way(failure: Failure) -> Option<(&'static str, &'static str)> {
+/// Each reason has a summary of its own, so findings that need different advice are never merged.
+/// `known` is the reason and the advice, if this error has its own for this action.
+pub fn failed(
+    cause: &'static Cause,
+    [action, result]: [&str; 2],
+    error: &str,
+    known: Option<(&str, &'static str)>,
+) -> Finding {
+    let with = match error.split_once(':') {
+        Some((name, _)) if !name.contains(' ') => format!(" with {name}"),
+        _ => String::new(),
+    };
+    let known = known.or_else(|| either_way(Failure::of(error)?));
+    let reason = known.map_or(String::new(), |(reason, _)| format!(": {reason}"));
+    let summary = format!("{action} the entry failed{with}, so {result}{reason}.");
+    let advice = known.map_or(cause.fix, |(_, advice)| advice);
+    cause.finding(summary).advice(advice)
+}
+
+fn either_way(failure: Failure) -> Option<(&'static str, &'static str)> {
     Some(match failure {
         LockBusy => (
             "the cache's lock was not free in time",
@@ -23,24 +40,4 @@ pub fn either_way(failure: Failure) -> Option<(&'static str, &'static str)> {
         ),
         _ => return None,
     })
-}
-
-/// Each reason has a summary of its own, so findings that need different advice are never merged.
-pub fn failed(
-    cause: &'static Cause,
-    action: &str,
-    error: &str,
-    known: Option<(&str, &'static str)>,
-    result: &str,
-) -> Finding {
-    let name = error.split_once(':').map(|(name, _)| name);
-    let name = name.filter(|name| !name.contains(' '));
-    let with = name.map(|name| format!(" with {name}")).unwrap_or_default();
-    let summary = format!("{action} the entry failed{with}, so {result}");
-    match known {
-        Some((reason, advice)) => cause
-            .finding(format!("{summary}: {reason}."))
-            .advice(advice),
-        None => cause.finding(format!("{summary}.")),
-    }
 }

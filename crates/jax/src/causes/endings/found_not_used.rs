@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -12,6 +11,6 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::FoundNotUsed)?;
+    lookup.ended_by(Why::FoundNotUsed)?;
     Some(CAUSE.finding("The entry's file was there, yet JAX compiled, and the log shows no error."))
 }

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -17,6 +16,6 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::HostCallbacks)?;
+    lookup.ended_by(Why::HostCallbacks)?;
     Some(CAUSE.finding("Not written: the program has a host callback, such as jax.debug.print."))
 }

@@ -1,8 +1,6 @@
-use whymiss_ingest::failure::Failure;
-use whymiss_ingest::failure::Failure::*;
+use whymiss_ingest::failure::Failure::{self, *};
 
-use super::ended_by;
-use super::errors::{either_way, failed};
+use super::errors::failed;
 use crate::causes::logs::other_machine;
 use crate::prelude::*;
 
@@ -19,10 +17,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::LoadFailed).map(finding)
-}
-
-pub fn finding(error: &str) -> Finding {
+    let error = lookup.ended_by(Why::LoadFailed)?;
     let known = Failure::of(error).and_then(|failure| match failure {
         Damaged => Some((
             "the file is damaged",
@@ -65,9 +60,9 @@ pub fn finding(error: &str) -> Finding {
             "there is no room for its -atime file",
             "Make room on the cache directory's disk, or raise the quota. The entry can stay.",
         )),
-        other => either_way(other),
+        _ => None,
     });
-    let mut finding = failed(&CAUSE, "Reading", error, known, "JAX compiled again");
+    let mut finding = failed(&CAUSE, ["Reading", "JAX compiled again"], error, known);
     finding.remedy.steps = match Failure::of(error) {
         Some(Damaged) => vec![
             Step::Before(since(0, 4, 30), "JAX writes it anew by itself."),
@@ -82,5 +77,5 @@ pub fn finding(error: &str) -> Finding {
         )],
         _ => Vec::new(),
     };
-    finding
+    Some(finding)
 }

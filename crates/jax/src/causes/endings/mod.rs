@@ -28,19 +28,7 @@ use crate::prelude::*;
 chapter!("JAX: entries that are not written or not read"; &JaxLookup => Finding);
 
 pub fn find(lookup: &JaxLookup) -> Vec<Finding> {
-    let details = lookup.inputs.record.ending.detail.iter();
-    let with_detail = |finding| {
-        details.clone().fold(finding, |all: Finding, it| {
-            all.message(lookup.module().unwrap_or("detail"), it)
-        })
-    };
+    let (label, detail) = (lookup.module().unwrap_or("detail"), &lookup.ending().detail);
+    let with_detail = |finding: Finding| finding.each(detail, |all, it| all.message(label, it));
     detect(lookup).into_iter().map(with_detail).collect()
-}
-
-/// The text of the error, which may be empty, if it ended for this reason.
-fn ended_by(lookup: &JaxLookup, reason: Reason) -> Option<&str> {
-    let ending = &lookup.inputs.record.ending;
-    [ending.why(), ending.lent]
-        .contains(&Some(reason))
-        .then(|| ending.error())
 }

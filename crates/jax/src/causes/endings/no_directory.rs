@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -20,7 +19,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::NoDirectory)?;
+    lookup.ended_by(Why::NoDirectory)?;
     Some(CAUSE.finding(
         "JAX has no cache directory (JAX_COMPILATION_CACHE_DIR), so every launch compiles anew.",
     ))

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -10,6 +9,6 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::NoKey)?;
+    lookup.ended_by(Why::NoKey)?;
     Some(CAUSE.finding("Neither read nor written: JAX could not compute a key."))
 }

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -15,10 +14,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::NotProcessZero)?;
-    Some(
-        CAUSE.finding(
-            "Not written: only process 0 writes to the cache, and another process missed.",
-        ),
-    )
+    lookup.ended_by(Why::NotProcessZero)?;
+    let summary = "Not written: only process 0 writes to the cache, and another process missed.";
+    Some(CAUSE.finding(summary))
 }

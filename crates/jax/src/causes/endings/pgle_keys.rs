@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -11,6 +10,6 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::OtherPgleKey)?;
+    lookup.ended_by(Why::OtherPgleKey)?;
     Some(CAUSE.finding("With PGLE, JAX computes two keys for a compile, and used the other one."))
 }

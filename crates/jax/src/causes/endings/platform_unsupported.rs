@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -13,6 +12,6 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::PlatformUnsupported)?;
+    lookup.ended_by(Why::PlatformUnsupported)?;
     Some(CAUSE.finding("Neither read nor written: this release does not cache for this back end."))
 }

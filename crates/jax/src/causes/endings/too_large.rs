@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -13,9 +12,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::TooLarge)?;
-    Some(
-        CAUSE
-            .finding("Not written: the entry alone is larger than jax_compilation_cache_max_size."),
-    )
+    lookup.ended_by(Why::TooLarge)?;
+    let summary = "Not written: the entry alone is larger than jax_compilation_cache_max_size.";
+    Some(CAUSE.finding(summary))
 }

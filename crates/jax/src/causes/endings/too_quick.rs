@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -13,7 +12,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::TooQuick)?;
+    lookup.ended_by(Why::TooQuick)?;
     Some(CAUSE.finding(
         "Compiles that were quicker than jax_persistent_cache_min_compile_time_secs were not cached.",
     ))

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -14,7 +13,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::TooSmall)?;
+    lookup.ended_by(Why::TooSmall)?;
     Some(CAUSE.finding(
         "Not written: the entry is smaller than jax_persistent_cache_min_entry_size_bytes.",
     ))

@@ -1,8 +1,6 @@
-use whymiss_ingest::failure::Failure;
-use whymiss_ingest::failure::Failure::*;
+use whymiss_ingest::failure::Failure::{self, *};
 
-use super::ended_by;
-use super::errors::{either_way, failed};
+use super::errors::failed;
 use crate::prelude::*;
 
 cause! {
@@ -18,10 +16,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::WriteFailed).map(finding)
-}
-
-pub fn finding(error: &str) -> Finding {
+    let error = lookup.ended_by(Why::WriteFailed)?;
     let known = Failure::of(error).and_then(|failure| match failure {
         OverTwoGib => Some((
             "the executable is over 2 GiB, the most that a proto can hold",
@@ -55,15 +50,10 @@ pub fn finding(error: &str) -> Finding {
             "another entry has no -atime file, which eviction needs",
             "Delete the entries that have none, or unset jax_compilation_cache_max_size.",
         )),
-        other => either_way(other),
+        _ => None,
     });
-    let mut finding = failed(
-        &CAUSE,
-        "Writing",
-        error,
-        known,
-        "the next run will compile again",
-    );
+    let outcome = ["Writing", "the next run will compile again"];
+    let mut finding = failed(&CAUSE, outcome, error, known);
     finding.remedy.steps = match Failure::of(error) {
         Some(NoSpace) => vec![Step::Within(
             since(0, 4, 30),
@@ -72,5 +62,5 @@ pub fn finding(error: &str) -> Finding {
         Some(NoAccessTime) => vec![Step::Upgrade(since(0, 11, 2), "which evicts them first.")],
         _ => Vec::new(),
     };
-    finding
+    Some(finding)
 }

@@ -1,4 +1,3 @@
-use super::ended_by;
 use crate::prelude::*;
 
 cause! {
@@ -11,10 +10,7 @@ cause! {
 }
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
-    ended_by(lookup, Reason::WriteUnseen)?;
-    Some(
-        CAUSE.finding(
-            "JAX found no entry and compiled. The log does not show whether it wrote one.",
-        ),
-    )
+    lookup.ended_by(Why::WriteUnseen)?;
+    let summary = "JAX found no entry and compiled. The log does not show whether it wrote one.";
+    Some(CAUSE.finding(summary))
 }

@@ -1,5 +1,4 @@
 use whymiss_jax_key::what_if::IdleEdit;
-use whymiss_release::Release;
 
 use crate::prelude::*;
 
@@ -20,12 +19,13 @@ pub fn finding(edit: &IdleEdit, release: Release) -> Finding {
             "JAX {release} does not read {name} for its key. The program may, which whymiss \
              cannot see."
         )),
-        IdleEdit::DeviceCount([edited, asked]) => CAUSE
-            .finding(format!(
-                "Your settings ask for {}, which overrides the {edited} in your topology.json.",
-                words::count(*asked, "CPU device")
-            ))
-            .severity(Severity::Warning)
-            .advice("Change the number of devices in only one of them."),
+        IdleEdit::DeviceCount([edited, asked]) => {
+            let asked = words::count(*asked, "CPU device");
+            let finding = CAUSE.finding(format!(
+                "Your settings ask for {asked}, which overrides the {edited} in your topology.json."
+            ));
+            let advice = "Change the number of devices in only one of them.";
+            finding.severity(Severity::Warning).advice(advice)
+        }
     }
 }

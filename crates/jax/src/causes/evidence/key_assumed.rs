@@ -1,5 +1,3 @@
-use whymiss_report::Source;
-
 use crate::prelude::*;
 
 cause! {

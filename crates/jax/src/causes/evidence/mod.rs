@@ -10,7 +10,6 @@ pub mod release_not_in_tables;
 pub mod taken_from_capture;
 pub mod text_gives_no_key;
 
-use whymiss_jax_key::lookup::JaxLookup;
-use whymiss_model::{Finding, chapter};
+use crate::prelude::*;
 
 chapter!("JAX: the state of the evidence"; &JaxLookup => Finding);

@@ -12,15 +12,10 @@ cause! {
 
 pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
     let all = &lookup.chain.disagreements;
-    let first = all.first()?;
-    let names = words::list(all.iter().map(|it| &it.name), 8);
+    let ((first, _), names) = (all.first()?, words::list(all.iter().map(|it| &it.0), 8));
     let summary = format!("The files do not give what JAX itself recorded for {names}.");
-    let mut finding = CAUSE.finding(summary).entry(&first.name);
-    for it in all {
-        finding = finding.key(
-            &it.name,
-            format!("files: {}, JAX: {}", it.recomputed, it.recorded),
-        );
-    }
-    Some(finding)
+    let finding = CAUSE.finding(summary).entry(first);
+    Some(finding.each(all, |all, (name, [own, recorded])| {
+        all.key(name, format!("files: {own}, JAX: {recorded}"))
+    }))
 }

@@ -20,25 +20,19 @@ pub fn detect(lookup: &JaxLookup) -> Option<Finding> {
     let parts = &lookup.parts;
     let (version, rules) = (parts.version.as_ref()?, parts.rules.release);
     let jaxlib = value(&parts.jaxlib);
-    let summary = match (parts.rules.coverage, parts.schema.coverage()) {
-        (Coverage::Newer, _) => {
-            format!(
-                "JAX {version} is newer than whymiss's tables, so the rules of {rules} are used."
-            )
-        }
+    let reason = match (parts.rules.coverage, parts.schema.coverage()) {
+        (Coverage::Newer, _) => format!("JAX {version} is newer than whymiss's tables"),
         (Coverage::Older | Coverage::Between, _) => {
-            format!("JAX {version} is not in whymiss's tables, so the rules of {rules} are used.")
+            format!("JAX {version} is not in whymiss's tables")
         }
         _ if version.is_prerelease() || jaxlib.is_some_and(Version::is_prerelease) => {
-            format!("This is a nightly or a pre-release build, so the rules of {rules} are used.")
+            "This is a nightly or a pre-release build".into()
         }
         (_, Coverage::Newer | Coverage::Older) => {
-            format!(
-                "jaxlib {} is not in whymiss's tables, so the nearest one's layouts are used.",
-                jaxlib?
-            )
+            let reason = format!("jaxlib {} is not in whymiss's tables", jaxlib?);
+            return Some(CAUSE.finding(reason + ", so the nearest one's layouts are used."));
         }
         _ => return None,
     };
-    Some(CAUSE.finding(summary))
+    Some(CAUSE.finding(format!("{reason}, so the rules of {rules} are used.")))
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use whymiss_jax_key::flag_reasons::{fields_set_by, leaked_fields};
 use whymiss_jax_key::flags::{GivenFlag, Origin};
-use whymiss_jax_key::rules::Rule;
 
 use crate::case::with_consequences;
 use crate::prelude::*;
@@ -49,12 +48,11 @@ impl<'c, 'a> FlagCase<'c, 'a> {
             }
         }
         let changed = by_name.into_values().filter(|[a, b]| texts(a) != texts(b));
-        let changes: Vec<_> = changed
-            .map(|uses| FlagChange {
-                route: route(case, &uses),
-                uses,
-            })
-            .collect();
+        let change = |uses| FlagChange {
+            route: route(case, &uses),
+            uses,
+        };
+        let changes: Vec<_> = changed.map(change).collect();
         let explains =
             |it: &FlagChange| matches!(it.route, Route::Text | Route::Argument | Route::Order);
         let is_unexplained = digests_differ && !changes.iter().any(explains);
@@ -73,9 +71,7 @@ impl<'c, 'a> FlagCase<'c, 'a> {
         let given = self.case.both(|it| &it.flags);
         let given = given.map(|both| both.map(|flags| joined(&Vec::from_iter(flags))));
         if let Some(values) = given.filter(|[a, b]| a != b && self.case.ignored.is_empty()) {
-            self.case
-                .ignored
-                .push(ValueChange::new("order of the flags", values));
+            self.case.ignore("order of the flags", values);
         }
     }
 
@@ -90,16 +86,10 @@ impl<'c, 'a> FlagCase<'c, 'a> {
         own.first()?;
         let names = words::list(own.iter().map(|it| any(&it.uses).name()), 3);
         let finding = cause.finding(summary(names)).entry(entry::FLAGS);
-        let finding = own
-            .iter()
-            .take(MAX_SHOWN)
-            .fold(finding, |all, it| it.shown_in(all));
+        let finding = finding.each(own.iter().take(MAX_SHOWN), |all, it| it.shown_in(all));
         let case = &mut *self.case;
-        let set = own.iter().flat_map(|it| {
-            case.parts()
-                .map(|parts| fields_set_by(any(&it.uses), parts))
-        });
-        let set: Vec<&str> = set.flatten().collect();
+        let set_by = |it: &FlagChange| case.parts().map(|side| fields_set_by(any(&it.uses), side));
+        let set = own.iter().flat_map(set_by).concat();
         if case.fields.is_none() && !set.is_empty() && case.settle(entry::OPTIONS) {
             return Some(finding.consequence(
                 "compile_options differs, since XLA copies flags into it; its digest cannot show \
@@ -119,7 +109,7 @@ impl FlagChange<'_> {
     pub fn shown_in(&self, finding: Finding) -> Finding {
         match &any(&self.uses).origin {
             Origin::Log => finding.setting("flag", self.values()),
-            origin => finding.setting(&origin.label(), self.values()),
+            origin => finding.setting(&origin.to_string(), self.values()),
         }
     }
 
@@ -145,7 +135,7 @@ fn route(case: &Case, uses: &[Vec<&GivenFlag>; 2]) -> Route {
         false => Route::Excluded,
         true if a == b && moves_options(fields_set_by(flag, parts[1])) => Route::Order,
         true if a == b => Route::UnhashedOrder,
-        true if matches!(flag.origin, Origin::Argv | Origin::AddedPrefix(_)) => Route::Argument,
+        true if flag.origin.is_argument() => Route::Argument,
         true => Route::Text,
     }
 }
@@ -154,7 +144,7 @@ pub fn any<'a>([a, b]: &[Vec<&'a GivenFlag>; 2]) -> &'a GivenFlag {
     b.first().unwrap_or_else(|| &a[0])
 }
 
-fn texts<'a>(flags: &[&'a GivenFlag]) -> Vec<&'a str> {
+pub fn texts<'a>(flags: &[&'a GivenFlag]) -> Vec<&'a str> {
     flags.iter().map(|flag| flag.text.as_str()).collect()
 }
 
@@ -164,17 +154,12 @@ fn joined(flags: &[&GivenFlag]) -> Option<String> {
 
 /// The value that wins, in one spelling.
 fn meaning(flags: &[&GivenFlag]) -> Option<String> {
-    let value = flags
-        .last()?
-        .value()
-        .unwrap_or("true")
-        .trim_matches(['"', '\'']);
-    Some(
-        match (value.to_lowercase().as_str(), value.parse::<f64>()) {
-            ("true", _) => "1".into(),
-            ("false", _) => "0".into(),
-            (_, Ok(number)) if value.len() < 16 => number.to_string(),
-            _ => value.to_owned(),
-        },
-    )
+    let value = flags.last()?.value().unwrap_or("true");
+    let value = value.trim_matches(['"', '\'']);
+    Some(match (&*value.to_lowercase(), value.parse::<f64>()) {
+        ("true", _) => "1".into(),
+        ("false", _) => "0".into(),
+        (_, Ok(number)) if value.len() < 16 => number.to_string(),
+        _ => value.to_owned(),
+    })
 }

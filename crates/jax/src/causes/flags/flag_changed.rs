@@ -14,7 +14,6 @@ pub fn detect(flags: &mut FlagCase) -> Option<Finding> {
         let is_in_both = it.uses.iter().all(|uses| !uses.is_empty());
         it.route == Route::Order || it.route == Route::Text && is_in_both && !it.keeps_its_meaning()
     };
-    flags.claim(&CAUSE, claims, |names| {
-        format!("The value of {names} changed.")
-    })
+    let summary = |names| format!("The value of {names} changed.");
+    flags.claim(&CAUSE, claims, summary)
 }

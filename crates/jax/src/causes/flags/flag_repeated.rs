@@ -13,7 +13,6 @@ cause! {
 /// Comes after the causes that claim every other change of text.
 pub fn detect(flags: &mut FlagCase) -> Option<Finding> {
     let claims = |it: &FlagChange| it.route == Route::Text;
-    flags.claim(&CAUSE, claims, |names| {
-        format!("One run has {names} repeated, and every repeat is hashed.")
-    })
+    let summary = |names| format!("One run has {names} repeated, and every repeat is hashed.");
+    flags.claim(&CAUSE, claims, summary)
 }

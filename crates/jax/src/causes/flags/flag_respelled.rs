@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::changes::{FlagCase, FlagChange, Route};
+use super::changes::{FlagCase, FlagChange, Route, texts};
 use crate::prelude::*;
 
 cause! {
@@ -14,10 +14,7 @@ cause! {
 
 pub fn detect(flags: &mut FlagCase) -> Option<Finding> {
     let claims = |it: &FlagChange| {
-        let [a, b] = it
-            .uses
-            .each_ref()
-            .map(|uses| BTreeSet::from_iter(uses.iter().map(|it| &it.text)));
+        let [a, b] = [0, 1].map(|side| BTreeSet::from_iter(texts(&it.uses[side])));
         it.route == Route::Text && it.keeps_its_meaning() && a != b
     };
     flags.claim(&CAUSE, claims, |names| {

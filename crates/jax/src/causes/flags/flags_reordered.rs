@@ -13,11 +13,8 @@ cause! {
 }
 
 pub fn detect(flags: &mut FlagCase) -> Option<Finding> {
-    let given = flags
-        .case
-        .both(|it| &it.flags)
-        .filter(|_| flags.is_unexplained)?;
-    let parts = &flags.case.b.parts;
+    let (given, parts) = (flags.case.both(|it| &it.flags), &flags.case.b.parts);
+    let given = given.filter(|_| flags.is_unexplained)?;
     let [a, b] = given.map(|it| hashed(it, parts.rules).join(" "));
     if a == b {
         // Only the rules differ, and the upgrade accounts for that.
@@ -27,10 +24,6 @@ pub fn detect(flags: &mut FlagCase) -> Option<Finding> {
     let release = parts.release_name();
     let summary =
         format!("The same flags come in another order, and {release} does not sort them.");
-    Some(
-        CAUSE
-            .finding(summary)
-            .entry(entry::FLAGS)
-            .setting("order", [a, b]),
-    )
+    let finding = CAUSE.finding(summary).entry(entry::FLAGS);
+    Some(finding.setting("order", [a, b]))
 }

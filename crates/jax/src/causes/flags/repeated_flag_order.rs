@@ -20,10 +20,5 @@ pub fn detect(flags: &mut FlagCase) -> Vec<Finding> {
         let summary = format!("{name} is given twice, and the value that wins is not in the key.");
         it.shown_in(CAUSE.finding(summary))
     };
-    flags
-        .changes
-        .iter()
-        .filter(is_hidden)
-        .map(finding)
-        .collect()
+    Vec::from_iter(flags.changes.iter().filter(is_hidden).map(finding))
 }

@@ -1,6 +1,3 @@
-use whymiss_jax_read::folder::contents::Contents;
-use whymiss_jax_read::folder::name::abridged;
-
 use crate::prelude::*;
 
 cause! {
@@ -30,10 +27,7 @@ pub fn detect(contents: &Contents) -> Option<Finding> {
         entries.filter(|(key, it)| it.has_suffix && !contents.access_times.contains(*key));
     let keys: Vec<String> = lacking.map(|(key, _)| abridged(key)).collect();
     keys.first()?;
-    let summary = format!(
-        "The -atime file is missing for {}.",
-        words::count(keys.len(), "entry")
-    );
-    let finding = CAUSE.finding(summary);
+    let count = words::count(keys.len(), "entry");
+    let finding = CAUSE.finding(format!("The -atime file is missing for {count}."));
     Some(finding.key("entries", words::list(keys, MAX_NAMED)))
 }

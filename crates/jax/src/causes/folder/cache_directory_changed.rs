@@ -18,19 +18,13 @@ cause! {
 pub fn detect(case: &Case) -> Option<Finding> {
     let [a, b] = [case.a, case.b].map(directory);
     let [a, b] = [a?, b?].map(|it| it.trim_end_matches('/').to_owned());
-    let outcome = case.b.inputs.record.ending.outcome;
-    let has_missed = matches!(outcome, Outcome::Miss | Outcome::NotWritten);
+    let has_missed = matches!(case.b.ending().outcome, Outcome::Miss | Outcome::NotWritten);
     let summary = "The runs use different cache directories, so the second run found none of the first one's entries.";
     (a != b && has_missed && case.open.is_empty())
         .then(|| CAUSE.finding(summary).place("cache directory", [a, b]))
 }
 
 fn directory(lookup: &JaxLookup) -> Option<String> {
-    let logged = lookup.inputs.record.ending.directory.clone();
-    logged.or_else(|| {
-        lookup
-            .parts
-            .config
-            .option(CACHE_DIR, lookup.parts.rules.release)
-    })
+    let logged = lookup.ending().directory.clone();
+    logged.or_else(|| lookup.parts.option(CACHE_DIR))
 }

@@ -1,5 +1,3 @@
-use whymiss_jax_read::folder::contents::Contents;
-
 use crate::prelude::*;
 
 cause! {
@@ -15,15 +13,10 @@ const MAX_NAMED: usize = 5;
 
 pub fn detect(contents: &Contents) -> Option<Finding> {
     let entries = contents.entries.iter();
-    let damaged: Vec<_> = entries
-        .filter_map(|(key, it)| Some((key, it.damage()?)))
-        .collect();
+    let damaged = Vec::from_iter(entries.filter_map(|(key, it)| Some((key, it.damage()?))));
     damaged.first()?;
-    let summary = format!(
-        "The cache folder has {}.",
-        words::count(damaged.len(), "damaged entry")
-    );
-    let finding = CAUSE.finding(summary);
+    let count = words::count(damaged.len(), "damaged entry");
+    let finding = CAUSE.finding(format!("The cache folder has {count}."));
     let named = damaged.into_iter().take(MAX_NAMED);
     Some(named.fold(finding, |finding, (key, damage)| finding.fact(key, damage)))
 }

@@ -1,9 +1,6 @@
 //! Why two entries have different keys, as far as the entries themselves tell.
 
-use std::collections::HashSet;
-
 use whymiss_jax_program::{Diff, diff_gpu_kernels};
-use whymiss_jax_read::folder::entry::EntryFile;
 use whymiss_xla_proto::{HloChange, HloChangeKind, HloModule};
 
 use super::{entries_alike, entry_partly_read, entry_program_differs};
@@ -26,11 +23,8 @@ pub fn explain([a, b]: [&EntryFile; 2]) -> Vec<Finding> {
     let is_parameter = |it: &HloChange| it.kind == HloChangeKind::Parameter;
     let (parameters, mut changes): (Vec<_>, _) =
         a.program_changes(b).into_iter().partition(is_parameter);
-    if let Some(change) = parameters.first() {
-        findings.push(with_changes(
-            arguments_changed::of_entries(change),
-            &parameters,
-        ));
+    if let Some(finding) = parameters.first().map(arguments_changed::of_entries) {
+        findings.push(with_changes(finding, &parameters));
     } else if let Some((a, b)) = a.program().zip(b.program()) {
         findings.extend(kernels(a, b, &mut changes));
     }
@@ -62,9 +56,8 @@ fn kernels(a: &HloModule, b: &HloModule, changes: &mut Vec<HloChange>) -> Vec<Fi
         return Vec::new();
     }
     // Every layer may call one kernel, which is stored once.
-    let mut seen = HashSet::new();
-    let pairs = a.into_iter().zip(b);
-    let pairs = pairs.filter(|(a, b)| a.1 != b.1 && seen.insert((a.1.as_ptr(), b.1.as_ptr())));
+    let pairs = a.into_iter().zip(b).filter(|(a, b)| a.1 != b.1);
+    let pairs = pairs.unique_by(|(a, b)| (a.1.as_ptr(), b.1.as_ptr()));
     let mut diff = Diff::default();
     for ((target, a), (_, b)) in pairs.take(MAX_KERNELS_COMPARED) {
         let [target, a, b] = [target, a, b].map(String::from_utf8_lossy);

@@ -1,5 +1,3 @@
-use whymiss_jax_read::folder::contents::Stored;
-
 use super::entries;
 use crate::about::TWICE_COMMAND;
 use crate::prelude::*;
@@ -15,25 +13,19 @@ cause! {
 }
 
 /// `earlier` are the module's keys in the folder that this launch did not look up.
-pub fn finding(module: &str, own: &Stored, earlier: &[&Stored]) -> Finding {
+pub fn detect(module: &str, own: &Stored, earlier: &[&Stored]) -> Option<Finding> {
+    earlier.first()?;
     let keys = words::count(earlier.len(), "other key");
-    let summary = format!(
+    let finding = CAUSE.finding(format!(
         "{module} missed, and the folder has it under {keys}: its key changes between launches, so a rerun may miss too."
-    );
-    let files = earlier
-        .iter()
-        .find_map(|it| it.file.as_ref())
-        .zip(own.file.as_ref());
-    let causes = files
-        .into_iter()
-        .flat_map(|(a, b)| entries::explain([a, b]))
-        .filter(|it| it.severity != Severity::Note);
-    causes.take(2).fold(
-        CAUSE.finding(summary).command(TWICE_COMMAND),
-        |all, cause| {
-            let mut all = all.fact("against an earlier entry", &cause.summary);
-            all.evidence.extend(cause.evidence.into_iter().take(2));
-            all
-        },
-    )
+    ));
+    let file = earlier.iter().find_map(|it| it.file.as_ref());
+    let files = file.into_iter().zip(&own.file);
+    let found = files.flat_map(|(a, b)| entries::explain([a, b]));
+    let causes = found.filter(|it| it.severity != Severity::Note).take(2);
+    Some(finding.command(TWICE_COMMAND).each(causes, |all, cause| {
+        let mut all = all.fact("against an earlier entry", &cause.summary);
+        all.evidence.extend(cause.evidence.into_iter().take(2));
+        all
+    }))
 }

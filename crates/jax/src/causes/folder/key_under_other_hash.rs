@@ -1,6 +1,3 @@
-use whymiss_jax_read::folder::name::abridged;
-use whymiss_report::Source;
-
 use crate::prelude::*;
 
 cause! {
@@ -14,13 +11,9 @@ cause! {
 
 /// `others` are the folder's keys for the same module.
 pub fn finding(key: &str, source: Source, others: &[&str]) -> Finding {
-    let which = if source.is_firm() {
-        "key"
-    } else {
-        "assumed key"
-    };
+    let which = if source.is_firm() { "" } else { "assumed " };
     let summary =
-        format!("The cache folder lacks the {which}, but has the module under another hash.");
+        format!("The cache folder lacks the {which}key, but has the module under another hash.");
     let others = words::list(others.iter().map(|key| abridged(key)), 3);
     CAUSE.finding(summary).key(&abridged(key), others)
 }

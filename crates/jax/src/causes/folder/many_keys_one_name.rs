@@ -1,10 +1,7 @@
-use whymiss_jax_read::folder::contents::{Contents, ModuleEntries};
-use whymiss_jax_read::folder::name::abridged;
+use whymiss_jax_read::folder::contents::ModuleEntries;
 
 use super::entries;
 use crate::prelude::*;
-use whymiss_jax_read::functions::function_of;
-use whymiss_jax_read::functions::is_operation_name;
 
 cause! {
     id: "many-keys-one-name",
@@ -22,42 +19,29 @@ const MAX_NAMED: usize = 5;
 
 pub fn detect(contents: &Contents) -> Vec<Finding> {
     let modules = contents.modules();
-    let crowded = modules.iter().filter(|(module, entries)| {
-        entries.len()
-            > if is_operation_name(function_of(module)) {
-                USUAL_FOR_AN_OPERATION
-            } else {
-                1
-            }
-    });
-    crowded
-        .take(MAX_MODULES)
-        .map(|(module, entries)| finding(module, entries))
-        .collect()
+    let found = modules.iter().filter_map(|(name, it)| of_module(name, it));
+    found.take(MAX_MODULES).collect()
 }
 
-fn finding(module: &str, entries: &ModuleEntries) -> Finding {
-    let summary = format!(
-        "{module} is stored under {}.",
-        words::count(entries.len(), "key")
-    );
-    let keys = words::list(entries.iter().map(|(key, _)| abridged(key)), 3);
-    let mut finding = CAUSE.finding(summary).key("keys", keys);
-    let files: Vec<_> = entries
-        .iter()
-        .filter_map(|(key, it)| Some((key, it.file.as_ref()?)))
-        .collect();
-    let Some(((first_key, first), others)) = files.split_first() else {
-        return finding.command(CAPTURE_COMMAND);
-    };
-    for (key, file) in others.iter().take(MAX_NAMED) {
-        let found = entries::explain([first, file]);
-        let causes = found.iter().filter(|it| it.severity == Severity::Cause);
-        let summaries: Vec<&str> = causes.map(|it| it.summary.as_str()).collect();
-        if !summaries.is_empty() {
-            let label = format!("{} against {}", abridged(key), abridged(first_key));
-            finding = finding.fact(&label, summaries.join(" "));
-        }
+fn of_module(module: &str, entries: &ModuleEntries) -> Option<Finding> {
+    let is_operation = is_operation_name(function_of(module));
+    if entries.len() <= 1 || is_operation && entries.len() <= USUAL_FOR_AN_OPERATION {
+        return None;
     }
-    finding
+    let count = words::count(entries.len(), "key");
+    let finding = CAUSE.finding(format!("{module} is stored under {count}."));
+    let keys = words::list(entries.iter().map(|(key, _)| abridged(key)), 3);
+    let finding = finding.key("keys", keys);
+    let stored = entries.iter();
+    let mut files = stored.filter_map(|(key, it)| Some((abridged(key), it.file.as_ref()?)));
+    let Some((first_key, first)) = files.next() else {
+        return Some(finding.command(CAPTURE_COMMAND));
+    };
+    Some(finding.each(files.take(MAX_NAMED), |all, (key, file)| {
+        let found = entries::explain([first, file]).into_iter();
+        let causes = found.filter(|it| it.severity == Severity::Cause);
+        let summaries = causes.map(|it| it.summary).join(" ");
+        let label = format!("{key} against {first_key}");
+        all.when(!summaries.is_empty(), |it| it.fact(&label, summaries))
+    }))
 }

@@ -13,7 +13,6 @@ pub mod key_in_folder;
 pub mod key_under_other_hash;
 pub mod many_keys_one_name;
 
-use whymiss_jax_read::folder::contents::Contents;
-use whymiss_model::{Finding, chapter};
+use crate::prelude::*;
 
 chapter!("JAX's cache folder"; &Contents => Finding);

@@ -17,9 +17,9 @@ pub fn detect(parts: &Parts) -> Option<Finding> {
     let entries = parts.rules.entries(parts.original_form);
     let is_hashed =
         entries.contains(&entry::BACKEND_VERSION) || entries.contains(&entry::THE_BACKEND);
+    let jax = parts.release_name();
     let summary = format!(
-        "{} does not hash libtpu's version, so an upgrade of libtpu alone gets stale hits.",
-        parts.release_name()
+        "{jax} does not hash libtpu's version, so an upgrade of libtpu alone gets stale hits."
     );
     (parts.platform()? == "tpu" && !is_hashed).then(|| CAUSE.finding(summary))
 }

@@ -19,9 +19,7 @@ cause! {
 
 pub fn detect(parts: &Parts) -> Option<Finding> {
     let options = value(&parts.options).filter(|_| parts.version.is_some())?;
-    let hashed = CACHE_PATHS
-        .into_iter()
-        .filter(|field| !parts.rules.clears(field));
+    let hashed = CACHE_PATHS.into_iter().filter(|it| !parts.rules.clears(it));
     let mut paths = hashed.map(|field| (field, options.bytes(&parts.schema, field)));
     let (field, path) = paths.find(|(_, path)| !path.is_empty())?;
     let summary = "The cache directory's path is part of the key, so the same entries under \

@@ -1,5 +1,3 @@
-use whymiss_jax_key::rules::Rule;
-
 use crate::prelude::*;
 
 cause! {

@@ -1,5 +1,3 @@
-use whymiss_jax_key::rules::Rule;
-
 use crate::prelude::*;
 
 cause! {
@@ -13,20 +11,13 @@ cause! {
 }
 
 pub fn detect(parts: &Parts) -> Option<Finding> {
+    let hashed = "are hashed, so a moved line or another checkout path will miss.";
     let finding = if parts.reading.recipe.keep_locations {
-        CAUSE.finding(
-            "Source locations are hashed, so a moved line or another checkout path will miss.",
-        )
+        CAUSE.finding(format!("Source locations {hashed}"))
     } else if parts.facts()?.kernels > 0 && !parts.rules.has(Rule::StripsMosaic) {
-        CAUSE
-            .finding(
-                "A Mosaic kernel's source locations are hashed, so a moved line or another \
-                 checkout path will miss.",
-            )
-            .advice(format!(
-                "Upgrade to {} or later, which strips them.",
-                Rule::StripsMosaic.since()?
-            ))
+        let finding = CAUSE.finding(format!("A Mosaic kernel's source locations {hashed}"));
+        let fixed = Rule::StripsMosaic.since()?;
+        finding.advice(format!("Upgrade to {fixed} or later, which strips them."))
     } else {
         return None;
     };

@@ -8,7 +8,6 @@ pub mod locations_in_key;
 pub mod partitioner_not_in_key;
 pub mod pointer_in_key;
 
-use whymiss_jax_key::parts::Parts;
-use whymiss_model::{Finding, chapter};
+use crate::prelude::*;
 
 chapter!("JAX: what will miss or hit wrongly next time"; &Parts => Finding);

@@ -28,10 +28,8 @@ pub fn detect(parts: &Parts) -> Option<Finding> {
 
 /// For two lookups with one key whose partitioners have different addresses.
 pub fn diagnosis() -> Diagnosis {
-    let reason =
-        "Each has its own custom partitioner, whose code neither the key nor the inputs show.";
     Diagnosis {
-        reason,
+        reason: "Each has its own custom partitioner, whose code neither the key nor the inputs show.",
         advice: CAUSE.remedy(),
     }
 }

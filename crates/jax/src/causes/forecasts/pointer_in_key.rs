@@ -33,7 +33,6 @@ fn finding(pointer: &Pointer, what: &str) -> Finding {
     let summary =
         format!("The program holds {what}'s address, so the next process will have another key.");
     let finding = CAUSE.finding(summary).entry(entry::COMPUTATION);
-    finding
-        .program("custom call", &pointer.target)
-        .at(pointer.at.as_deref())
+    let finding = finding.program("custom call", &pointer.target);
+    finding.at(pointer.at.as_deref())
 }

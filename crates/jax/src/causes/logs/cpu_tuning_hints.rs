@@ -1,6 +1,3 @@
-use whymiss_jax_read::logs::log::Log;
-use whymiss_model::Located;
-
 use super::cpu_features;
 use crate::prelude::*;
 

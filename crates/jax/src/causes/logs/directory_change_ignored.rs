@@ -1,6 +1,5 @@
 use std::path::Path;
 
-use whymiss_jax_read::logs::launches::Member;
 use whymiss_jax_read::logs::message::Kind;
 
 use crate::prelude::*;
@@ -15,31 +14,17 @@ cause! {
 }
 
 pub fn detect(Member { process, .. }: &Member) -> Option<Finding> {
-    let changes = process
-        .notices
-        .iter()
-        .filter(|(_, it)| matches!(it.kind, Kind::Opened | Kind::Reset));
-    let mut changes = changes.peekable();
-    let mut open = None;
+    let notices = process.notices.iter();
+    let changes = notices.filter(|(_, it)| matches!(it.kind, Kind::Opened | Kind::Reset));
+    let (mut changes, mut open) = (changes.peekable(), None);
     // An opening may be logged after all that the log has of its lookup.
-    let probes = process
-        .lookups
-        .iter()
-        .filter(|lookup| lookup.stage() > Kind::Digest);
-    for lookup in probes.filter(|_| !process.is_mixed) {
+    let lookups = process.lookups.iter();
+    for lookup in lookups.filter(|it| it.stage() > Kind::Digest && !process.is_mixed) {
         while let Some((_, change)) = changes.next_if(|(place, _)| *place < lookup.places.end) {
             open = change.value.as_deref();
         }
-        let parts = |path| {
-            Path::new(path)
-                .components()
-                .filter(|it| it.as_os_str() != ".")
-        };
         if let Some((open, named)) = open.zip(lookup.named_directory())
-            && !parts(open).eq(parts(named))
-            && !open.contains('\\')
-// What a logger adds after a path cannot always be told from it.
-&& !open.starts_with(&format!("{named} "))
+            && are_different(open, named)
         {
             let summary =
                 "The cache directory was changed after its first use, and JAX kept to the first.";
@@ -48,4 +33,10 @@ pub fn detect(Member { process, .. }: &Member) -> Option<Finding> {
         }
     }
     None
+}
+
+fn are_different(open: &str, named: &str) -> bool {
+    let [a, b] = [open, named].map(|path| Path::new(path).iter().filter(|&it| it != "."));
+    // What a logger adds after a path cannot always be told from it.
+    !a.eq(b) && !open.contains('\\') && !open.starts_with(&format!("{named} "))
 }

@@ -1,4 +1,3 @@
-use whymiss_jax_read::logs::launches::Member;
 use whymiss_jax_read::logs::message::Kind;
 
 use crate::prelude::*;

@@ -2,9 +2,8 @@
 
 use whymiss_explain::causes::cannot_tell;
 use whymiss_jax_key::files::record::Recorded;
-use whymiss_jax_key::inputs::{Inputs, Launch};
-use whymiss_model::Finding;
-use whymiss_report::Outcome;
+
+use crate::prelude::*;
 
 /// On every release this logs each lookup with the hashes of its entries.
 const LOGGING_COMMAND: &str = "JAX_DEBUG_LOG_MODULES=jax python train.py ARGS 2> run.log";
@@ -15,24 +14,21 @@ pub fn detect(logged: &[Launch], others: &[Launch]) -> Option<Finding> {
         return None;
     }
     // With JAX_LOG_COMPILES a hit is logged too, so a compile with no word of the cache was no hit.
-    let is_timed = |it: &Inputs| {
-        it.compile
-            .as_ref()
-            .is_some_and(|it| it.signature.is_some() || it.seconds() > 0.0)
-    };
+    let is_timed = |it: &Compile| it.signature.is_some() || it.seconds() > 0.0;
     let is_unexplained = |it: &Inputs| {
         it.record.ending.outcome == Outcome::Unknown
             && it.record.ending.reason.is_none()
-            && !is_timed(it)
+            && !it.compile.as_deref().is_some_and(is_timed)
     };
-    let has_compiled = |it: &Recorded| it.key.is_some() && it.ending.outcome != Outcome::Hit;
+    let has_compiled = |it: &Recorded| match it.ending.outcome {
+        Outcome::Miss => true,
+        outcome => outcome != Outcome::Hit && it.key.is_some(),
+    };
     let summary = if logged.iter().all(Launch::is_empty) {
         "Cannot tell: the log is JAX's, but holds no lookup in the persistent cache."
     } else if logged.iter().flat_map(|it| &it.lookups).any(is_unexplained) {
         "Cannot tell whether the persistent cache served every compile: the log does not say."
-    } else if records(logged)
-        .any(|it| it.entries.is_empty() && (has_compiled(it) || it.ending.outcome == Outcome::Miss))
-    {
+    } else if records(logged).any(|it| it.entries.is_empty() && has_compiled(it)) {
         "Cannot tell what is in the keys: the log has no hashes of their entries."
     } else {
         return None;

@@ -1,6 +1,3 @@
-use whymiss_jax_read::logs::log::Log;
-use whymiss_model::Located;
-
 use crate::prelude::*;
 
 cause! {
@@ -13,15 +10,11 @@ cause! {
 }
 
 pub fn detect(log: &Located<Log>) -> Option<Finding> {
-    let unknown = &log.not_understood;
-    let lines = words::count(unknown.count, "line");
-    let summary = format!(
-        "{lines} of {} looked relevant and could not be understood.",
-        log.file_name()
-    );
-    let examples = unknown.examples.iter();
-    let finding = examples.fold(CAUSE.finding(summary), |finding, (line, text)| {
-        finding.message(&format!("line {line}"), text)
-    });
-    (unknown.count > 0).then_some(finding)
+    let unknown = Some(&log.not_understood).filter(|it| it.count > 0)?;
+    let (lines, file) = (words::count(unknown.count, "line"), log.file_name());
+    let summary = format!("{lines} of {file} looked relevant and could not be understood.");
+    let finding = CAUSE.finding(summary);
+    Some(finding.each(&unknown.examples, |all, (line, text)| {
+        all.message(&format!("line {line}"), text)
+    }))
 }

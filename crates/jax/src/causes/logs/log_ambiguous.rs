@@ -1,5 +1,3 @@
-use whymiss_jax_read::logs::launches::Member;
-
 use crate::prelude::*;
 
 cause! {
@@ -12,19 +10,11 @@ cause! {
         for each rank.",
 }
 
-pub fn detect(member: &Member) -> Option<Finding> {
-    let mut doubtful = member
-        .process
-        .lookups
-        .iter()
-        .filter(|lookup| lookup.is_in_doubt);
+pub fn detect(Member { log, process, .. }: &Member) -> Option<Finding> {
+    let doubtful = Vec::from_iter(process.lookups.iter().filter(|it| it.is_in_doubt));
+    let count = words::count(doubtful.len(), "lookup");
+    let place = format!("{count}, first at line {}", doubtful.first()?.line);
     let summary = "The hash lines of several processes are mixed with no prefix, and it is \
                    ambiguous which belong together.";
-    let first = doubtful.next()?;
-    let place = format!(
-        "{}, first at line {}",
-        words::count(1 + doubtful.count(), "lookup"),
-        first.line
-    );
-    Some(CAUSE.finding(summary).place(member.log.file_name(), place))
+    Some(CAUSE.finding(summary).place(log.file_name(), place))
 }

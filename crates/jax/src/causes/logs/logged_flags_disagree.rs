@@ -1,5 +1,3 @@
-use whymiss_jax_key::inputs::Launch;
-
 use crate::prelude::*;
 
 cause! {

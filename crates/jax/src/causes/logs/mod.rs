@@ -14,7 +14,6 @@ pub mod pgle_entry_missing;
 pub mod processes_share_log;
 pub mod ranks_numbered;
 
-use whymiss_jax_read::logs::launches::Member;
-use whymiss_model::{Finding, chapter};
+use crate::prelude::*;
 
 chapter!("JAX's logs"; &Member => Finding);

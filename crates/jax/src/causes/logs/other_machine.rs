@@ -1,6 +1,3 @@
-use whymiss_jax_read::logs::log::Log;
-use whymiss_model::Located;
-
 use super::cpu_features;
 use crate::prelude::*;
 
@@ -30,7 +27,6 @@ pub fn detect(logs: &[Located<Log>]) -> Option<Finding> {
     );
     let advice = "Load the whole warning, from \"Target machine feature\" on. A tuning hint such \
                   as prefer-no-gather is harmless; an instruction set such as avx512f is.";
-    hints
-        .is_empty()
-        .then(|| finding.severity(Severity::Warning).advice(advice))
+    let finding = finding.severity(Severity::Warning).advice(advice);
+    hints.is_empty().then_some(finding)
 }

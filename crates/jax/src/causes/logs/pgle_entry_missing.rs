@@ -1,4 +1,3 @@
-use whymiss_jax_read::logs::launches::Member;
 use whymiss_jax_read::logs::message::Kind;
 
 use crate::prelude::*;
@@ -15,15 +14,8 @@ cause! {
 }
 
 pub fn detect(Member { process, .. }: &Member) -> Option<Finding> {
-    let modules: Vec<_> = process
-        .notices(Kind::PgleMiss)
-        .filter_map(|it| it.module.as_deref())
-        .collect();
+    let misses = process.notices(Kind::PgleMiss);
+    let modules = words::list(misses.filter_map(|it| it.module.as_deref()), 5);
     let summary = "JAX was told to expect PGLE-optimised entries, and some are not in the cache.";
-    let finding = || {
-        CAUSE
-            .finding(summary)
-            .program("modules", words::list(&modules, 5))
-    };
-    (!modules.is_empty()).then(finding)
+    (!modules.is_empty()).then(|| CAUSE.finding(summary).program("modules", modules))
 }

@@ -1,5 +1,3 @@
-use whymiss_jax_key::inputs::Launch;
-
 use crate::prelude::*;
 
 cause! {
@@ -13,11 +11,8 @@ cause! {
 }
 
 pub fn detect(launch: &Launch) -> Option<Finding> {
-    let count = 1 + launch
-        .compiles
-        .iter()
-        .map(|it| it.process)
-        .max()
-        .filter(|&it| it > 0)?;
-    Some(CAUSE.finding(format!("At least {count} ranks or processes write to {} with no prefix. The figures are those of one.", launch.name)))
+    let count = 1 + launch.compiles.iter().map(|it| it.process).max()?;
+    let log = &launch.name;
+    let lead = format!("At least {count} ranks or processes write to {log}");
+    (count > 1).then(|| CAUSE.finding(lead + " with no prefix. The figures are those of one."))
 }

@@ -1,4 +1,3 @@
-use whymiss_jax_key::files::topology::Topology;
 use whymiss_xla_proto::GpuTopology;
 
 use super::topologies::{device_count_flags, names, take, with_changes, with_device_settings};
@@ -39,7 +38,7 @@ pub fn detect(case: &mut Case, [a, b]: [&Topology; 2]) -> Option<Finding> {
 
 /// For topologies of which only the digests are known.
 pub fn of_settings(case: &mut Case) -> Option<Finding> {
-    let is_cpu = case.b.parts.platform().is_none_or(|it| it == "cpu");
+    let is_cpu = case.b.parts.may_be_on_cpu();
     let options = case.changed_options(entry::ACCELERATOR);
     let is_set =
         device_count_flags(case).is_some() || options.iter().any(|it| it.name == NUM_CPU_DEVICES);
@@ -57,12 +56,8 @@ pub fn of_gpus(
     let has_hosts = gpus.iter().any(|it| it.hosts() != Some(1));
     let [a, b] = gpus.map(|gpu| {
         let devices = words::count(gpu.devices()?, "GPU");
-        let hosts = words::count(gpu.hosts()?, "host");
-        Some(if has_hosts {
-            format!("{devices} on {hosts}")
-        } else {
-            devices
-        })
+        let spread = format!("{devices} on {}", words::count(gpu.hosts()?, "host"));
+        Some(if has_hosts { spread } else { devices })
     });
     let summary = match a.zip(b).filter(|(a, b)| a != b) {
         Some((a, b)) => format!(

@@ -1,7 +1,3 @@
-use std::collections::BTreeSet;
-
-use whymiss_jax_key::files::topology::Topology;
-
 use crate::prelude::*;
 
 cause! {
@@ -13,8 +9,6 @@ cause! {
 }
 
 pub fn detect(topologies: [&Topology; 2]) -> Option<Finding> {
-    let kinds =
-        |it: &Topology| words::list(BTreeSet::from_iter(it.devices.iter().map(|it| &it.kind)), 3);
-    let [a, b] = topologies.map(kinds);
+    let [a, b] = topologies.map(|it| it.kinds(3));
     (a != b).then(|| CAUSE.finding(format!("The devices are of another kind: {a}, then {b}.")))
 }

@@ -39,16 +39,12 @@ const DRIVER: &str = "Install one NVIDIA driver on all the hosts: it comes from 
 pub fn detect(changed: &mut Vec<ValueChange>) -> Option<Finding> {
     let (mut clauses, mut fixes, mut shown) = (Vec::new(), Vec::new(), Vec::new());
     for (fields, name, fix) in SOFTWARE {
-        let mut found = take(changed, fields);
+        let found = take(changed, fields).into_iter();
         // The whole version comes before the fields that repeat its parts.
-        found.sort_by_key(|it| it.name.contains('.'));
-        let Some(first) = found.into_iter().next() else {
+        let Some(first) = found.min_by_key(|it| it.name.contains('.')) else {
             continue;
         };
-        let [a, b] = first
-            .values
-            .each_ref()
-            .map(|it| it.as_deref().unwrap_or("unknown"));
+        let [a, b] = [0, 1].map(|side| first.values[side].as_deref().unwrap_or("unknown"));
         clauses.push(match first.name.split_once('.') {
             None => format!("{name} went from {a} to {b}"),
             Some((_, part)) => format!("the {part} number of {name} went from {a} to {b}"),

@@ -8,8 +8,8 @@ pub mod gpu_software_changed;
 pub mod topologies;
 pub mod topology_changed;
 
-use whymiss_jax_key::files::topology::Topology;
-
+use self::gpu_software_changed::RUNTIME;
+use self::topologies::{changes, is_toolkit, names_build};
 use super::forecasts::backend_not_in_key;
 use crate::prelude::*;
 
@@ -31,11 +31,7 @@ pub fn explain(case: &mut Case) -> Vec<Finding> {
                 let consequence = "the back end's version differs, as it names the GPU";
                 first.consequences.push(consequence.into());
             }
-        } else if backend.is_some()
-            && topologies::changes(case)
-                .iter()
-                .any(topologies::names_build)
-        {
+        } else if backend.is_some() && changes(case).iter().any(names_build) {
             backend = backend.map(|it| it.consequence("the topology differs"));
         } else if both.is_some_and(|both| both.iter().all(is_described)) {
             findings.push(topology_changed::of_descriptions(case));
@@ -56,10 +52,8 @@ fn hardware(case: &mut Case, both: [&Topology; 2], backend: &mut Option<Finding>
         return findings.into_iter().flatten().collect();
     };
     let mut fields = topologies::gpu_changes(case, case.is_upgrade() || backend.is_some());
-    let is_new_runtime = fields
-        .iter()
-        .any(|it| it.name == gpu_software_changed::RUNTIME)
-        && !topologies::changes(case).iter().any(topologies::is_toolkit)
+    let is_new_runtime = fields.iter().any(|it| it.name == RUNTIME)
+        && !changes(case).iter().any(is_toolkit)
         && !version_only_names_gpu(case);
     let count = device_count_changed::of_gpus(case, [a, b], &mut fields);
     let mut software = gpu_software_changed::detect(&mut fields);
@@ -69,16 +63,12 @@ fn hardware(case: &mut Case, both: [&Topology; 2], backend: &mut Option<Finding>
     }
     fields.retain(|_| !case.is_upgrade());
     let host = cpu_changed::of_gpu_hosts(&mut fields);
-    if let Some(kind) = kind.as_mut().filter(|_| !fields.is_empty()) {
+    if kind.is_some() && !fields.is_empty() {
         let count = words::count(fields.drain(..).count(), "field");
-        kind.consequences
-            .push(format!("{count} of the GPU's description"));
+        kind = kind.map(|it| it.consequence(format!("{count} of the GPU's description")));
     }
     let rest = (!fields.is_empty()).then(|| topology_changed::of_gpus(&fields));
-    let mut findings: Vec<_> = [kind, count, software, host, rest]
-        .into_iter()
-        .flatten()
-        .collect();
+    let mut findings = Vec::from_iter(itertools::chain!(kind, count, software, host, rest));
     if findings.is_empty() && case.is_open(entry::DEVICES) {
         findings.extend(device_count_changed::detect(case, both));
     }
@@ -89,11 +79,8 @@ fn hardware(case: &mut Case, both: [&Topology; 2], backend: &mut Option<Finding>
 fn version_only_names_gpu(case: &Case) -> bool {
     let without_kind = |topology: &Topology| {
         let version = topology.backend.platform_version.as_deref()?;
-        Some(
-            version
-                .strip_suffix(&topology.devices.first()?.kind)?
-                .to_owned(),
-        )
+        let kind = &topology.devices.first()?.kind;
+        version.strip_suffix(kind).map(str::to_owned)
     };
     let topologies = case.both(|parts| &parts.topology);
     topologies.is_some_and(|[a, b]| without_kind(a).is_some() && without_kind(a) == without_kind(b))

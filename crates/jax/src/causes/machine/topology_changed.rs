@@ -21,14 +21,12 @@ const PLACES: [&str; 4] = [
 ];
 
 pub fn of_digests(case: &mut Case) -> Finding {
-    let mut finding = CAUSE.finding(
+    let finding = CAUSE.finding(
         "The topology differs: a different number or kind of devices, or another machine type. Its \
          digest cannot show which.",
     );
-    if case.both(|it| &it.topology).is_none() {
-        finding = finding.command(CAPTURE_COMMAND);
-    }
-    with_device_settings(case, finding)
+    let lacks_files = case.both(|it| &it.topology).is_none();
+    with_device_settings(case, finding).when(lacks_files, |it| it.command(CAPTURE_COMMAND))
 }
 
 pub fn of_descriptions(case: &Case) -> Finding {
@@ -41,16 +39,10 @@ pub fn of_descriptions(case: &Case) -> Finding {
 }
 
 pub fn of_gpus(changed: &[ValueChange]) -> Finding {
-    let summary = format!(
-        "The GPU's whole description is hashed, and it differs in {}.",
-        names(changed)
-    );
-    let finding = with_changes(CAUSE.finding(summary), changed);
-    match changed.iter().all(|it| is_under(it, &PLACES)) {
-        true => finding.advice(
-            "The GPU is the same, but is connected differently. Run on the same GPUs of the same \
-             type of machine, or warm the cache once on each.",
-        ),
-        false => finding,
-    }
+    let names = names(changed);
+    let summary = format!("The GPU's whole description is hashed, and it differs in {names}.");
+    let is_moved = changed.iter().all(|it| is_under(it, &PLACES));
+    let advice = "The GPU is the same, but is connected differently. Run on the same GPUs of the \
+                  same type of machine, or warm the cache once on each.";
+    with_changes(CAUSE.finding(summary), changed).when(is_moved, |it| it.advice(advice))
 }

@@ -19,7 +19,6 @@ cause! {
 }
 
 pub fn detect(fields: &mut Vec<FieldChange>) -> Option<Finding> {
-    claim(fields, &CAUSE, is_cache_path, |_| {
-        "The cache directory's path is part of the key, and it differs.".into()
-    })
+    let summary = "The cache directory's path is part of the key, and it differs.";
+    claim(fields, &CAUSE, is_cache_path, |_| summary.into())
 }

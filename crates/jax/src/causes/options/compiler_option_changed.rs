@@ -10,7 +10,6 @@ cause! {
 }
 
 pub fn detect(fields: &mut Vec<FieldChange>) -> Option<Finding> {
-    claim(fields, &CAUSE, is_override, |names| {
-        format!("The compiler_options of this compile differ in {names}.")
-    })
+    let summary = |names| format!("The compiler_options of this compile differ in {names}.");
+    claim(fields, &CAUSE, is_override, summary)
 }

@@ -13,7 +13,6 @@ cause! {
 }
 
 pub fn detect(fields: &mut Vec<FieldChange>) -> Option<Finding> {
-    claim(fields, &CAUSE, is_device_assignment, |_| {
-        "The program runs on other devices, and their ids are hashed.".into()
-    })
+    let summary = "The program runs on other devices, and their ids are hashed.";
+    claim(fields, &CAUSE, is_device_assignment, |_| summary.into())
 }

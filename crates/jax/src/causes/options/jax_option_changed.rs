@@ -1,5 +1,4 @@
-use whymiss_jax_key::launch;
-use whymiss_release::Release;
+use whymiss_jax_options::options_that_reach_compile_options;
 
 use super::fields::{claim, is_cache_path, is_override};
 use crate::case::with_consequences;
@@ -25,9 +24,10 @@ pub fn detect(fields: &mut Vec<FieldChange>) -> Option<Finding> {
 /// The options that differ between the two configs, with the fields that each has set.
 pub fn of_configs(case: &mut Case) -> Vec<Finding> {
     let options = case.changed_options(entry::OPTIONS).into_iter();
+    let known = options_that_reach_compile_options(case.b.parts.rules.release);
     let findings = options.filter_map(|option| {
         let name = &option.name;
-        let set = launch::fields_set_by_option(name, &case.b.parts);
+        let set = &known.iter().find(|it| it.name == name)?.fields;
         let fields = case.take_fields(|it| set.contains(&it.name.as_str()) && !is_cache_path(it));
         fields.first()?;
         let summary = format!("{name} differs, and JAX copies it into the compile options.");
@@ -39,14 +39,14 @@ pub fn of_configs(case: &mut Case) -> Vec<Finding> {
 
 /// A log has no config, but the fields themselves say which of JAX's options can set them.
 pub fn of_fields(fields: &mut Vec<FieldChange>, release: Release) -> Vec<Finding> {
-    let known = whymiss_jax_options::options_that_reach_compile_options(release);
+    let known = options_that_reach_compile_options(release);
     let findings = known.iter().filter_map(|option| {
         let claims = |it: &FieldChange| {
             option.fields.contains(&it.name.as_str()) && !is_cache_path(it) && !is_override(it)
         };
         let first = fields.iter().find(|it| claims(it))?.name.as_str();
         let setters = known.iter().filter(|it| it.fields.contains(&first));
-        let setters = setters.map(|it| it.name).collect::<Vec<_>>().join(" or ");
+        let setters = setters.map(|it| it.name).join(" or ");
         claim(fields, &CAUSE, claims, |names| {
             format!("The compile options differ in {names}, which JAX sets from {setters}.")
         })

@@ -9,8 +9,6 @@ pub mod option_field_changed;
 pub mod options_differ;
 pub mod profile_changed;
 
-use whymiss_jax_key::rules;
-
 use self::fields::{is_cache_path, is_device_assignment, is_override};
 use crate::prelude::*;
 
@@ -32,10 +30,8 @@ pub fn explain(case: &mut Case) -> Vec<Finding> {
     let is_users_own = |it: &_| is_override(it) || is_cache_path(it) || is_device_assignment(it);
     let mut fields = case.take_fields(|it| !is_upgrade || is_users_own(it));
     if !is_upgrade && !case.both_have_configs() {
-        findings.extend(jax_option_changed::of_fields(
-            &mut fields,
-            case.b.parts.rules.release,
-        ));
+        let release = case.b.parts.rules.release;
+        findings.extend(jax_option_changed::of_fields(&mut fields, release));
     }
     findings.extend(detect(&mut fields));
     if case.fields.as_ref().is_some_and(Vec::is_empty) && (had_fields || !is_upgrade) {
@@ -57,16 +53,9 @@ pub fn of_any_release(mut fields: Vec<FieldChange>, is_explained: bool) -> Vec<F
     };
     let mut paths = doubtful.extract_if(.., |it| is_cache_path(it)).collect();
     for fields in [&mut paths, &mut doubtful] {
-        let notes = fields
-            .iter()
-            .take(fields::MAX_SHOWN)
-            .map(|it| format!("{} is {}", it.name, rules::hashing(&it.name)));
-        let notes: Vec<String> = notes.collect();
-        let noted = |it: Finding| {
-            notes
-                .iter()
-                .fold(it.severity(severity), Finding::consequence)
-        };
+        let note = |it: &FieldChange| format!("{} is {}", it.name, rules::hashing(&it.name));
+        let notes = Vec::from_iter(fields.iter().take(fields::MAX_SHOWN).map(note));
+        let noted = |it: Finding| it.severity(severity).each(&notes, Finding::consequence);
         findings.extend(detect(fields).into_iter().map(noted));
     }
     findings
@@ -79,13 +68,9 @@ fn note_ignored(case: &mut Case) {
         return;
     };
     for field in whymiss_xla_proto::diff(a, &case.a.parts.schema, b, &case.b.parts.schema) {
-        let mut noted = case
-            .ignored
-            .iter()
-            .flat_map(|it| it.values.iter().flatten());
-        if !noted.any(|flag| flag.contains(&field.name)) {
-            case.ignored
-                .push(ValueChange::new(field.name, [field.a, field.b]));
+        let noted = case.ignored.iter().flat_map(|it| &it.values);
+        if !noted.flatten().any(|flag| flag.contains(&field.name)) {
+            case.ignore(field.name, [field.a, field.b]);
         }
     }
 }

@@ -12,8 +12,6 @@ cause! {
 }
 
 pub fn detect(fields: &mut Vec<FieldChange>) -> Option<Finding> {
-    let is_left = |_: &FieldChange| true;
-    claim(fields, &CAUSE, is_left, |names| {
-        format!("The compile options differ in {names}.")
-    })
+    let summary = |names| format!("The compile options differ in {names}.");
+    claim(fields, &CAUSE, |_| true, summary)
 }

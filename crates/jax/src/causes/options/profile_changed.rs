@@ -17,7 +17,6 @@ cause! {
 
 pub fn detect(fields: &mut Vec<FieldChange>) -> Option<Finding> {
     let is_profile = |it: &FieldChange| it.name == "fdo_profile";
-    claim(fields, &CAUSE, is_profile, |_| {
-        "The compile was guided by another execution profile, or by none.".into()
-    })
+    let summary = "The compile was guided by another execution profile, or by none.";
+    claim(fields, &CAUSE, is_profile, |_| summary.into())
 }

@@ -1,5 +1,4 @@
 use whymiss_jax_key::compression;
-use whymiss_jax_read::folder::entry::EntryFile;
 use whymiss_release::Version;
 
 use crate::prelude::*;
@@ -18,8 +17,9 @@ cause! {
 }
 
 pub fn detect(case: &mut Case) -> Option<Finding> {
-    let finding = case.is_open(entry::COMPRESSION).then(|| finding(case))?;
-    case.settle_text(entry::COMPRESSION, |it| &it.compression, finding)
+    let name = entry::COMPRESSION;
+    let texts = case.settle_text(name, |it| &it.compression)?;
+    Some(finding(case).entry(name).setting(name, texts))
 }
 
 pub fn of_entries(files: [&EntryFile; 2]) -> Option<Finding> {
@@ -29,16 +29,10 @@ pub fn of_entries(files: [&EntryFile; 2]) -> Option<Finding> {
 }
 
 /// Python 3.14 has a zstd of its own, and with it the `zstandard` package makes no difference.
-fn finding(case: &Case) -> Finding {
-    let sides = case.parts();
-    let [python_a, python_b] =
-        sides.map(|it| it.config.python_version.as_ref().map(Version::as_str));
-    let decided = sides
-        .iter()
-        .find_map(|it| Some((it, compression::decided_by_python(&it.config, it.rules)?)));
-    let Some((parts, name)) = decided else {
-        let summary = "One run hashes zstandard as its compression, and the other zlib.";
-        return CAUSE.finding(summary);
+fn finding<'a>(case: &Case<'a>) -> Finding {
+    let decided = |it: &'a Parts| Some((it, compression::decided_by_python(&it.config, it.rules)?));
+    let Some((parts, name)) = case.parts().into_iter().find_map(decided) else {
+        return CAUSE.finding("One run hashes zstandard as its compression, and the other zlib.");
     };
     let summary = format!(
         "On Python 3.14 and later, {} hashes {name} as its compression whichever packages are \
@@ -53,8 +47,7 @@ fn finding(case: &Case) -> Finding {
         _ => "Install the zstandard package for the older Python, or use one version of Python.",
     };
     let finding = CAUSE.finding(summary).advice(advice);
-    match python_a.zip(python_b) {
-        Some(_) => finding.version("python", [python_a, python_b]),
-        None => finding,
-    }
+    let versions = case.parts().map(|it| it.config.python_version.as_ref());
+    let pythons = versions.map(|it| it.map(Version::as_str));
+    finding.when(!pythons.contains(&None), |it| it.version("python", pythons))
 }

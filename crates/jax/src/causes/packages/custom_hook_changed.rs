@@ -12,6 +12,8 @@ cause! {
 }
 
 pub fn detect(case: &mut Case) -> Option<Finding> {
+    let name = entry::CUSTOM_HOOK;
+    let texts = case.settle_text(name, |it| &it.custom_hook)?;
     let finding = CAUSE.finding("The custom hook adds another text to the key.");
-    case.settle_text(entry::CUSTOM_HOOK, |it| &it.custom_hook, finding)
+    Some(finding.entry(name).setting(name, texts))
 }

@@ -5,6 +5,6 @@ pub mod custom_hook_changed;
 pub mod release_changed;
 pub mod unknown_entry_changed;
 
-use whymiss_model::chapter;
+use crate::prelude::*;
 
 chapter!("JAX: releases and packages");

@@ -1,5 +1,3 @@
-use whymiss_jax_read::folder::entry::EntryFile;
-
 use crate::prelude::*;
 
 cause! {
@@ -17,15 +15,12 @@ cause! {
 pub fn detect(case: &mut Case) -> Option<Finding> {
     let jax = case.is_upgrade().then(|| case.jax_versions())?;
     if case.open.is_empty() {
-        let values = jax.map(|it| it.map(str::to_owned));
-        case.ignored
-            .push(ValueChange::new("jax, with the same jaxlib", values));
+        let versions = jax.map(|it| it.map(str::to_owned));
+        case.ignore("jax, with the same jaxlib", versions);
         return None;
     }
-    let summary = match (
-        case.settle(entry::JAXLIB_VERSION),
-        case.both(|it| &it.jaxlib),
-    ) {
+    let is_other_jaxlib = case.settle(entry::JAXLIB_VERSION);
+    let summary = match (is_other_jaxlib, case.both(|it| &it.jaxlib)) {
         (true, Some([a, b])) => {
             &format!("jaxlib went from {a} to {b}, and its version is part of every key.")
         }
@@ -55,9 +50,6 @@ pub fn of_lone_entry(case: &Case, name: &str) -> Option<Finding> {
 pub fn of_entries(files: [&EntryFile; 2]) -> Option<Finding> {
     let [a, b] = [files[0].options()?, files[1].options()?];
     let summary = "The entries seem to be of two releases: their default options are not the same.";
-    (!a.may_share_release(b)).then(|| {
-        CAUSE
-            .finding(summary)
-            .version("nearest jaxlib", [a.span(), b.span()])
-    })
+    let finding = CAUSE.finding(summary);
+    (!a.may_share_release(b)).then(|| finding.version("nearest jaxlib", [a.span(), b.span()]))
 }

@@ -1,4 +1,5 @@
-use whymiss_model::Signature;
+use whymiss_jax_program::ChangeKind;
+use whymiss_model::{Array, Signature};
 use whymiss_xla_proto::HloChange;
 
 use crate::prelude::*;
@@ -15,23 +16,19 @@ cause! {
 }
 
 pub fn finding(change: &Change) -> Finding {
-    let [a, b] = program_diff::values(change);
+    let ([a, b], argument) = (program_diff::values(change), &change.subject);
     CAUSE.finding(match change.kind {
         ChangeKind::ArgumentCount => format!("The number of arguments went from {a} to {b}."),
-        ChangeKind::ArgumentShape => {
-            format!("The shape of {} went from {a} to {b}.", change.subject)
-        }
-        _ => format!("The type of {} went from {a} to {b}.", change.subject),
+        ChangeKind::ArgumentShape => format!("The shape of {argument} went from {a} to {b}."),
+        _ => format!("The type of {argument} went from {a} to {b}."),
     })
 }
 
 /// For a parameter that differs between the programs in two cache entries.
-pub fn of_entries(change: &HloChange) -> Finding {
-    let [a, b] = [&change.a, &change.b].map(|it| it.as_deref().unwrap_or("absent"));
-    let name = &change.subject;
-    CAUSE.finding(format!(
-        "The arguments differ: {name} goes from {a} to {b}."
-    ))
+pub fn of_entries(HloChange { subject, a, b, .. }: &HloChange) -> Finding {
+    let [a, b] = [a, b].map(|it| it.as_deref().unwrap_or("absent"));
+    let summary = format!("The arguments differ: {subject} goes from {a} to {b}.");
+    CAUSE.finding(summary)
 }
 
 /// From the "Compiling" lines, where the modules themselves are missing.
@@ -42,36 +39,26 @@ pub fn of_logs(case: &Case) -> Option<Finding> {
 
 /// A log lists the arguments that the module has. A capture also has those that went unused.
 pub fn logged(lookup: &JaxLookup) -> Option<&Signature> {
-    lookup
-        .inputs
-        .compile
-        .as_ref()?
-        .signature
-        .as_deref()
-        .filter(|it| it.is_partial)
+    let compile = lookup.inputs.compile.as_ref()?;
+    compile.signature.as_deref().filter(|it| it.is_partial)
 }
 
 pub fn of_calls(signatures: [&Signature; 2]) -> Option<Finding> {
-    let [a, b] = signatures.map(|it| {
-        Vec::from_iter(
-            it.arrays()
-                .filter(|_| it.is_partial)
-                .map(|it| format!("{}[{}]", it.dtype, it.shape)),
-        )
-    });
-    if a.len() != b.len() && signatures.iter().all(|it| it.is_partial) {
-        return Some(CAUSE.finding(format!(
-            "The number of arguments went from {} to {}.",
-            a.len(),
-            b.len()
-        )));
+    if !signatures.iter().all(|it| it.is_partial) {
+        return None;
+    }
+    let spelled = |it: &Array| format!("{}[{}]", it.dtype, it.shape);
+    let [a, b] = signatures.map(|it| Vec::from_iter(it.arrays().map(spelled)));
+    let (before, now) = (a.len(), b.len());
+    if before != now {
+        let summary = format!("The number of arguments went from {before} to {now}.");
+        return Some(CAUSE.finding(summary));
     }
     let mut changed = a.iter().zip(&b).enumerate().filter(|(_, (a, b))| a != b);
     let (index, (before, now)) = changed.next()?;
-    let finding = CAUSE.finding(format!(
-        "The type of argument {index} went from {before} to {now}."
-    ));
-    Some(changed.take(3).fold(finding, |all, (index, (a, b))| {
+    let summary = format!("The type of argument {index} went from {before} to {now}.");
+    let others = changed.take(3);
+    Some(CAUSE.finding(summary).each(others, |all, (index, (a, b))| {
         all.program(&format!("argument {index}"), [a, b])
     }))
 }

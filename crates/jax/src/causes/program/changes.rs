@@ -1,7 +1,8 @@
 //! From the changes between two programs to findings.
 
-use ChangeKind::*;
+use whymiss_jax_program::ChangeKind::*;
 use whymiss_jax_program::Diff;
+use whymiss_model::grouped;
 
 use super::{
     arguments_changed, callback_pointer_changed, constant_changed, donation_changed,
@@ -16,36 +17,17 @@ pub const MAX_SHOWN: usize = 3;
 
 /// One finding for each kind of change that reaches the key.
 pub fn findings(diff: &Diff) -> Vec<Finding> {
-    let mut groups: Vec<(&Cause, Vec<&Change>)> = Vec::new();
+    let hashed = || diff.changes.iter().filter(|it| it.hashed);
     // Private functions are numbered as they are first called, so in another order each is held
     // against another's body.
-    let is_reordered = diff
-        .changes
-        .iter()
-        .any(|it| it.kind == Reordered && it.hashed);
-    let follows = |it: &Change| {
-        is_reordered
-            && it.kind != Reordered
-            && it.function.as_deref().is_some_and(|name| name != "main")
-    };
-    for change in diff
-        .changes
-        .iter()
-        .filter(|change| change.hashed && !follows(change))
-    {
-        let cause = summarised(&[change]).cause;
-        match groups.iter_mut().find(|(known, _)| known.id == cause.id) {
-            Some((_, changes)) => changes.push(change),
-            None => groups.push((cause, vec![change])),
-        }
-    }
-    let shown = groups.iter().take(MAX_CAUSES);
-    let mut findings: Vec<Finding> = shown.map(|(_, changes)| finding(changes)).collect();
-    let unshown = |(index, (_, changes)): (usize, &(_, Vec<_>))| match index {
-        ..MAX_CAUSES => changes.len().saturating_sub(MAX_SHOWN),
-        _ => changes.len(),
-    };
-    if let more @ 1.. = diff.omitted + groups.iter().enumerate().map(unshown).sum::<usize>()
+    let is_reordered = hashed().any(|it| it.kind == Reordered);
+    let is_private = |it: &Change| it.function.as_deref().is_some_and(|name| name != "main");
+    let own = hashed().filter(|it| !is_reordered || it.kind == Reordered || !is_private(it));
+    let groups = grouped(own, |change| summarised(&[change]).cause.id);
+    let shown = || groups.iter().take(MAX_CAUSES);
+    let mut findings: Vec<Finding> = shown().map(|changes| finding(changes)).collect();
+    let listed: usize = shown().map(|it| it.len().min(MAX_SHOWN)).sum();
+    if let more @ 1.. = diff.omitted + groups.iter().flatten().count() - listed
         && let Some(last) = findings.pop()
     {
         findings.push(last.fact("not listed", words::count(more, "more change")));
@@ -56,22 +38,16 @@ pub fn findings(diff: &Diff) -> Vec<Finding> {
 fn finding(changes: &[&Change]) -> Finding {
     let mut finding = summarised(changes).entry(entry::COMPUTATION);
     for change in changes.iter().take(MAX_SHOWN) {
-        finding = match (change.a.as_deref(), change.b.as_deref()) {
-            (None, None) => finding.program("differs", program_diff::label(change)),
-            _ if change.kind == Reordered => {
-                finding.program("differs", program_diff::label(change))
-            }
-            (a, b) => finding.program(&program_diff::label(change), [a, b]),
+        let (label, values) = (program_diff::label(change), [&change.a, &change.b]);
+        finding = match change.kind == Reordered || values == [&None, &None] {
+            true => finding.program("differs", label),
+            false => finding.program(&label, values),
         };
         finding = finding.at(change.at.as_deref());
     }
-    match changes.iter().map(|change| change.knock_on).sum() {
-        0 => finding,
-        more => finding.consequence(format!(
-            "{} in the program",
-            words::count(more, "more difference")
-        )),
-    }
+    let more = changes.iter().map(|change| change.knock_on).sum();
+    let consequence = words::count(more, "more difference") + " in the program";
+    finding.when(more > 0, |it| it.consequence(consequence))
 }
 
 fn summarised(changes: &[&Change]) -> Finding {

@@ -15,7 +15,6 @@ cause! {
 
 pub fn finding(change: &Change) -> Finding {
     let [a, b] = program_diff::values(change);
-    let sizes: Vec<String> = change.shape.iter().map(ToString::to_string).collect();
     // A random key is two numbers, of which one is the seed.
     CAUSE.finding(match &change.shape[..] {
         [] | [..=2] => format!("A constant that is baked into the program went from {a} to {b}."),
@@ -24,7 +23,7 @@ pub fn finding(change: &Change) -> Finding {
         ),
         _ => format!(
             "A {} array that is baked into the program has other values.",
-            sizes.join(" by ")
+            change.shape.iter().join(" by ")
         ),
     })
 }
@@ -48,43 +47,26 @@ pub fn fit_advice(later: &JaxLookup, mut finding: Finding) -> Finding {
         return finding;
     }
     let (program, call) = (later.program(), later.inputs.compile.as_deref());
-    let place = finding
-        .evidence
-        .first()
-        .and_then(|it| it.at.clone())
-        .unwrap_or_default();
-    let mut files: Vec<&str> = program
-        .iter()
-        .flat_map(|it| it.libraries_at(&place))
-        .collect();
-    files.extend(
-        [&*place]
-            .into_iter()
-            .chain(call.and_then(|it| it.function.defined_at.as_deref())),
-    );
+    let place = finding.evidence.first().and_then(|it| it.at.clone());
+    let place = place.unwrap_or_default();
+    let facts = later.parts.facts().into_iter();
+    let sources = facts.flat_map(|it| &it.source_files).map(String::as_str);
+    let files = Vec::from_iter(itertools::chain!(
+        program.iter().flat_map(|it| it.libraries_at(&place)),
+        [&*place],
+        call.and_then(|it| it.function.defined_at.as_deref()),
+        sources.filter(|it| it.contains("numpyro/infer/hmc")),
+    ));
     // JAX keeps only the innermost frames, which may all be a library's.
-    for evidence in finding
-        .evidence
-        .iter_mut()
-        .filter(|it| !it.at.as_deref().is_some_and(is_users))
-    {
-        evidence.at = call
-            .and_then(|it| it.called_at.as_deref().map(Into::into))
-            .or(evidence.at.take());
+    for evidence in &mut finding.evidence {
+        if let Some(line) = call.and_then(|it| it.called_at.as_deref())
+            && !evidence.at.as_deref().is_some_and(is_users)
+        {
+            evidence.at = Some(line.into());
+        }
     }
-    let numpyro = later
-        .parts
-        .facts()
-        .into_iter()
-        .flat_map(|it| &it.source_files)
-        .filter(|it| it.contains("numpyro/infer/hmc"));
-    files.extend(numpyro.map(String::as_str));
-    match CURES.iter().find(|(package, _)| {
-        files
-            .iter()
-            .any(|it| it.replace('\\', "/").contains(package) && !is_users(it))
-    }) {
-        Some((_, cure)) => finding.advice(*cure),
-        None => finding,
-    }
+    let is_in = |name: &str, file: &str| file.replace('\\', "/").contains(name) && !is_users(file);
+    let is_involved = |package: &str| files.iter().any(|it| is_in(package, it));
+    let cure = CURES.iter().find(|(package, _)| is_involved(package));
+    finding.each(cure, |it, (_, cure)| it.advice(*cure))
 }

@@ -10,14 +10,10 @@ cause! {
 }
 
 pub fn detect(case: &Case) -> Option<Finding> {
-    let [a, b] = case
-        .both_have_configs()
-        .then(|| case.parts().map(|it| it.reading.recipe))?;
-    let has_pointers = case
-        .b
-        .parts
-        .facts()
-        .is_some_and(|facts| !facts.pointers.is_empty());
+    let recipes = case.parts().map(|it| it.reading.recipe);
+    let [a, b] = case.both_have_configs().then_some(recipes)?;
+    let facts = case.b.parts.facts();
+    let has_pointers = facts.is_some_and(|facts| !facts.pointers.is_empty());
     let option = if a.keep_locations != b.keep_locations {
         INCLUDE_METADATA
     } else if a.pointers != b.pointers && has_pointers {

@@ -43,6 +43,6 @@ fn edit(a: &str, b: &str) -> String {
         old.pop_back();
         new.pop_back();
     }
-    let [old, new] = [old, new].map(|it| words::shorten(&Vec::from(it).join(" "), 80));
+    let [old, new] = [old, new].map(|it| words::shorten(&it.iter().join(" "), 80));
     format!("in {}, {old} became {new}", head(a))
 }

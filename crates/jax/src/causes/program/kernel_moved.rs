@@ -30,10 +30,8 @@ pub fn finding(changes: &[&Change]) -> Finding {
         "Only {locations} differ, and they are hashed with it."
     ));
     // Mosaic GPU gives its module a line, whatever the limit on tracebacks.
-    match changes.iter().any(|it| it.subject.contains("Mosaic GPU")) {
-        true => finding.advice(EXCLUDE_ALL_FILES),
-        false => finding,
-    }
+    let keeps_line = changes.iter().any(|it| it.subject.contains("Mosaic GPU"));
+    finding.when(keeps_line, |it| it.advice(EXCLUDE_ALL_FILES))
 }
 
 /// The usual fix does nothing under some releases and settings.
@@ -42,9 +40,7 @@ pub fn fit_advice(case: &Case, finding: Finding) -> Finding {
         return finding;
     }
     let parts = case.parts();
-    let is_set = |name, value| {
-        parts.map(|it| it.config.option(name, it.rules.release).as_deref() == Some(value))
-    };
+    let is_set = |name, value| parts.map(|it| it.option(name).as_deref() == Some(value));
     if !jax::CAN_DROP_ALL_FRAMES.contains(parts[1].rules.release) {
         finding.advice(EXCLUDE_ALL_FILES)
     } else if is_set(FULL_TRACEBACKS, "false").contains(&true) {

@@ -20,10 +20,12 @@ pub mod sharding_changed;
 pub mod stale_metadata;
 pub mod texts_alike;
 
-use whymiss_jax_key::launch;
-use whymiss_jax_program::{TextModule, diff_text};
+use whymiss_jax_key::launch::origin_of;
+use whymiss_jax_options::Origin;
+use whymiss_jax_program::{ChangeKind, TextModule, diff_text};
 
 use crate::case::with_consequences;
+use crate::causes::options::fields::is_device_assignment;
 use crate::prelude::*;
 
 chapter!("JAX: the program");
@@ -35,11 +37,7 @@ pub fn explain(case: &mut Case, has_no_findings: bool) -> Vec<Finding> {
     }
     if case.first_open(&[entry::COMPUTATION]).is_none() {
         let is_same_key = has_no_findings && case.open.is_empty();
-        return if is_same_key {
-            unhashed(case)
-        } else {
-            Vec::new()
-        };
+        return if is_same_key { unhashed(case) } else { vec![] };
     }
     // A new release or partitioner lowers the same Python differently, but takes the same arguments.
     let options = case.changed_options(entry::OPTIONS);
@@ -53,15 +51,12 @@ pub fn explain(case: &mut Case, has_no_findings: bool) -> Vec<Finding> {
     let mut findings = match (hashing_mode_changed::detect(case), diff) {
         (Some(finding), _) => vec![finding],
         (None, Some(mut diff)) => {
-            diff.changes
-                .retain(|it| !is_lowered_anew || is_in_signature(it));
+            let is_news = |it: &Change| !is_lowered_anew || is_in_signature(it);
+            diff.changes.retain(is_news);
             let reordered = operations_reordered::detect(case, &diff.changes);
-            let findings = reordered
-                .map_or_else(|| changes::findings(&diff), |it| vec![it])
-                .into_iter();
-            findings
-                .map(|it| constant_changed::fit_advice(case.b, kernel_moved::fit_advice(case, it)))
-                .collect()
+            let findings = reordered.map_or_else(|| changes::findings(&diff), |it| vec![it]);
+            let fit = |it| constant_changed::fit_advice(case.b, kernel_moved::fit_advice(case, it));
+            findings.into_iter().map(fit).collect()
         }
         (None, None) => name_changed::of_modules(case).into_iter().collect(),
     };
@@ -96,10 +91,8 @@ pub fn of_texts(a: &TextModule, b: &TextModule) -> Vec<Finding> {
 }
 
 fn is_in_signature(change: &Change) -> bool {
-    matches!(
-        change.kind,
-        ChangeKind::ArgumentShape | ChangeKind::ArgumentType
-    ) || change.kind == ChangeKind::Name && change.function.is_none()
+    [ChangeKind::ArgumentShape, ChangeKind::ArgumentType].contains(&change.kind)
+        || change.kind == ChangeKind::Name && change.function.is_none()
 }
 
 /// Adds the options of JAX that may lie behind the change, and the fields that follow from it.
@@ -109,12 +102,11 @@ fn with_context(case: &mut Case, mut finding: Finding) -> Finding {
         finding = finding.setting(&format!("{name}, which can change the program"), values);
     }
     let parts = &case.b.parts;
-    let mut fields = case.take_fields(|field| launch::follows_program(&field.name, parts));
-    if fields
-        .iter()
-        .any(|field| matches!(field.name.as_str(), "num_partitions" | "num_replicas"))
-    {
-        fields.extend(case.take_fields(|field| field.name == "device_assignment"));
+    let follows = |it: &FieldChange| origin_of(&it.name, parts) == Some(Origin::Module);
+    let mut fields = case.take_fields(follows);
+    let is_count = |it: &FieldChange| matches!(&*it.name, "num_partitions" | "num_replicas");
+    if fields.iter().any(is_count) {
+        fields.extend(case.take_fields(is_device_assignment));
     }
     with_consequences(finding, &fields)
 }
@@ -127,9 +119,7 @@ fn unhashed(case: &mut Case) -> Vec<Finding> {
         if let Some(finding) = stale_metadata::detect(&change) {
             findings.push(finding);
         } else if change.kind != ChangeKind::PartitionerPointer && change.a != change.b {
-            let label = program_diff::label(&change);
-            case.ignored
-                .push(ValueChange::new(label, [change.a, change.b]));
+            case.ignore(program_diff::label(&change), [change.a, change.b]);
         }
     }
     findings

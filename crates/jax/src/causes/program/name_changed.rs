@@ -18,13 +18,9 @@ pub fn finding(change: &Change) -> Finding {
 
 /// A log gives the module's name, which is enough to change the digest.
 pub fn of_modules(case: &Case) -> Option<Finding> {
-    let (a, b) = case
-        .a
-        .module()
-        .zip(case.b.module())
-        .filter(|(a, b)| a != b)?;
+    let (a, b) = (case.a.module()?, case.b.module()?);
     let summary = format!(
         "The module's name went from {a} to {b}. The digests cannot show whether more changed."
     );
-    Some(CAUSE.finding(summary))
+    (a != b).then(|| CAUSE.finding(summary))
 }

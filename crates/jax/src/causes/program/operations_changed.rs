@@ -1,3 +1,5 @@
+use whymiss_jax_program::ChangeKind;
+
 use crate::prelude::*;
 
 cause! {
@@ -17,16 +19,13 @@ pub fn finding(change: &Change) -> Finding {
         Some(place) => format!("The code at {}", whymiss_model::paths::file_name(place)),
         None => "The traced code".into(),
     };
-    CAUSE.finding(match change.kind {
-        ChangeKind::ValueType => {
-            format!("{code} computes a value whose type went from {a} to {b}.")
-        }
-        ChangeKind::OperationReplaced => format!("{code} computes something other than it did."),
-        ChangeKind::OperationAdded => {
-            format!("{code} makes operations that it did not make before.")
-        }
-        ChangeKind::OperationRemoved => format!("{code} no longer makes some of its operations."),
-        ChangeKind::Rewired => format!("{code} makes the same operation on other values."),
-        _ => format!("{code} makes the same operation with another setting."),
-    })
+    let change = match change.kind {
+        ChangeKind::ValueType => &format!("computes a value whose type went from {a} to {b}"),
+        ChangeKind::OperationReplaced => "computes something other than it did",
+        ChangeKind::OperationAdded => "makes operations that it did not make before",
+        ChangeKind::OperationRemoved => "no longer makes some of its operations",
+        ChangeKind::Rewired => "makes the same operation on other values",
+        _ => "makes the same operation with another setting",
+    };
+    CAUSE.finding(format!("{code} {change}."))
 }

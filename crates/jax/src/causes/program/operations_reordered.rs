@@ -18,35 +18,19 @@ pub fn finding() -> Finding {
 
 /// An alignment of such programs finds operations and constants that came and went. None did.
 pub fn detect(case: &Case, changes: &[Change]) -> Option<Finding> {
-    use ChangeKind::*;
-    let kinds = || changes.iter().filter(|it| it.hashed).map(|it| it.kind);
-    kinds().find(|it| {
-        [
-            Unrelated,
-            ValueType,
-            Constant,
-            OperationReplaced,
-            OperationAdded,
-            OperationRemoved,
-            Reordered,
-        ]
-        .contains(it)
-    })?;
-    let (a, b) = case.a.program().zip(case.b.program())?;
-    let has_other_cause = kinds().any(|it| {
-        [
-            Sharding,
-            Donation,
-            Precision,
-            CallbackPointer,
-            PartitionerPointer,
-            KernelBody,
-        ]
-        .contains(&it)
-    });
-    (!has_other_cause && a.has_operations_of(&b)).then(|| {
-        a.parting_line(&b).into_iter().fold(finding(), |all, it| {
-            all.place("the order first differs at", it)
-        })
-    })
+    use whymiss_jax_program::ChangeKind::*;
+    let mut is_possible = false;
+    for change in changes.iter().filter(|it| it.hashed) {
+        match change.kind {
+            Sharding | Donation | Precision | KernelBody => return None,
+            CallbackPointer | PartitionerPointer => return None,
+            Unrelated | ValueType | Constant | Reordered => is_possible = true,
+            OperationReplaced | OperationAdded | OperationRemoved => is_possible = true,
+            _ => {}
+        }
+    }
+    let (a, b) = is_possible.then(|| case.a.program().zip(case.b.program()))??;
+    let show = |all: Finding, line| all.place("the order first differs at", line);
+    let is_reordered = a.has_operations_of(&b);
+    is_reordered.then(|| finding().each(a.parting_line(&b), show))
 }

@@ -1,3 +1,5 @@
+use whymiss_jax_program::ChangeKind;
+
 use crate::prelude::*;
 
 cause! {

@@ -10,7 +10,6 @@ cause! {
 }
 
 pub fn finding(name: &str) -> Finding {
-    CAUSE.finding(format!(
-        "{name} is set after the import of JAX, so it has no effect."
-    ))
+    let summary = format!("{name} is set after the import of JAX, so it has no effect.");
+    CAUSE.finding(summary)
 }

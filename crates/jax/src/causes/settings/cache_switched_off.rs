@@ -1,5 +1,3 @@
-use whymiss_jax_read::dumps::gather::OptionSetting;
-
 use crate::prelude::*;
 
 cause! {
@@ -12,9 +10,8 @@ cause! {
 }
 
 pub fn detect(setting: &OptionSetting) -> Option<Finding> {
-    let is_off = setting.name == "jax_enable_compilation_cache"
-        && setting.value()?? == "false"
-        && !setting.given.is_disputed;
+    let is_off =
+        setting.name == ENABLE_CACHE && setting.value()?? == "false" && !setting.given.is_disputed;
     let name = is_off.then(|| setting.spelled())?;
     let finding = CAUSE.finding(format!("{name} is false, so no entry is read or written."));
     Some(finding.place("given in", &setting.given.place))

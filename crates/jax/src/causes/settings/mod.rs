@@ -7,7 +7,6 @@ pub mod setting_not_read;
 pub mod settings_affect_caches;
 pub mod settings_differ;
 
-use whymiss_jax_read::dumps::gather::OptionSetting;
-use whymiss_model::{Finding, chapter};
+use crate::prelude::*;
 
 chapter!("JAX's settings"; &OptionSetting => Finding);

@@ -1,5 +1,4 @@
-use whymiss_jax_key::settings::{self, Effect};
-use whymiss_jax_read::dumps::gather::Dump;
+use whymiss_jax_key::settings;
 
 use crate::prelude::*;
 
@@ -16,21 +15,14 @@ const MAX_LISTED: usize = 8;
 
 pub fn detect(dump: &Dump) -> Option<Finding> {
     let matters = |name: &str| {
-        let option = settings::newest(&name.to_lowercase());
-        option.is_some_and(|it| it.effect() != Effect::default())
-            || name.ends_with("_FLAGS")
-            || name.ends_with("_ARGS")
+        let has_flags = name.ends_with("_FLAGS") || name.ends_with("_ARGS");
+        has_flags || settings::newest(&name.to_lowercase()).is_some_and(|it| it.effect().is_known())
     };
     let all = dump.variables.iter().chain(&dump.options);
-    let computed: Vec<_> = all
-        .filter(|(name, it)| it.is_computed && matters(name))
-        .collect();
+    let computed = Vec::from_iter(all.filter(|(name, it)| it.is_computed && matters(name)));
     computed.first()?;
     let names = words::list(computed.iter().map(|(name, _)| name), 4);
     let summary = format!("The input does not show the final value of {names}.");
-    let finding = CAUSE.finding(summary);
-    let listed = computed.into_iter().take(MAX_LISTED);
-    Some(listed.fold(finding, |finding, (name, it)| {
-        finding.setting(name, &it.text)
-    }))
+    let (finding, listed) = (CAUSE.finding(summary), computed.iter().take(MAX_LISTED));
+    Some(finding.each(listed, |all, (name, it)| all.setting(name, &it.text)))
 }

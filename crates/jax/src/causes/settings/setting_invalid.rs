@@ -1,5 +1,4 @@
 use whymiss_jax_key::settings::Kind;
-use whymiss_jax_read::dumps::gather::OptionSetting;
 
 use crate::prelude::*;
 
@@ -23,9 +22,6 @@ pub fn detect(setting: &OptionSetting) -> Option<Finding> {
     let text = words::shorten(&setting.given.text, 80);
     let (jax, name) = (setting.release_name(), setting.spelled());
     let finding = CAUSE.finding(format!("{jax} does not take {text:?} for {name}."));
-    Some(
-        finding
-            .fact("it takes", takes)
-            .place("given in", &setting.given.place),
-    )
+    let finding = finding.fact("it takes", takes);
+    Some(finding.place("given in", &setting.given.place))
 }

@@ -1,5 +1,4 @@
 use whymiss_jax_key::settings;
-use whymiss_jax_read::dumps::gather::OptionSetting;
 
 use crate::prelude::*;
 
@@ -17,21 +16,16 @@ pub fn detect(setting: &OptionSetting) -> Option<Finding> {
     let finding = match &setting.option {
         Some(_) if setting.is_read() => return None,
         Some(option) => {
-            let advice = format!("Call jax.config.update(\"{}\", …) instead.", option.name);
-            CAUSE
-                .finding(format!("{jax} does not read the variable {name}."))
-                .advice(advice)
+            let finding = CAUSE.finding(format!("{jax} does not read the variable {name}."));
+            let option = option.name;
+            finding.advice(format!("Call jax.config.update(\"{option}\", …) instead."))
         }
         None => {
             let finding = CAUSE.finding(format!("{jax} does not know {name}."));
             let has_it = |release: &_| settings::find(&setting.name, *release).is_some();
-            match settings::releases()
-                .find(has_it)
-                .zip(settings::releases().rfind(has_it))
-            {
-                Some((first, last)) => finding.version("known to", format!("{first} to {last}")),
-                None => finding,
-            }
+            let span = settings::releases().filter(has_it).minmax().into_option();
+            let span = span.map(|(first, last)| format!("{first} to {last}"));
+            finding.each(span, |all, span| all.version("known to", span))
         }
     };
     Some(finding.place("given in", &setting.given.place))

@@ -1,6 +1,3 @@
-use whymiss_jax_key::settings::Effect;
-use whymiss_jax_read::dumps::gather::OptionSetting;
-
 use crate::prelude::*;
 
 cause! {
@@ -16,11 +13,10 @@ cause! {
 const MAX_LISTED: usize = 8;
 
 pub fn detect(settings: &[OptionSetting]) -> Option<Finding> {
-    let changed = settings
-        .iter()
-        .filter(|it| it.is_read() && !it.is_default());
+    let is_changed = |it: &&OptionSetting| it.is_read() && !it.is_default();
+    let changed = settings.iter().filter(is_changed);
     let effects = changed.filter_map(|it| Some((it, it.option.as_ref()?.effect())));
-    let mut effects: Vec<_> = effects.filter(|(_, it)| *it != Effect::default()).collect();
+    let mut effects: Vec<_> = effects.filter(|(_, it)| it.is_known()).collect();
     effects.sort_by_key(|(_, effect)| effect.key.is_none());
     effects.first()?;
     let options = words::count(effects.len(), "option");

@@ -1,4 +1,4 @@
-use whymiss_jax_key::settings::{self, Effect};
+use whymiss_jax_key::settings::Effect;
 
 use crate::prelude::*;
 
@@ -15,27 +15,21 @@ const MAX_LISTED: usize = 8;
 
 /// With both programs, their own differences say more.
 pub fn detect(case: &Case) -> Option<Finding> {
-    let [a, b] = case.parts();
-    if !case.both_have_configs() || a.config == b.config || case.both_have(entry::COMPUTATION) {
+    if case.both_have(entry::COMPUTATION) {
         return None;
     }
-    let changes = settings::all(b.rules.release).filter_map(|option| {
-        let earlier = settings::find(option.name, a.rules.release)?;
-        let values = [a.config.value_of(&earlier), b.config.value_of(&option)];
-        let is_given = [a, b]
-            .iter()
-            .any(|it| it.config.options.contains_key(option.name));
+    let mut changes = case.differing_options(Effect::is_known);
+    changes.retain(|([_, option], _)| {
+        let is_given = |it: &&Parts| it.config.options.contains_key(option.name);
         let is_shown = case.shown_options.iter().any(|it| it == option.name);
-        let matters = option.effect() != Effect::default() && is_given && !is_shown;
-        (matters && values[0] != values[1]).then_some((option, values))
+        !is_shown && case.parts().iter().any(is_given)
     });
-    let mut changes: Vec<_> = changes.collect();
-    changes.sort_by_key(|(option, _)| option.effect().key.is_none());
+    changes.sort_by_key(|([_, option], _)| option.effect().key.is_none());
     changes.first()?;
-    let names = words::list(changes.iter().map(|(option, _)| option.name), 4);
+    let names = words::list(changes.iter().map(|([_, option], _)| option.name), 4);
     let finding = CAUSE.finding(format!("The runs differ in {names}."));
     let listed = changes.into_iter().take(MAX_LISTED);
-    Some(listed.fold(finding, |finding, (option, values)| {
+    Some(finding.each(listed, |finding, ([_, option], values)| {
         let finding = finding.setting(option.name, values);
         finding.consequence(format!("{}: {}", option.name, option.effect()))
     }))

@@ -14,35 +14,23 @@ cause! {
 pub fn detect(foldings: &[Alarm]) -> Option<Finding> {
     let rank = foldings.first()?.rank;
     let mut own: Vec<_> = foldings.iter().filter(|it| it.rank == rank).collect();
-    own.sort_by(|a, b| {
-        b.seconds
-            .unwrap_or(0.0)
-            .total_cmp(&a.seconds.unwrap_or(0.0))
-    });
-    let summary = format!(
-        "XLA was slow to fold constants, in {}: it works out at compile time all that depends on no argument.",
-        words::count(own.len(), "instruction")
-    );
-    let finding = CAUSE
-        .finding(summary)
-        .seconds(own.iter().filter_map(|it| it.seconds).reduce(|a, b| a + b));
+    let seconds = |it: &Alarm| it.seconds.unwrap_or(0.0);
+    own.sort_by(|a, b| seconds(b).total_cmp(&seconds(a)));
+    let count = words::count(own.len(), "instruction");
+    let finding = CAUSE.finding(format!(
+        "XLA was slow to fold constants, in {count}: it works out at compile time all that depends on no argument."
+    ));
+    let finding = finding.seconds(own.iter().filter_map(|it| it.seconds).sum1());
     let shown = own.iter().filter(|it| !it.subject.is_empty()).take(2);
-    Some(shown.fold(finding, |all, Alarm { subject, .. }| {
+    Some(finding.each(shown, |all, Alarm { subject, .. }| {
         let field = |name: &str| {
-            subject
-                .split_once(name)?
-                .1
-                .trim_start_matches('"')
-                .split(['"', ' ', '}'])
-                .next()
+            let value = subject.split_once(name)?.1.trim_start_matches('"');
+            value.split(['"', ' ', '}']).next()
         };
-        let place = field("source_file=")
-            .zip(field("source_line="))
-            .map(|(file, line)| format!("{file}:{line}"));
-        let finding = all.program(
-            field("op_name=").unwrap_or("instruction"),
-            subject.split('(').next(),
-        );
+        let place = field("source_file=").zip(field("source_line="));
+        let place = place.map(|(file, line)| format!("{file}:{line}"));
+        let label = field("op_name=").unwrap_or("instruction");
+        let finding = all.program(label, subject.split('(').next());
         finding.at(place.as_deref())
     }))
 }

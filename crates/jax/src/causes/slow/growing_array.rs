@@ -1,4 +1,4 @@
-use whymiss_model::{Array, Compile, distinct, grouped};
+use whymiss_model::{Array, grouped};
 
 use crate::prelude::*;
 
@@ -17,44 +17,30 @@ const MIN_GROWING: usize = 6;
 const MIN_UNORDERED: usize = 12;
 
 pub fn detect(operations: &[&Compile]) -> Option<Finding> {
-    let outline =
-        |it: &Compile| Vec::from_iter(arrays(it).map(|it| (it.dtype.clone(), it.sizes().count())));
-    // A log has the line only of those that JAX explained.
-    let line = |it: &Compile| {
-        it.called_at
-            .clone()
-            .filter(|_| it.signature.as_ref().is_some_and(|it| !it.is_partial))
-    };
     let alike = grouped(operations.iter().copied(), |it| {
-        (&it.function.name, line(it), outline(it))
+        // A log has the line only of those that JAX explained.
+        let is_captured = it.signature.as_ref().is_some_and(|it| !it.is_partial);
+        let line = it.called_at.as_ref().filter(|_| is_captured);
+        let outline = Vec::from_iter(arrays(it).map(|it| (&it.dtype, it.sizes().count())));
+        (&it.function.name, line, outline)
     });
     let seconds = |all: &[&Compile]| all.iter().skip(1).map(|it| it.seconds()).sum::<f64>();
-    let mut found = Vec::from_iter(
-        alike
-            .into_iter()
-            .filter_map(|all| Some((changing_shapes(&all)?, all))),
-    );
-    found.sort_by(|a, b| seconds(&b.1).total_cmp(&seconds(&a.1)));
+    let with_shapes = |all| Some((changing_shapes(all)?, all));
+    let mut found = Vec::from_iter(alike.iter().map(Vec::as_slice).filter_map(with_shapes));
+    found.sort_by(|a, b| seconds(b.1).total_cmp(&seconds(a.1)));
     let (shapes, first) = found.first()?;
-    let names = words::list(distinct(found.iter().map(|it| &it.1[0].function.name)), 3);
+    let names = words::list(found.iter().map(|it| &it.1[0].function.name).unique(), 3);
     let all = || found.iter().flat_map(|it| it.1.iter().copied());
-    let verb = if all().any(Compile::is_served) {
-        "was lowered"
-    } else {
-        "compiled"
-    };
-    let finding = CAUSE.finding(format!(
-        "{names} {verb} {} times outside jit: the shape of an array changes at each call.",
-        all().count()
-    ));
-    let finding = finding
+    let (count, is_served) = (all().count(), all().any(Compile::is_served));
+    let verb = if is_served { "was lowered" } else { "compiled" };
+    let finding = CAUSE
+        .finding(format!(
+            "{names} {verb} {count} times outside jit: the shape of an array changes at each call."
+        ))
         .program("shape", words::chain(shapes))
-        .at(first.iter().find_map(|it| it.called_at.as_deref()));
-    Some(
-        finding
-            .seconds(Some(found.iter().map(|it| seconds(&it.1)).sum()))
-            .of_compiles(all()),
-    )
+        .at(first.iter().find_map(|it| it.called_at.as_deref()))
+        .seconds(Some(found.iter().map(|it| seconds(it.1)).sum()));
+    Some(finding.of_compiles(all()))
 }
 
 fn arrays(compile: &Compile) -> impl Iterator<Item = &Array> {
@@ -65,20 +51,14 @@ fn arrays(compile: &Compile) -> impl Iterator<Item = &Array> {
 fn changing_shapes(calls: &[&Compile]) -> Option<Vec<String>> {
     calls.get(MIN_GROWING - 1)?;
     (0..arrays(calls[0]).count()).find_map(|index| {
-        let types = Vec::from_iter(distinct(
-            calls.iter().filter_map(|it| arrays(it).nth(index)),
-        ));
-        let shapes = Vec::from_iter(
-            types
-                .iter()
-                .map(|it| Vec::from_iter(it.sizes().filter_map(|it| it.parse::<u64>().ok()))),
-        );
-        let varies = |&axis: &usize| shapes.iter().any(|it| it.get(axis) != shapes[0].get(axis));
+        let types = calls.iter().filter_map(|it| arrays(it).nth(index));
+        let types = Vec::from_iter(types.unique());
+        let sizes = |it: &&Array| Vec::<u64>::from_iter(it.sizes().flat_map(str::parse));
+        let shapes = Vec::from_iter(types.iter().map(sizes));
+        let varies = |&axis: &usize| !shapes.iter().map(|it| it.get(axis)).all_equal();
         // Widths double from layer to layer, while an array that is added to grows by steps.
-        let doublings = shapes
-            .windows(2)
-            .filter(|it| it[1].iter().zip(&it[0]).any(|(b, a)| b / 2 >= *a));
-        let grows = shapes.is_sorted() && doublings.count() <= 2;
+        let doubles = |it: &&[Vec<u64>]| it[1].iter().zip(&it[0]).any(|(b, a)| b / 2 >= *a);
+        let grows = shapes.is_sorted() && shapes.windows(2).filter(doubles).count() <= 2;
         let is_enough = types.len() >= if grows { MIN_GROWING } else { MIN_UNORDERED };
         (is_enough && (0..shapes[0].len()).filter(varies).count() == 1)
             .then(|| types.iter().map(ToString::to_string).collect())

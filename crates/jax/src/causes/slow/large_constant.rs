@@ -13,44 +13,27 @@ cause! {
 
 const MIN_BYTES: u64 = 16 << 20;
 
-pub fn detect(
-    FirstCompile {
-        compile,
-        lookup,
-        profile,
-    }: &FirstCompile,
-) -> Option<Finding> {
+pub fn detect(first: &FirstCompile) -> Option<Finding> {
     // A capture has only the text of a very large module.
-    let printed = || {
-        (*lookup)?
-            .inputs
-            .printed
-            .as_ref()?
-            .parse()?
-            .largest_omitted_constant()
+    let printed = || first.lookup?.inputs.printed.as_ref()?.parse();
+    let constant = match &first.profile {
+        Some(profile) => profile.largest_constant.clone(),
+        None => printed()?.largest_omitted_constant(),
     };
-    let constant = profile
-        .as_ref()
-        .map_or_else(printed, |it| it.largest_constant.clone());
     let constant = constant.filter(|it| it.bytes >= MIN_BYTES)?;
-    let (function, size) = (&compile.function.name, constant.bytes >> 20);
-    let finding = CAUSE.finding(format!(
-        "{function} closes over an array of {size} MiB, which is baked into its program."
-    ));
-    Some(
-        finding
-            .seconds(Some(compile.seconds()))
-            .program("constant", &constant.value_type)
-            .at(constant.at.as_deref()),
-    )
+    let (function, size) = (&first.function.name, constant.bytes >> 20);
+    let summary =
+        format!("{function} closes over an array of {size} MiB, which is baked into its program.");
+    let finding = CAUSE.finding(summary).seconds(Some(first.seconds()));
+    let finding = finding.program("constant", &constant.value_type);
+    Some(finding.at(constant.at.as_deref()))
 }
 
 /// `printed` is such as "6.71GB".
 pub fn of_warning(printed: &str) -> Finding {
     let (number, unit) = printed.split_at(printed.find(char::is_alphabetic).unwrap_or(0));
-    let size = number
-        .parse()
-        .map_or(printed.to_owned(), |it: f64| format!("{it:.1} {unit}"));
+    let rounded = number.parse().map(|it: f64| format!("{it:.1} {unit}"));
+    let size = rounded.as_deref().unwrap_or(printed);
     let finding = CAUSE.finding(format!(
         "A jitted function closes over {size} of arrays, which are baked into its program."
     ));

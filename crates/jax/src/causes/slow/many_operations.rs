@@ -1,6 +1,4 @@
-use std::collections::BTreeMap;
-
-use whymiss_model::Compile;
+use std::cmp::Reverse;
 
 use crate::prelude::*;
 
@@ -17,30 +15,17 @@ const MIN_COUNT: usize = 150;
 
 pub fn detect(operations: &[&Compile]) -> Option<Finding> {
     operations.get(MIN_COUNT - 1)?;
-    let mut counts = BTreeMap::new();
-    for place in operations.iter().filter_map(|it| it.called_at.as_deref()) {
-        *counts.entry(place).or_insert(0) += 1;
-    }
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    let summary = format!(
-        "{} outside jit each needed an executable of its own.",
-        words::count(operations.len(), "operation")
-    );
-    let finding = counts
-        .iter()
-        .take(3)
-        .fold(CAUSE.finding(summary), |all, (place, count)| {
+    let places = operations.iter().filter_map(|it| it.called_at.as_deref());
+    let mut counts = Vec::from_iter(places.counts());
+    counts.sort_by_key(|&(place, count)| (Reverse(count), place));
+    let count = words::count(operations.len(), "operation");
+    let summary = format!("{count} outside jit each needed an executable of its own.");
+    let finding = CAUSE
+        .finding(summary)
+        .each(counts.iter().take(3), |all, (place, count)| {
             all.fact("operations", count.to_string()).at(Some(place))
-        });
-    let finding = if counts.is_empty() {
-        finding.command(CAPTURE_COMMAND)
-    } else {
-        finding
-    };
-    Some(
-        finding
-            .seconds(Some(operations.iter().map(|it| it.seconds()).sum()))
-            .of_compiles(operations.iter().copied()),
-    )
+        })
+        .when(counts.is_empty(), |it| it.command(CAPTURE_COMMAND))
+        .seconds(Some(operations.iter().map(|it| it.seconds()).sum()));
+    Some(finding.of_compiles(operations.iter().copied()))
 }

@@ -13,9 +13,7 @@ pub mod unrolled_loop;
 use std::collections::HashSet;
 
 use whymiss_jax_program::Profile;
-use whymiss_jax_read::alarms::Alarms;
-use whymiss_jax_read::functions::function_of;
-use whymiss_model::{Artefacts, Assembly, Compile, Run, RunKind};
+use whymiss_jax_read::alarms::{Alarm, Alarms};
 use whymiss_report::{CompileId, CompileResult};
 
 use crate::prelude::*;
@@ -27,7 +25,9 @@ const MAX_PROFILED: usize = 3;
 const MIN_SECONDS: f64 = 0.1;
 
 /// The first compile of a function, with what is known of its program.
+#[derive(derive_more::Deref)]
 pub struct FirstCompile<'a> {
+    #[deref(forward)]
     compile: &'a Compile,
     lookup: Option<&'a JaxLookup>,
     profile: Option<Profile>,
@@ -40,9 +40,8 @@ pub fn find<'a>(
 ) -> Vec<Finding> {
     let (operations, mut own): (Vec<&Compile>, Vec<_>) =
         compiles.iter().partition(|it| it.is_operation());
-    let mut findings = Vec::from_iter(
-        growing_array::detect(&operations).or_else(|| many_operations::detect(&operations)),
-    );
+    let found = growing_array::detect(&operations);
+    let mut findings = Vec::from_iter(found.or_else(|| many_operations::detect(&operations)));
     let mut seen = HashSet::new();
     own.retain(|it| seen.insert(&it.function) && it.seconds() >= MIN_SECONDS);
     own.sort_by(|a, b| b.seconds().total_cmp(&a.seconds()));
@@ -53,11 +52,8 @@ pub fn find<'a>(
             lookup,
             profile: lookup.and_then(|it| Some(it.program()?.profile())),
         };
-        let mut found = Vec::from_iter(
-            unrolled_loop::detect(first)
-                .into_iter()
-                .chain(large_constant::detect(first)),
-        );
+        let mut found = Vec::from_iter(unrolled_loop::detect(first));
+        found.extend(large_constant::detect(first));
         if found.is_empty() {
             found.extend(slow_tracing::detect(first).or_else(|| slow_compile::detect(first)));
         }
@@ -69,52 +65,29 @@ pub fn find<'a>(
 /// An alarm stands for a compile of its own, unless a run has that function.
 pub fn add_alarms(artefacts: &Artefacts, assembly: &mut Assembly) {
     for alarms in artefacts.of::<Alarms>() {
-        let known: HashSet<&str> = assembly
-            .runs
-            .iter()
-            .flat_map(|it| &it.compiles)
-            .map(|it| &*it.function.name)
-            .collect();
+        let compiles = assembly.runs.iter().flat_map(|it| &it.compiles);
+        let known: HashSet<&str> = compiles.map(|it| &*it.function.name).collect();
+        let is_new = |it: &&Alarm| !known.contains(function_of(&it.subject));
         let mut run = Run::new(&alarms.path, RunKind::Excerpt, Vec::new());
-        for (alarm, id) in alarms
-            .slow_compiles
-            .iter()
-            .filter(|it| !known.contains(function_of(&it.subject)))
-            .zip(0..)
-        {
-            let mut compile = Compile {
-                id: CompileId(id),
-                rank: alarm.rank,
-                ..Compile::of(function_of(&alarm.subject))
-            };
+        let findings = &mut run.findings;
+        for (alarm, id) in alarms.slow_compiles.iter().filter(is_new).zip(0..) {
+            let mut compile = Compile::of(function_of(&alarm.subject));
+            (compile.id, compile.rank) = (CompileId(id), alarm.rank);
             compile.phases.compile_seconds = alarm.seconds;
-            compile.result = alarm
-                .seconds
-                .map_or(CompileResult::Unfinished, |_| CompileResult::Compiled);
-            run.findings
-                .push(slow_compile::of_alarm(&compile).of_compiles([&compile]));
+            compile.result = match alarm.seconds {
+                Some(_) => CompileResult::Compiled,
+                None => CompileResult::Unfinished,
+            };
+            findings.push(slow_compile::of_alarm(&compile).of_compiles([&compile]));
             run.compiles.push(compile);
         }
-        run.findings
-            .extend(constant_folding::detect(&alarms.foldings));
-        run.findings.extend(
-            alarms
-                .forbidden_traces
-                .iter()
-                .map(|it| no_tracing_error::finding(it)),
-        );
-        run.findings.extend(
-            alarms
-                .has_forbidden_compile
-                .then(compile_forbidden::finding)
-                .filter(|_| known.is_empty()),
-        );
-        run.findings.extend(
-            alarms
-                .captured_size
-                .as_deref()
-                .map(large_constant::of_warning),
-        );
+        findings.extend(constant_folding::detect(&alarms.foldings));
+        let traces = alarms.forbidden_traces.iter();
+        findings.extend(traces.map(|it| no_tracing_error::finding(it)));
+        let is_forbidden = alarms.has_forbidden_compile && known.is_empty();
+        findings.extend(is_forbidden.then(compile_forbidden::finding));
+        let captured = alarms.captured_size.as_deref();
+        findings.extend(captured.map(large_constant::of_warning));
         assembly.runs.push(run);
     }
 }

@@ -12,20 +12,13 @@ cause! {
 
 /// `function` is such as "step at train.py:7".
 pub fn finding(function: &str) -> Finding {
-    let (name, place) = function
-        .split_once(" at ")
-        .map_or((function, None), |(name, place)| (name, Some(place)));
+    let (name, place) = function.split_once(" at ").unzip();
     let finding = CAUSE.finding(format!(
-        "{name} was called under no_tracing in a way that it had not been called before."
+        "{} was called under no_tracing in a way that it had not been called before.",
+        name.unwrap_or(function)
     ));
-    let finding = finding.fact(
-        "one of",
-        "a first call, another shape, dtype, static value or sharding, or a new function object",
-    );
-    if place.is_some() {
-        finding.place("defined at", place)
-    } else {
-        finding
-    }
-    .command(CAPTURE_COMMAND)
+    let candidates =
+        "a first call, another shape, dtype, static value or sharding, or a new function object";
+    let finding = finding.fact("one of", candidates).command(CAPTURE_COMMAND);
+    finding.each(place, |all, place| all.place("defined at", place))
 }

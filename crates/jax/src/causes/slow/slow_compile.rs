@@ -1,5 +1,3 @@
-use whymiss_model::Compile;
-
 use super::FirstCompile;
 use crate::prelude::*;
 
@@ -16,18 +14,12 @@ cause! {
 const LONG: f64 = 30.0;
 
 pub fn detect(first: &FirstCompile) -> Option<Finding> {
-    first
-        .compile
-        .phases
-        .compile_seconds
-        .filter(|&it| it >= LONG)?;
-    let finding = of_alarm(first.compile);
-    Some(match first.profile.is_some() {
-        true => Finding { command: None, ..finding }.advice(
-            "A persistent cache saves this in later launches. The program has no unrolled loop and no large constant.",
-        ),
-        false => finding,
-    })
+    first.phases.compile_seconds.filter(|&it| it >= LONG)?;
+    let mut finding = of_alarm(first);
+    finding.command.take_if(|_| first.profile.is_some());
+    let advice = "A persistent cache saves this in later launches. The program has no unrolled \
+                  loop and no large constant.";
+    Some(finding.when(first.profile.is_some(), |it| it.advice(advice)))
 }
 
 pub fn of_alarm(compile: &Compile) -> Finding {

@@ -18,35 +18,27 @@ const VERY_LONG: f64 = 30.0;
 const MANY_OPERATIONS: usize = 2000;
 
 /// Beside a hit, a shorter time counts if the program shows a loop to blame.
-pub fn detect(
-    FirstCompile {
-        compile, profile, ..
-    }: &FirstCompile,
-) -> Option<Finding> {
-    let seconds = compile.phases.trace_seconds? + compile.phases.lower_seconds.unwrap_or(0.0);
-    let line = profile
-        .as_ref()
-        .filter(|it| it.operations >= MANY_OPERATIONS)
-        .and_then(|it| Some((it.loops.first()?, it)));
-    let (function, time) = (&compile.function.name, words::duration(seconds));
-    let summary = match compile.is_served() {
-        _ if seconds <= compile.seconds() / 3.0 => return None,
-        true if seconds >= LONG || line.is_some() => format!(
-            "{function} hit the cache, but tracing and lowering it took {time}; no cache saves that."
-        ),
-        false if seconds >= VERY_LONG => {
-            format!("Tracing and lowering {function} took {time}; no cache saves that.")
+pub fn detect(first: &FirstCompile) -> Option<Finding> {
+    let seconds = first.phases.trace_seconds? + first.phases.lower_seconds.unwrap_or(0.0);
+    let profile = first.profile.as_ref();
+    let profile = profile.filter(|it| it.operations >= MANY_OPERATIONS);
+    let line = profile.and_then(|it| it.loops.first());
+    let (function, time) = (&first.function.name, words::duration(seconds));
+    let summary = match first.is_served() {
+        _ if seconds <= first.seconds() / 3.0 => return None,
+        true if seconds >= LONG || line.is_some() => {
+            format!("{function} hit the cache, but tracing and lowering it took {time}")
         }
+        false if seconds >= VERY_LONG => format!("Tracing and lowering {function} took {time}"),
         _ => return None,
     };
-    let finding = CAUSE.finding(summary).seconds(Some(seconds));
-    Some(match (line, compile.function.defined_at.as_deref()) {
-        (Some((line, profile)), _) => with_line(
-            finding.fact("rounds of a Python loop", format!("about {}", line.rounds)),
-            line,
-            profile,
-        ),
-        (None, Some(place)) => finding.place("defined at", place),
-        (None, None) => finding,
-    })
+    let finding = CAUSE.finding(summary + "; no cache saves that.");
+    let finding = match (line.zip(profile), first.function.defined_at.as_deref()) {
+        (Some((line, profile)), _) => {
+            let finding = finding.fact("rounds of a Python loop", format!("about {}", line.rounds));
+            with_line(finding, line, profile)
+        }
+        (None, place) => finding.each(place, |all, place| all.place("defined at", place)),
+    };
+    Some(finding.seconds(Some(seconds)))
 }

@@ -19,35 +19,18 @@ const MIN_ROUNDS: usize = 24;
 const MIN_OPERATIONS: usize = 300;
 const MIN_SHARE: f64 = 0.3;
 
-pub fn detect(
-    FirstCompile {
-        compile, profile, ..
-    }: &FirstCompile,
-) -> Option<Finding> {
-    let profile = profile
-        .as_ref()
-        .filter(|it| it.operations >= MIN_OPERATIONS)?;
-    let lines: Vec<_> = profile
-        .loops
-        .iter()
-        .filter(|it| it.rounds >= MIN_ROUNDS)
-        .collect();
-    let (first, function) = (lines.first()?, &compile.function.name);
-    let share =
-        lines.iter().map(|it| it.operations).sum::<usize>() as f64 / profile.operations as f64;
-    let summary = format!(
-        "{function} is slow to trace and compile: a Python loop repeats its body about {} times.",
-        first.rounds
-    );
-    let finding = CAUSE
-        .finding(summary)
-        .seconds(Some(compile.seconds() * share));
-    (share >= MIN_SHARE).then(|| {
-        lines
-            .iter()
-            .take(3)
-            .fold(finding, |all, it| with_line(all, it, profile))
-    })
+pub fn detect(first: &FirstCompile) -> Option<Finding> {
+    let profile = first.profile.as_ref()?;
+    let lines = Vec::from_iter(profile.loops.iter().filter(|it| it.rounds >= MIN_ROUNDS));
+    let (rounds, function) = (lines.first()?.rounds, &first.function.name);
+    let unrolled: usize = lines.iter().map(|it| it.operations).sum();
+    let share = unrolled as f64 / profile.operations as f64;
+    let finding = CAUSE.finding(format!(
+        "{function} is slow to trace and compile: a Python loop repeats its body about {rounds} times."
+    ));
+    let finding = finding.each(lines.iter().take(3), |all, it| with_line(all, it, profile));
+    let is_to_blame = profile.operations >= MIN_OPERATIONS && share >= MIN_SHARE;
+    is_to_blame.then(|| finding.seconds(Some(first.seconds() * share)))
 }
 
 pub fn with_line(finding: Finding, line: &UnrolledLine, profile: &Profile) -> Finding {

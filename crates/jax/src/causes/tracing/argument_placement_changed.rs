@@ -1,6 +1,6 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, names, several};
-use whymiss_report::ChangeKind;
+use whymiss_model::recompiles::{names, several};
+
+use crate::prelude::*;
 
 cause! {
     id: "argument-placement-changed",
@@ -22,22 +22,14 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
         Some(array) => Some(array.placement.as_ref()?.contains("SingleDevice")),
         None => Some(false),
     };
-    let steps = series
-        .iter()
-        .map(|it| Vec::from_iter(it.leaves().take(2).map(state)));
-    let verb = |one, more| if many { more } else { one };
-    let clause = match whymiss_model::agreed(steps).as_deref() {
-        Some([None, Some(true)]) => format!(
-            "{name} {} committed to a device, as by jax.device_put",
-            verb("becomes", "become")
-        ),
-        Some([Some(true), None]) => format!(
-            "{name} {} no longer committed to a device",
-            verb("is", "are")
-        ),
-        Some([Some(true), Some(true)]) => {
-            format!("{name} {} to another device", verb("moves", "move"))
+    let step = |it: &&Series| Vec::from_iter(it.leaves().take(2).map(state));
+    let verb = |one, more| format!("{name} {}", if many { more } else { one });
+    let clause = match whymiss_model::agreed(series.iter().map(step)).as_deref() {
+        Some([None, Some(true)]) => {
+            verb("becomes", "become") + " committed to a device, as by jax.device_put"
         }
+        Some([Some(true), None]) => verb("is", "are") + " no longer committed to a device",
+        Some([Some(true), Some(true)]) => verb("moves", "move") + " to another device",
         _ => format!("the sharding of {name} changes"),
     };
     Some(CAUSE.reason(clause, &series))

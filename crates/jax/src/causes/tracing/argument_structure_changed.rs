@@ -1,6 +1,6 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, names};
-use whymiss_report::ChangeKind;
+use whymiss_model::recompiles::names;
+
+use crate::prelude::*;
 
 cause! {
     id: "argument-structure-changed",
@@ -15,35 +15,16 @@ cause! {
 pub fn detect(all: &Recompiles) -> Option<Reason> {
     let series = all.of(&[ChangeKind::Structure])?;
     if all.first.stated.is_none() && all.first.signature.as_ref().is_some_and(|it| it.is_partial) {
-        let counts = [&all.earlier, &all.first]
-            .map(|it| Some(it.signature.as_ref()?.arrays().count().to_string()));
-        return Some(
-            CAUSE
-                .reason(
-                    "the number of arrays in its arguments changes",
-                    &series[..0],
-                )
-                .with(|it| it.program("arrays", counts)),
-        );
+        let count = |it: &Compile| Some(it.signature.as_ref()?.arrays().count().to_string());
+        let reason = CAUSE.reason("the number of arrays in its arguments changes", &[]);
+        return Some(reason.with(|it| it.program("arrays", [&all.earlier, &all.first].map(count))));
     }
-    let lead = if series[0].leaves().any(|it| it.has("passing")) {
-        ""
-    } else {
-        "the structure of "
-    };
+    let is_passing = series[0].leaves().any(|it| it.has("passing"));
+    let lead = if is_passing { "" } else { "the structure of " };
     let reason = CAUSE.reason(format!("{lead}{} changes", names(&series)), &series);
-    Some(
-        match series.iter().all(|it| {
-            it.leaves()
-                .next()
-                .is_some_and(|it| &*it.shown(ChangeKind::Structure) == "None")
-        }) {
-            true => reason.with(|it| {
-                it.advice(
-                    "Start with zeros of the shape and dtype that it will have, in place of None.",
-                )
-            }),
-            false => reason,
-        },
-    )
+    let first_value = |it: &&Series| Some(it.leaves().next()?.shown(ChangeKind::Structure));
+    let mut first_values = series.iter().map(first_value);
+    let were_none = first_values.all(|it| it.as_deref() == Some("None"));
+    let advice = "Start with zeros of the shape and dtype that it will have, in place of None.";
+    Some(reason.with(|it| it.when(were_none, |it| it.advice(advice))))
 }

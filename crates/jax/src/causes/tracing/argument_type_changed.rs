@@ -1,6 +1,7 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, Series, names};
-use whymiss_report::ChangeKind;
+use whymiss_model::recompiles::names;
+use whymiss_model::{Array, agreed};
+
+use crate::prelude::*;
 
 cause! {
     id: "argument-type-changed",
@@ -29,11 +30,8 @@ pub fn detect(all: &Recompiles) -> Vec<Reason> {
             ChangeKind::WeakType => WEAK.into(),
             _ => CAUSE.fix.into(),
         };
-        Some(
-            CAUSE
-                .reason(format!("the {what} of {name} changes"), &series)
-                .with(|it| it.advice(remedy)),
-        )
+        let reason = CAUSE.reason(format!("the {what} of {name} changes"), &series);
+        Some(reason.with(|it| it.advice(remedy)))
     };
     let kinds = [
         (ChangeKind::Shape, "shape"),
@@ -46,17 +44,9 @@ pub fn detect(all: &Recompiles) -> Vec<Reason> {
 
 /// By one row at each of several calls, or by any one step if it is named as a cache.
 fn grows_steadily(series: &Series) -> bool {
-    let sums = series.leaves().filter_map(|it| {
-        Some(
-            it.array()?
-                .sizes()
-                .filter_map(|it| it.parse::<i64>().ok())
-                .sum(),
-        )
-    });
-    let sums: Vec<i64> = whymiss_model::distinct(sums).take(16).collect();
-    let step = whymiss_model::agreed(sums.windows(2).map(|it| it[1] - it[0]));
-    step.is_some_and(|step| {
-        (step == 1 && sums.len() > 3) || (step > 0 && series.path.contains("cache"))
-    })
+    let sum = |it: &Array| it.sizes().flat_map(str::parse::<i64>).sum::<i64>();
+    let sums = series.leaves().filter_map(|it| it.array().map(sum));
+    let sums = Vec::from_iter(sums.unique().take(16));
+    let step = agreed(sums.windows(2).map(|it| it[1] - it[0])).unwrap_or(0);
+    (step == 1 && sums.len() > 3) || (step > 0 && series.path.contains("cache"))
 }

@@ -1,5 +1,4 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, Series};
+use crate::prelude::*;
 
 cause! {
     id: "caches-cleared",
@@ -10,18 +9,10 @@ cause! {
 }
 
 pub fn detect(all: &Recompiles) -> Option<Reason> {
-    let line = all
-        .series
-        .iter()
-        .find(|it| counts_clearings(it))?
-        .leaves()
-        .last()?
-        .plain()?;
-    Some(
-        CAUSE
-            .reason("jax.clear_caches() was called in between", &[])
-            .with(|it| it.place("cleared at", &*line.shown)),
-    )
+    let series = all.series.iter().find(|it| counts_clearings(it))?;
+    let line = series.leaves().last()?.plain()?;
+    let reason = CAUSE.reason("jax.clear_caches() was called in between", &[]);
+    Some(reason.with(|it| it.place("cleared at", &*line.shown)))
 }
 
 pub fn counts_clearings(series: &Series) -> bool {

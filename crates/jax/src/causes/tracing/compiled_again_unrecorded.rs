@@ -1,5 +1,4 @@
 use whymiss_jax_read::logs::compiles::Logged;
-use whymiss_model::recompiles::{Reason, Recompiles};
 
 use crate::prelude::*;
 
@@ -13,22 +12,21 @@ cause! {
 }
 
 pub fn detect(all: &Recompiles) -> Option<Reason> {
+    if all.first.signature.is_some() || all.first.stated.is_some() {
+        return None;
+    }
     let candidates = "a new shape or type, a static argument, a new function object, or several functions of one name";
-    let reason = match all.first.notes::<Logged>() {
-        _ if all.first.signature.is_some() || all.first.stated.is_some() => return None,
-        Some(_) => CAUSE
-            .reason("the log has no line with its arguments", &[])
-            .with(|it| it.command(CAPTURE_COMMAND)),
-        None => CAUSE
-            .reason("--no-ir leaves its arguments out of the capture", &[])
-            .with(|it| {
-                it.advice("Launch it again without --no-ir, to get the reason and the line.")
-            }),
-    };
-    let severity = if all.ids.len() > 1 || all.same_programs > 0 {
-        Severity::Cause
+    let reason = if all.first.notes::<Logged>().is_some() {
+        let reason = CAUSE.reason("the log has no line with its arguments", &[]);
+        reason.with(|it| it.command(CAPTURE_COMMAND))
     } else {
-        Severity::Warning
+        let reason = CAUSE.reason("--no-ir leaves its arguments out of the capture", &[]);
+        let advice = "Launch it again without --no-ir, to get the reason and the line.";
+        reason.with(|it| it.advice(advice))
+    };
+    let severity = match all.ids.len() > 1 || all.same_programs > 0 {
+        true => Severity::Cause,
+        false => Severity::Warning,
     };
     Some(reason.with(|it| it.fact("one of", candidates).severity(severity)))
 }

@@ -1,5 +1,8 @@
-use whymiss_model::prelude::*;
-use whymiss_report::Lookup;
+use std::collections::BTreeSet;
+
+use whymiss_model::agreed;
+
+use crate::prelude::*;
 
 cause! {
     id: "first-trace",
@@ -11,18 +14,15 @@ cause! {
     affects: "JAX 0.4.24 and later",
 }
 
-pub fn finding<'a>(mut names: Vec<String>, lookups: impl Iterator<Item = &'a Lookup>) -> Finding {
-    names.sort_unstable();
-    names.dedup();
+pub fn finding(names: &BTreeSet<String>, assembly: &Assembly) -> Finding {
     let finding = CAUSE.finding(format!(
         "TRACING CACHE MISS was logged for the first call of {}. That is expected, and is not a \
          miss of the persistent cache.",
-        words::list(&names, 4)
+        words::list(names, 4)
     ));
-    let outcomes = lookups.map(|lookup| lookup.outcome);
-    let outcomes: Vec<_> = outcomes.filter(|it| *it != Outcome::Unknown).collect();
-    if !outcomes.is_empty() && outcomes.iter().all(|it| *it == Outcome::Hit) {
-        return finding.fact("persistent cache", "every lookup hit");
+    let outcomes = assembly.lookups().map(|it| it.lookup.outcome);
+    match agreed(outcomes.filter(|it| *it != Outcome::Unknown)) {
+        Some(Outcome::Hit) => finding.fact("persistent cache", "every lookup hit"),
+        _ => finding,
     }
-    finding
 }

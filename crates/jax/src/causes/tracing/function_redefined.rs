@@ -1,8 +1,5 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_report::ChangeKind;
-
 use super::libraries;
+use crate::prelude::*;
 
 cause! {
     id: "function-redefined",
@@ -20,45 +17,27 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
     all.of(&[ChangeKind::Function])?;
     let is_users = all.first.function.owner == whymiss_model::Owner::User;
     let jitted = libraries::responsible(all, "jitted by a library").filter(|_| !is_users);
-    let (clause, remedy) = match (
-        libraries::responsible(all, "made by a library").or(jitted),
-        all.first.through.as_deref(),
-    ) {
+    let maker = libraries::responsible(all, "made by a library").or(jitted);
+    let (clause, remedy) = match (maker, libraries::call_of_jax(all)) {
         (Some((package, call)), _) => (
-            format!("{package} makes it anew within your call of {call}"),
-            format!(
+            &*format!("{package} makes it anew within your call of {call}"),
+            &*format!(
                 "The function is {package}'s own. If you make a new object to call {call} on, keep one instead. Otherwise only a persistent cache, or a change in {package}, can help."
             ),
         ),
-        (_, Some(through)) if &*through.package == "jax" => (
-            format!(
-                "{} runs outside jit, and is given a new function object each time",
-                through.call
-            ),
-            CURE_OF_CONTROL_FLOW.into(),
+        (_, Some(call)) => (
+            &*format!("{call} runs outside jit, and is given a new function object each time"),
+            CURE_OF_CONTROL_FLOW,
         ),
-        _ => (
-            "it is a new function object each time".into(),
-            CAUSE.fix.into(),
-        ),
+        _ => ("it is a new function object each time", CAUSE.fix),
     };
-    let place = all.first.function.defined_at.as_deref().filter(|it| {
-        is_users
-            && all
-                .first
-                .called_at
-                .as_deref()
-                .is_some_and(|call| call != *it)
-    });
-    let reason = CAUSE.reason(clause, &[]).with(|it| {
-        place
-            .into_iter()
-            .fold(it.series(&all.inside(true)).advice(remedy), |all, it| {
-                all.place("defined at", it)
-            })
-    });
-    Some(Reason {
-        kind: ChangeKind::Function,
-        ..reason
-    })
+    let (defined, called) = (&all.first.function.defined_at, &all.first.called_at);
+    let is_elsewhere = is_users && called.is_some() && called != defined;
+    let place = defined.as_deref().filter(|_| is_elsewhere);
+    let mut reason = CAUSE.reason(clause, &[]);
+    reason.kind = ChangeKind::Function;
+    Some(reason.with(|it| {
+        let finding = it.series(&all.inside(true)).advice(remedy.to_owned());
+        finding.each(place, |all, place| all.place("defined at", place))
+    }))
 }

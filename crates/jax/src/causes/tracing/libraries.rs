@@ -1,16 +1,13 @@
 //! What to do where a library makes the call or the value. A new cure is one row, with a trial.
 
-use whymiss_model::recompiles::{Reason, Recompiles};
-use whymiss_model::{Leaf, Owner};
-use whymiss_report::ChangeKind::{self, *};
+use whymiss_model::Owner;
+use whymiss_report::ChangeKind::*;
+
+use crate::prelude::*;
 
 /// The package, the kinds of change, a trait that the changed leaf needs, and the remedy.
-type Cure = (
-    &'static str,
-    &'static [ChangeKind],
-    Option<&'static str>,
-    &'static str,
-);
+type Cure = (Text, &'static [ChangeKind], Option<Text>, Text);
+type Text = &'static str;
 
 /// The first that fits is used.
 #[rustfmt::skip]
@@ -34,26 +31,16 @@ const CURES: &[Cure] = &[
 
 /// Gives the reason the cure for its library, if there is one.
 pub fn fit(all: &Recompiles, reason: &mut Reason) {
-    let leaves = || {
-        all.series
-            .iter()
-            .filter(|it| it.kind == reason.kind)
-            .flat_map(|it| it.leaves())
-    };
+    let series = || all.series.iter().filter(|it| it.kind == reason.kind);
+    let has = |wanted: &str| series().flat_map(Series::leaves).any(|it| it.has(wanted));
     let is_involved = |package: &str| {
-        let (made, used) = (format!("from {package}"), format!("beside {package}"));
-        all.first
-            .through
-            .as_ref()
-            .is_some_and(|it| &*it.package == package)
+        all.first.through.iter().any(|it| &*it.package == package)
             || all.first.function.owner == Owner::Library(package.into())
-            || leaves().any(|it| it.has(&made))
-            || function(all).is_some_and(|it| it.has(&used))
+            || has(&format!("from {package}"))
+            || function_has(all, &format!("beside {package}"))
     };
     let fits = |(package, kinds, wanted, _): &&Cure| {
-        kinds.contains(&reason.kind)
-            && is_involved(package)
-            && wanted.is_none_or(|wanted| leaves().any(|it| it.has(wanted)))
+        kinds.contains(&reason.kind) && is_involved(package) && wanted.is_none_or(has)
     };
     if let Some((.., remedy)) = CURES.iter().find(fits) {
         reason.finding.remedy = (*remedy).into();
@@ -62,14 +49,17 @@ pub fn fit(all: &Recompiles, reason: &mut Reason) {
 
 /// The library, and the user's call of it, if the function's leaf has this trait.
 pub fn responsible<'a>(all: &'a Recompiles, wanted: &str) -> Option<(&'a str, &'a str)> {
-    let through = all
-        .first
-        .through
-        .as_ref()
-        .filter(|_| function(all).is_some_and(|it| it.has(wanted)))?;
-    Some((&through.package, &through.call))
+    let through = all.first.through.as_ref()?;
+    function_has(all, wanted).then_some((&through.package, &through.call))
 }
 
-fn function(all: &Recompiles) -> Option<&Leaf> {
-    all.first.signature.as_ref()?.leaves.first().map(|it| &**it)
+/// What the user called, such as `lax.scan`, if JAX itself made the call for it.
+pub fn call_of_jax(all: &Recompiles) -> Option<&str> {
+    let through = all.first.through.as_ref()?;
+    (&*through.package == "jax").then_some(&through.call)
+}
+
+fn function_has(all: &Recompiles, wanted: &str) -> bool {
+    let mut function = all.first.signature.iter().flat_map(|it| it.leaves.first());
+    function.any(|it| it.has(wanted))
 }

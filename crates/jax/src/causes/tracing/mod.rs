@@ -15,26 +15,18 @@ pub mod trace_context_changed;
 pub mod tracing_miss_unexplained;
 pub mod warm_up_missed;
 
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles};
+use crate::prelude::*;
 
 chapter!("JAX: recompiles within one launch"; &Recompiles => Reason);
 
 pub fn reasons(recompiles: &Recompiles) -> Vec<Reason> {
-    let mut reasons = detect(recompiles);
-    reasons
-        .iter_mut()
-        .for_each(|it| libraries::fit(recompiles, it));
     let through = recompiles.first.through.as_deref();
-    if through.is_some_and(|it| &*it.call == "shard_map") {
-        let note = |it: Finding| {
-            it.fact(
-                "shard_map",
-                "runs outside jit, and so compiles each operation on its own",
-            )
-        };
-        reasons = reasons.into_iter().map(|it| it.with(note)).collect();
-    }
+    let is_shard_map = through.is_some_and(|it| &*it.call == "shard_map");
+    let note = "runs outside jit, and so compiles each operation on its own";
+    let mut reasons = Vec::from_iter(detect(recompiles).into_iter().map(|mut reason| {
+        libraries::fit(recompiles, &mut reason);
+        reason.with(|it| it.when(is_shard_map, |it| it.fact("shard_map", note)))
+    }));
     warm_up_missed::add(recompiles, &mut reasons);
     reasons
 }

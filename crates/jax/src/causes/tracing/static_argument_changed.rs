@@ -1,8 +1,7 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, Series, names, several};
-use whymiss_report::ChangeKind;
+use whymiss_model::recompiles::{names, several};
 
 use super::libraries;
+use crate::prelude::*;
 
 cause! {
     id: "static-argument-changed",
@@ -15,13 +14,10 @@ cause! {
 }
 
 pub fn detect(all: &Recompiles) -> Vec<Reason> {
-    let values = all
-        .of(&[ChangeKind::Static, ChangeKind::Mode])
-        .map(|it| of_values(all, &it));
-    values
-        .into_iter()
-        .chain(all.of(&[ChangeKind::Object]).map(|it| of_objects(all, &it)))
-        .collect()
+    let values = all.of(&[ChangeKind::Static, ChangeKind::Mode]);
+    let mut reasons = Vec::from_iter(values.map(|it| of_values(all, &it)));
+    reasons.extend(all.of(&[ChangeKind::Object]).map(|it| of_objects(all, &it)));
+    reasons
 }
 
 fn have(series: &[&Series], wanted: &str) -> bool {
@@ -29,14 +25,10 @@ fn have(series: &[&Series], wanted: &str) -> bool {
 }
 
 fn of_values(all: &Recompiles, series: &[&Series]) -> Reason {
-    let (name, verb) = (
-        names(series),
-        if several(series) {
-            "take new values"
-        } else {
-            "takes a new value"
-        },
-    );
+    let verb = match several(series) {
+        true => "take new values",
+        false => "takes a new value",
+    };
     let remedy = match libraries::responsible(all, "jitted by a library") {
         _ if have(series, "metadata") => "It is in the metadata of a pytree. Keep it the same, or make it a leaf of its class.".into(),
         Some((package, call)) => format!("{package} makes it static within your call of {call}, so keep it the same or to a few values."),
@@ -44,14 +36,11 @@ fn of_values(all: &Recompiles, series: &[&Series]) -> Reason {
         None if have(series, "number") => "Take it out of static_argnums or static_argnames, so that it is traced. If it sets a shape, round it to a few values.".into(),
         None => CAUSE.fix.to_owned(),
     };
-    let lead = if name.starts_with('`') {
-        "the static "
-    } else {
-        ""
-    };
-    CAUSE
-        .reason(format!("{lead}{name} {verb}"), series)
-        .with(|it| it.advice(remedy))
+    let name = names(series);
+    let is_quoted = name.starts_with('`');
+    let lead = if is_quoted { "the static " } else { "" };
+    let reason = CAUSE.reason(format!("{lead}{name} {verb}"), series);
+    reason.with(|it| it.advice(remedy))
 }
 
 fn of_objects(all: &Recompiles, series: &[&Series]) -> Reason {
@@ -67,7 +56,6 @@ fn of_objects(all: &Recompiles, series: &[&Series]) -> Reason {
         _ if have(series, "function") || have(series, "from a library") => "Make it once, and pass the same object at every call.".into(),
         _ => "Give its class an __eq__ and a __hash__ that go by value, as dataclass(frozen=True) does, or pass one object at every call.".to_owned(),
     };
-    CAUSE
-        .reason(format!("{} {what}", names(series)), series)
-        .with(|it| it.series(&all.inside(false)).advice(remedy))
+    let reason = CAUSE.reason(format!("{} {what}", names(series)), series);
+    reason.with(|it| it.series(&all.inside(false)).advice(remedy))
 }

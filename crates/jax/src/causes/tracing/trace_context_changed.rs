@@ -1,6 +1,6 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles, names};
-use whymiss_report::ChangeKind;
+use whymiss_model::recompiles::names;
+
+use crate::prelude::*;
 
 cause! {
     id: "trace-context-changed",
@@ -29,7 +29,7 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
         }
         match series[0].leaves().next() {
             Some(_) => finding,
-            None => finding.advice("This release does not name the option, and once it has seen two contexts it blames every miss on them. This command names the reason.").command(crate::about::CAPTURE_COMMAND),
+            None => finding.advice("This release does not name the option, and once it has seen two contexts it blames every miss on them. This command names the reason.").command(CAPTURE_COMMAND),
         }
     }))
 }

@@ -1,5 +1,4 @@
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles};
+use crate::prelude::*;
 
 cause! {
     id: "tracing-miss-unexplained",

@@ -1,6 +1,6 @@
 use whymiss_model::Manner;
-use whymiss_model::prelude::*;
-use whymiss_model::recompiles::{Reason, Recompiles};
+
+use crate::prelude::*;
 
 cause! {
     id: "warm-up-missed",
@@ -18,17 +18,11 @@ pub fn add(all: &Recompiles, reasons: &mut Vec<Reason>) {
         return;
     }
     reasons.retain(|_| !all.series.is_empty());
-    reasons
-        .iter_mut()
-        .for_each(|it| it.finding.remedy = CAUSE.remedy());
-    let reason = CAUSE
-        .reason("the warm-up did not serve the call", &[])
-        .with(|it| it.place("warmed up at", all.earlier.called_at.as_deref()));
-    reasons.insert(
-        0,
-        Reason {
-            kind: whymiss_report::ChangeKind::Function,
-            ..reason
-        },
-    );
+    for reason in reasons.iter_mut() {
+        reason.finding.remedy = CAUSE.remedy();
+    }
+    let mut reason = CAUSE.reason("the warm-up did not serve the call", &[]);
+    reason.kind = ChangeKind::Function;
+    let place = all.earlier.called_at.as_deref();
+    reasons.insert(0, reason.with(|it| it.place("warmed up at", place)));
 }
