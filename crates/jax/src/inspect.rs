@@ -10,9 +10,8 @@ use whymiss_jax_key::files::record::Recorded;
 use whymiss_jax_key::{flag_reasons, ingredients, what_if};
 use whymiss_jax_program::PointerKind;
 use whymiss_model::{Content, Diagnosis, Program};
-use whymiss_report::{Control, Edit, Flag, Lookup, LookupId};
+use whymiss_report::{Control, Edit, Flag, LookupId};
 
-use crate::about::JAX;
 use crate::causes;
 use crate::causes::evidence::{edit_has_no_effect, inputs_missing};
 use crate::causes::forecasts::partitioner_not_in_key;

@@ -13,7 +13,7 @@ use std::collections::HashSet;
 
 use whymiss_explain::Framework;
 use whymiss_ingest::Formats;
-use whymiss_model::{About, Chapter, Signature};
+use whymiss_model::{About, Chapter};
 
 use crate::prelude::*;
 

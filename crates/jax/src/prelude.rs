@@ -20,14 +20,14 @@ pub use whymiss_jax_read::logs::launches::Member;
 pub use whymiss_jax_read::logs::log::Log;
 pub use whymiss_model::prelude::*;
 pub use whymiss_model::recompiles::{Reason, Recompiles, Series};
-pub use whymiss_model::{Artefacts, Assembly, Budget, Compile, Detail, Inspected, Located};
-pub use whymiss_model::{Run, RunKind, ValueChange, rows};
+pub use whymiss_model::{Array, Artefacts, Assembly, Budget, Compile, Detail, Inspected, Located};
+pub use whymiss_model::{Run, RunKind, Signature, ValueChange, agreed, grouped, rows};
 pub use whymiss_release::Release;
-pub use whymiss_report::{ChangeKind, Problem, Row, Section, Source, Tone};
+pub use whymiss_report::{ChangeKind, Lookup, Problem, Row, Section, Source, Tone};
 pub use whymiss_xla_proto::FieldChange;
 
-pub use crate::about::CAPTURE_COMMAND;
-pub use crate::case::Case;
+pub use crate::about::{CAPTURE_COMMAND, JAX};
+pub use crate::case::{Case, with_consequences};
 
 /// Adds to a finding within a chain of calls.
 pub trait Extendable: Sized {

@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use whymiss_jax_read::folder::folders;
 use whymiss_model::{LISTED_KEY_SIZE, Program};
-use whymiss_report::{Entry, Lookup};
+use whymiss_report::Entry;
 use whymiss_xla_proto::CacheEntry;
 
 use super::presence::Index;
 use super::without_digest;
-use crate::about::JAX;
 use crate::causes;
 use crate::causes::folder::entry_partly_read;
 use crate::prelude::*;

@@ -3,8 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use whymiss_report::Lookup;
-
 use crate::causes::folder::{
     key_absent, key_changes_each_launch, key_in_folder, key_under_other_hash,
 };

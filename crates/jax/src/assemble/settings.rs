@@ -2,9 +2,7 @@
 
 use whymiss_jax_key::settings;
 use whymiss_jax_read::dumps::debug_options::DebugOptions;
-use whymiss_report::Lookup;
 
-use crate::about::JAX;
 use crate::causes::options;
 use crate::causes::settings::{detect, setting_computed, settings_affect_caches};
 use crate::prelude::*;

@@ -5,9 +5,7 @@ use std::rc::Rc;
 
 use whymiss_jax_read::text_ir::TextIr;
 use whymiss_model::LOOKUP_SIZE;
-use whymiss_report::Lookup;
 
-use crate::about::JAX;
 use crate::causes::evidence::text_gives_no_key;
 use crate::causes::program;
 use crate::prelude::*;

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use whymiss_jax_read::logs::compiles::Logged;
 use whymiss_jax_read::tracing::reader::{Record, TracingMisses};
 use whymiss_jax_read::tracing::record::Reason;
-use whymiss_model::{agreed, grouped};
 
 use crate::causes::tracing::{self, first_trace};
 use crate::prelude::*;

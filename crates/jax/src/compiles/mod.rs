@@ -9,7 +9,7 @@ use std::rc::Rc;
 use whymiss_jax_key::files::config::Config;
 use whymiss_jax_key::settings;
 use whymiss_jax_program::Parameter;
-use whymiss_model::{Array, Leaf, Manner, Signature, Value, of_slowest_rank};
+use whymiss_model::{Leaf, Manner, Value, of_slowest_rank};
 
 use crate::causes::slow;
 use crate::inspect::lookup_of;

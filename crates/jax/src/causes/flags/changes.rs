@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use whymiss_jax_key::flag_reasons::{fields_set_by, leaked_fields};
 use whymiss_jax_key::flags::{GivenFlag, Origin};
 
-use crate::case::with_consequences;
 use crate::prelude::*;
 
 const MAX_SHOWN: usize = 6;

@@ -1,7 +1,6 @@
 use whymiss_jax_options::options_that_reach_compile_options;
 
 use super::fields::{claim, is_cache_path, is_override};
-use crate::case::with_consequences;
 use crate::prelude::*;
 
 cause! {

@@ -1,5 +1,4 @@
 use whymiss_jax_program::ChangeKind;
-use whymiss_model::{Array, Signature};
 use whymiss_xla_proto::HloChange;
 
 use crate::prelude::*;

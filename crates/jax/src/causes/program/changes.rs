@@ -2,7 +2,6 @@
 
 use whymiss_jax_program::ChangeKind::*;
 use whymiss_jax_program::Diff;
-use whymiss_model::grouped;
 
 use super::{
     arguments_changed, callback_pointer_changed, constant_changed, donation_changed,

@@ -24,7 +24,6 @@ use whymiss_jax_key::launch::origin_of;
 use whymiss_jax_options::Origin;
 use whymiss_jax_program::{ChangeKind, TextModule, diff_text};
 
-use crate::case::with_consequences;
 use crate::causes::options::fields::is_device_assignment;
 use crate::prelude::*;
 

@@ -1,5 +1,3 @@
-use whymiss_model::{Array, grouped};
-
 use crate::prelude::*;
 
 cause! {

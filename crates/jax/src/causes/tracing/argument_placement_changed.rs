@@ -24,7 +24,7 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
     };
     let step = |it: &&Series| Vec::from_iter(it.leaves().take(2).map(state));
     let verb = |one, more| format!("{name} {}", if many { more } else { one });
-    let clause = match whymiss_model::agreed(series.iter().map(step)).as_deref() {
+    let clause = match agreed(series.iter().map(step)).as_deref() {
         Some([None, Some(true)]) => {
             verb("becomes", "become") + " committed to a device, as by jax.device_put"
         }

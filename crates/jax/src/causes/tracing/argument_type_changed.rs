@@ -1,5 +1,4 @@
 use whymiss_model::recompiles::names;
-use whymiss_model::{Array, agreed};
 
 use crate::prelude::*;
 

@@ -1,7 +1,5 @@
 use std::collections::BTreeSet;
 
-use whymiss_model::agreed;
-
 use crate::prelude::*;
 
 cause! {
