@@ -26,7 +26,7 @@ pub fn detect(logs: &[Located<Log>]) -> Option<Finding> {
          machine's. The log does not show which.",
     );
     let advice = "Load the whole warning, from \"Target machine feature\" on. A tuning hint such \
-                  as prefer-no-gather is harmless; an instruction set such as avx512f is.";
+                  as prefer-no-gather is harmless; an instruction set such as avx512f is not.";
     let finding = finding.severity(Severity::Warning).advice(advice);
     hints.is_empty().then_some(finding)
 }
