@@ -35,13 +35,8 @@ pub enum Request {
     },
     /// `Vec<Control>`
     Controls(LookupId),
-    /// `Result<Comparison, Problem>`
-    Predict { lookup: LookupId, edits: Vec<Edit> },
-    /// `Result<Comparison, Problem>`
-    PredictBoth {
-        lookups: [LookupId; 2],
-        edits: Vec<Edit>,
-    },
+    /// `Result<Comparison, Problem>`. Of a pair, both lookups are edited.
+    Predict(Subject, Vec<Edit>),
     /// `Option<OpenCompile>`
     Compile(CompilePlace),
     /// `String`, in Markdown.

@@ -37,9 +37,8 @@ impl<'p> BlobReader<'p> {
             (self.progress)(done)?;
         }
         self.fetched = self.size.min(done + SLICE_SIZE);
-        let slice = self
-            .blob
-            .slice_with_f64_and_f64(done as f64, self.fetched as f64)?;
+        let (start, end) = (done as f64, self.fetched as f64);
+        let slice = self.blob.slice_with_f64_and_f64(start, end)?;
         let buffer = FileReaderSync::new()?.read_as_array_buffer(&slice)?;
         self.slice = Uint8Array::new(&buffer);
         Ok(())
@@ -55,9 +54,8 @@ impl Read for BlobReader<'_> {
         }
         let left = self.slice.length();
         let count = left.min(buffer.len() as u32);
-        self.slice
-            .subarray(0, count)
-            .copy_to(&mut buffer[..count as usize]);
+        let taken = self.slice.subarray(0, count);
+        taken.copy_to(&mut buffer[..count as usize]);
         self.slice = self.slice.subarray(count, left);
         Ok(count as usize)
     }

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
 use whymiss_core::{Masking, Workspace, readable_inputs, shared_answer};
 use whymiss_protocol::{NewFile, Notice, Request};
-use whymiss_report::{FileId, Overview};
+use whymiss_report::{FileId, Subject};
 
 use crate::blob::BlobReader;
 use crate::to_js;
@@ -42,7 +42,11 @@ impl PageWorker {
                 return Ok(());
             }
             Request::Overview => {
-                let json = serde_json::to_vec(&self.overview()).map_err(JsError::from)?;
+                let mut overview = workspace.overview();
+                for file in &mut overview.files {
+                    file.id = self.page_ids[&file.id];
+                }
+                let json = serde_json::to_vec(&overview).map_err(JsError::from)?;
                 Ok(Uint8Array::from(json.as_slice()).into())
             }
             Request::Comparison(subject) => to_js(&workspace.comparison(subject)),
@@ -61,10 +65,10 @@ impl PageWorker {
                 Ok(Uint8Array::from(bytes.unwrap_or_default().as_slice()).into())
             }
             Request::Controls(lookup) => to_js(&workspace.controls(lookup)),
-            Request::Predict { lookup, edits } => to_js(&workspace.predict(lookup, &edits)),
-            Request::PredictBoth { lookups, edits } => {
-                to_js(&workspace.predict_both(lookups, &edits))
-            }
+            Request::Predict(Subject { a, b }, edits) => match b {
+                Some(b) => to_js(&workspace.predict_both([a, b], &edits)),
+                None => to_js(&workspace.predict(a, &edits)),
+            },
             Request::Compile(place) => to_js(&workspace.compile(place)),
             Request::Reply { masked: true } => to_js(&workspace.reply(Masking::Masked)),
             Request::Reply { masked: false } => to_js(&workspace.reply(Masking::Unmasked)),
@@ -85,14 +89,12 @@ impl PageWorker {
         for (NewFile { id, side, name }, content) in files.into_iter().zip(contents) {
             let progress = |done| post(&Notice::Reading { file: id, done }, &JsValue::NULL);
             progress(0)?;
+            let workspace = &mut self.workspace;
             let added = match content.dyn_into::<ArrayBuffer>() {
-                Ok(buffer) => self
-                    .workspace
-                    .add(side, &name, Uint8Array::new(&buffer).to_vec()),
+                Ok(buffer) => workspace.add(side, &name, Uint8Array::new(&buffer).to_vec()),
                 Err(blob) => {
                     let reader = BlobReader::new(blob.unchecked_into(), &progress);
-                    self.workspace
-                        .add_reader(side, &name, Some(reader.size), reader)
+                    workspace.add_reader(side, &name, Some(reader.size), reader)
                 }
             };
             self.page_ids.insert(added, id);
@@ -118,14 +120,6 @@ impl PageWorker {
             std::hint::black_box(vec![1u8; WARM_UP_MEMORY]);
         }
         (0..READS_PER_WARM_UP).for_each(|_| self.workspace.warm_up());
-    }
-
-    fn overview(&mut self) -> Overview {
-        let mut overview = self.workspace.overview();
-        for file in &mut overview.files {
-            file.id = self.page_ids[&file.id];
-        }
-        overview
     }
 }
 

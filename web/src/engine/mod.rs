@@ -92,10 +92,7 @@ impl Engine {
     pub fn ask(&self, request: Request) -> impl Future<Output = Result<JsValue, String>> + use<> {
         let (answer, answered) = oneshot::channel();
         let mut inner = self.0.borrow_mut();
-        if matches!(
-            request,
-            Request::Predict { .. } | Request::PredictBoth { .. }
-        ) {
+        if matches!(request, Request::Predict(..)) {
             inner.prediction = Some(request.clone());
         }
         inner.connect().send(request.clone());

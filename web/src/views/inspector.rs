@@ -39,20 +39,10 @@ pub fn Inspector(props: &InspectorProps) -> Html {
     let recorded = use_query::<Option<Rc<Comparison>>>(Some(Request::Comparison(*subject)));
     let base = subject.b.filter(|_| route.base != Some(Side::A));
     let base = base.unwrap_or(subject.a);
-    let both = subject
-        .b
-        .filter(|_| route.both.is_some())
-        .map(|b| [subject.a, b]);
-    let predict = (!edits.is_empty()).then(|| match both {
-        Some(lookups) => Request::PredictBoth {
-            lookups,
-            edits: edits.to_vec(),
-        },
-        None => Request::Predict {
-            lookup: base,
-            edits: edits.to_vec(),
-        },
-    });
+    let is_for_both = subject.b.is_some() && route.both.is_some();
+    let alone = Subject { a: base, b: None };
+    let edited = if is_for_both { *subject } else { alone };
+    let predict = (!edits.is_empty()).then(|| Request::Predict(edited, edits.to_vec()));
     let prediction = use_query::<Result<Rc<Comparison>, Problem>>(predict);
     let Some(Some(recorded)) = value(&recorded) else {
         return html! { <div class="inspector">{failure(&recorded)}</div> };
