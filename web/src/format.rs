@@ -1,5 +1,6 @@
 //! Formats sizes, counts and lists of names.
 
+use itertools::Itertools;
 use whymiss_report::Side;
 
 pub fn size(bytes: u64) -> String {
@@ -19,13 +20,9 @@ pub fn count(count: usize, noun: &str) -> String {
     format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub fn leaves(leaves: usize) -> String {
-    count(leaves, "leaf").replace("leafs", "leaves")
-}
-
 /// The first few names, and how many more there are.
 pub fn first_few<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let first = names.by_ref().take(5).collect::<Vec<_>>().join(", ");
+    let first = names.by_ref().take(5).join(", ");
     match names.count() {
         0 => first,
         more => format!("{first} and {}", count(more, "other")),

@@ -5,21 +5,19 @@ mod browser;
 mod embed;
 mod engine;
 mod format;
+mod prelude;
 mod query;
 mod state;
 mod views;
 
-use std::rc::Rc;
-
 use wasm_bindgen::prelude::*;
 
 use crate::app::{App, AppProps};
-use crate::browser::Host;
 
 /// Called by `js/boot.js`.
 #[wasm_bindgen]
-pub async fn start(host: Host, root: web_sys::Element) -> Result<(), String> {
-    let catalogue = Rc::new(host.json("catalogue.json").await?);
+pub async fn start(host: browser::Host, root: web_sys::Element) -> Result<(), String> {
+    let catalogue = browser::from_json(&host.asset("catalogue.json").await?)?;
     root.set_text_content(None);
     yew::Renderer::<App>::with_root_and_props(root, AppProps { host, catalogue }).render();
     Ok(())

@@ -1,14 +1,11 @@
-//! How a component asks the worker for what it shows.
-
-use std::rc::Rc;
+//! How a component waits for what it shows, and asks the worker for it.
 
 use serde::de::DeserializeOwned;
-use wasm_bindgen::JsValue;
-use whymiss_protocol::Request;
 use yew::prelude::*;
 
 use crate::browser::from_js;
 use crate::engine::Engine;
+use crate::prelude::*;
 
 /// Queries are asked again whenever this context changes.
 #[derive(Clone, PartialEq)]
@@ -17,12 +14,22 @@ pub struct QueryContext {
     /// Counts changes to the loaded files.
     pub revision: u32,
     /// The what-if whose result the worker holds.
-    pub prediction: Option<Rc<Request>>,
+    pub prediction: Option<Request>,
 }
 
-pub struct Answer<T> {
-    pub request: Rc<Request>,
-    pub value: Result<T, String>,
+/// The latest answer, with the request that it answers, which may not be the latest request.
+pub struct Query<T>(pub Option<Rc<(Request, Result<T, String>)>>);
+
+impl<T> Query<T> {
+    /// `None` while there is no answer, or if it is an error.
+    pub fn answered(&self) -> Option<(&Request, &T)> {
+        let (request, answer) = self.0.as_deref()?;
+        Some((request, answer.as_ref().ok()?))
+    }
+
+    pub fn value(&self) -> Option<&T> {
+        Some(self.answered()?.1)
+    }
 }
 
 #[hook]
@@ -30,57 +37,37 @@ pub fn use_query_context() -> QueryContext {
     use_context().expect("the app provides it")
 }
 
-/// The latest answer. It is kept until the next one comes, so that nothing flickers.
 #[hook]
-pub fn use_query<T>(request: Option<Request>) -> Option<Rc<Answer<T>>>
-where
-    T: DeserializeOwned + 'static,
-{
-    use_decoded_query(request, from_js)
+pub fn use_query<T: DeserializeOwned + 'static>(request: Option<Request>) -> Query<T> {
+    let (is_asked, context) = (request.is_some(), use_query_context());
+    let answer = use_future((request, context), |(request, context)| {
+        let asked = request.clone().map(|it| context.engine.ask(it));
+        async { Some(Rc::new((request?, asked?.await.and_then(from_js)))) }
+    });
+    Query(answer.flatten().filter(|_| is_asked))
 }
 
+/// Starts anew whenever the input changes. A result is kept until the next one comes, so that
+/// nothing flickers.
 #[hook]
-pub fn use_decoded_query<T>(
-    request: Option<Request>,
-    decode: fn(JsValue) -> Result<T, String>,
-) -> Option<Rc<Answer<T>>>
+pub fn use_future<I, F>(input: I, start: impl FnOnce(I) -> F + 'static) -> Option<F::Output>
 where
-    T: 'static,
+    I: Clone + PartialEq + 'static,
+    F: Future<Output: Clone> + 'static,
 {
-    let answer = use_state(|| None);
-    let setter = answer.setter();
-    let latest = request.as_ref().and((*answer).clone());
-    let query_context = use_query_context();
-    // Two workers need not answer in order, and an old answer must not replace a newer one.
-    let (asked_count, shown_number) = (use_mut_ref(|| 0_u64), use_mut_ref(|| 0));
-    use_effect_with((request, query_context), move |(request, query_context)| {
-        *asked_count.borrow_mut() += 1;
-        let number = *asked_count.borrow();
-        let show = move |answer| {
-            if number > *shown_number.borrow() {
-                shown_number.replace(number);
-                setter.set(answer);
+    let result = use_state(|| None);
+    let (setter, started, shown) = (result.setter(), use_mut_ref(|| 0_u64), use_mut_ref(|| 0));
+    use_effect_with(input, move |input| {
+        *started.borrow_mut() += 1;
+        let (number, future) = (*started.borrow(), start(input.clone()));
+        spawn_local(async move {
+            let output = future.await;
+            // Two workers need not answer in order, and an old result must not replace a newer one.
+            if number > *shown.borrow() {
+                shown.replace(number);
+                setter.set(Some(output));
             }
-        };
-        let Some(request) = request.clone() else {
-            return show(None);
-        };
-        let asked = query_context.engine.ask(request.clone());
-        wasm_bindgen_futures::spawn_local(async move {
-            let value = asked.await.and_then(decode);
-            let request = Rc::new(request);
-            show(Some(Rc::new(Answer { request, value })));
         });
     });
-    latest
-}
-
-/// `None` while there is no answer, or if it is an error.
-pub fn value<T>(answer: &Option<Rc<Answer<T>>>) -> Option<&T> {
-    answer.as_ref()?.value.as_ref().ok()
-}
-
-/// The value with the request that it answers, which may not be the latest request.
-pub fn answered<T>(answer: &Option<Rc<Answer<T>>>) -> Option<(&Request, &T)> {
-    Some((&answer.as_ref()?.request, value(answer)?))
+    (*result).clone()
 }

@@ -21,18 +21,10 @@ pub enum Request {
     Comparison(Subject),
     /// `Vec<Section>`
     Sections(Topic),
-    /// `Vec<Row>`
-    Rows {
-        topic: Topic,
-        section: usize,
-        range: Range<usize>,
-    },
-    /// A `Uint8Array`, empty if the bytes are not in the inputs.
-    HashedBytes {
-        lookup: LookupId,
-        entry: String,
-        range: Range<u64>,
-    },
+    /// `Vec<Row>`, of the topic's section that has this index.
+    Rows(Topic, usize, Range<usize>),
+    /// A `Uint8Array`, of the entry that has this name. Empty if the bytes are not in the inputs.
+    HashedBytes(LookupId, String, Range<u64>),
     /// `Vec<Control>`
     Controls(LookupId),
     /// `Result<Comparison, Problem>`. Of a pair, both lookups are edited.

@@ -51,16 +51,8 @@ impl PageWorker {
             }
             Request::Comparison(subject) => to_js(&workspace.comparison(subject)),
             Request::Sections(topic) => to_js(&workspace.sections(&topic)),
-            Request::Rows {
-                topic,
-                section,
-                range,
-            } => to_js(&workspace.rows(&topic, section, range)),
-            Request::HashedBytes {
-                lookup,
-                entry,
-                range,
-            } => {
+            Request::Rows(topic, section, range) => to_js(&workspace.rows(&topic, section, range)),
+            Request::HashedBytes(lookup, entry, range) => {
                 let bytes = workspace.hashed_bytes(lookup, &entry, range);
                 Ok(Uint8Array::from(bytes.unwrap_or_default().as_slice()).into())
             }

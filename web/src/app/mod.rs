@@ -3,15 +3,13 @@
 mod address;
 mod changes;
 
-use std::rc::Rc;
-
-use gloo_events::EventListener;
-use whymiss_report::{Overview, Side};
+use web_sys::ScrollRestoration;
 use yew::prelude::*;
 
 use self::address::Address;
-use crate::browser::{Host, NamedBlob, window};
+use crate::browser::{Host, blob_of, history, listen, window};
 use crate::engine::{Engine, Event};
+use crate::prelude::*;
 use crate::state::link::{self, Fragment};
 use crate::state::{Action, Catalogue, Input, Route, State, Work, saved};
 use crate::{embed, format, views};
@@ -32,21 +30,20 @@ pub struct App {
     /// The files that the engine was last told to hold.
     loaded: Rc<[Input]>,
     pastes: u32,
-    _on_history: EventListener,
 }
 
 pub enum Message {
     Action(Action),
     AddressChanged,
     Open(Origin, Result<Work, String>),
-    Add(Side, Vec<NamedBlob>),
+    Add(Vec<Input>),
     /// With whether it is from the engine of the examples.
     Engine(bool, Event),
     Loaded(u32, Result<Overview, String>),
 }
 
 pub enum Origin {
-    File(String),
+    File(Rc<str>),
     /// With its `data`.
     Link(String),
     /// `--html` put it into this page.
@@ -60,22 +57,26 @@ impl Component for App {
     type Properties = AppProps;
 
     fn create(context: &Context<Self>) -> Self {
-        let (AppProps { host, catalogue }, scope) = (context.props(), context.link().clone());
+        let (AppProps { host, catalogue }, scope) = (context.props(), context.link());
         let fragment = Fragment::current();
         let embedded = fragment.get("embed").is_some();
-        views::focus::keep();
-        views::theme::start(fragment.get("theme"));
-        scope.send_message(Message::AddressChanged);
+        views::start(scope.callback(Message::Action), fragment.get("theme"));
+        // The browser would restore it before the page has the content.
+        _ = history().set_scroll_restoration(ScrollRestoration::Manual);
+        let on_history = scope.callback(|()| Message::AddressChanged);
+        on_history.emit(());
+        let on_step = move |_: &web_sys::Event| on_history.emit(());
+        listen(&window(), "popstate", on_step).forget();
         if embedded {
             embed::connect(scope.callback(|work| Message::Open(Origin::Parent, work)));
         }
-        let built_in = host.work().filter(|_| fragment.get("data").is_none());
-        let is_blank = fragment.route() == Ok(Route::default())
-            && fragment.get("data").is_none()
-            && built_in.is_none();
+        let has_data = fragment.get("data").is_some();
+        let built_in = host.work().filter(|_| !has_data);
+        let is_blank = fragment.route() == Ok(Route::default()) && !has_data && built_in.is_none();
         if let Some(file) = built_in {
             scope.send_future(async move { Message::Open(Origin::Page, saved::read(&file).await) });
         }
+        let on_event = |is_example| scope.callback(move |it| Message::Engine(is_example, it));
         Self {
             state: State {
                 catalogue: catalogue.clone(),
@@ -83,19 +84,11 @@ impl Component for App {
                 awaits_files: is_blank && !embedded,
                 ..State::default()
             },
-            engines: [false, true].map(|is_example| {
-                Engine::new(
-                    host.clone(),
-                    scope.callback(move |it| Message::Engine(is_example, it)),
-                )
-            }),
+            engines: [false, true].map(|it| Engine::new(host.clone(), on_event(it))),
             scope: scope.clone(),
-            address: Address::new(),
+            address: Address::default(),
             loaded: Rc::default(),
             pastes: 0,
-            _on_history: EventListener::new(&window(), "popstate", move |_| {
-                scope.send_message(Message::AddressChanged)
-            }),
         }
     }
 
@@ -103,37 +96,34 @@ impl Component for App {
         match message {
             Message::Action(action) => self.act(action),
             Message::AddressChanged => {
-                let arrival = self.address.arrive();
-                self.state.scroll = arrival.scroll;
-                self.follow(&Fragment::current(), arrival.is_new, Self::show);
+                let is_new = self.address.arrive();
+                self.state.scroll = self.address.scroll();
+                self.follow(&Fragment::current(), is_new, |app, it| app.state.show(it));
             }
             Message::Open(origin, work) => self.open_from(origin, work),
-            Message::Add(side, files) => self.add(side, files),
+            Message::Add(files) => self.add(files),
             Message::Engine(is_example, Event::Progress(progress)) => {
                 let is_shown = is_example == self.state.route.example.is_some();
                 self.state.progress = is_shown.then_some(progress);
             }
-            Message::Engine(is_example, Event::Dropped { files, cause }) => {
+            Message::Engine(is_example, Event::Dropped(files, cause)) => {
                 self.state.forget(is_example, &files, cause);
-                self.loaded = self.state.draft().inputs.clone();
+                self.loaded = self.state.inputs().clone();
             }
             Message::Loaded(revision, overview) => self.state.finish_loading(revision, overview),
         }
-        if self.loaded != self.state.draft().inputs {
+        if self.loaded != *self.state.inputs() {
             self.load();
         }
         if !self.state.embedded {
-            self.address.follow(
-                &self.state.drafts.own.current,
-                self.state.drafts.has_unsaved_work(),
-            );
+            let (drafts, address) = (&self.state.drafts, &mut self.address);
+            address.follow(&drafts.own.current, drafts.has_unsaved_work());
         }
         true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let on_action = self.scope.callback(Message::Action);
-        views::page(&self.state, &context.props().host, self.engine(), on_action)
+        views::page(&self.state, &context.props().host, self.engine())
     }
 }
 
@@ -143,57 +133,51 @@ impl App {
     }
 
     fn act(&mut self, action: Action) {
-        // In a frame there is no way back to a lesson, so it takes no input.
-        let takes_input = !(self.state.embedded && self.state.route.example.is_some());
+        let state = &mut self.state;
+        let is_own = state.route.example.is_none();
         if !matches!(action, Action::Go(_) | Action::Edit(..) | Action::Alert(_)) {
-            self.state.alerts.clear();
+            state.alerts.clear();
         }
         if !matches!(action, Action::Go(_) | Action::Alert(_)) {
-            self.state.replaced_by = None;
+            state.replaced_by = None;
         }
         match action {
             Action::Go(route) => self.go(route),
             Action::Restart(route) => {
                 self.go(route);
-                self.start_example_again();
+                self.state.start_example_again();
             }
-            Action::Receive(..) | Action::Paste(..) if !takes_input => {}
-            Action::Receive(side, files) => self.scope.send_future(receive(side, files)),
-            Action::Paste(side, text) => match Fragment::of_link(&text) {
-                Some(fragment) => self.follow(&fragment, true, Self::go),
-                None => self.add_text(side, &text),
-            },
-            Action::Remove(id) => {
-                let names = self
-                    .state
-                    .inputs()
-                    .iter()
-                    .filter(|it| it.id == id)
-                    .map(|it| &*it.name);
-                self.keep(
-                    |it| it.id != id,
-                    format!("remove {}", format::first_few(names)),
-                );
+            // In a frame there is no way back to a lesson, so it takes no input.
+            Action::Receive(..) | Action::Paste(..) if state.embedded && !is_own => {}
+            Action::Receive(files) => self.scope.send_future(receive(files)),
+            Action::Paste(_, text) if let Some(fragment) = Fragment::of_link(&text) => {
+                self.follow(&fragment, true, Self::go);
             }
-            Action::Clear(side) => self.keep(
-                |it| it.side != side,
-                format!("clear run {}", format::letter(side)),
-            ),
+            Action::Paste(side, text) => {
+                self.pastes += 1;
+                let name = format!("pasted text {}", self.pastes);
+                self.add(vec![Input::new(side, &name, blob_of(text))]);
+            }
+            Action::Remove(id) => self.remove(|it| it.id == id, |name| format!("remove {name}")),
+            Action::Clear(side) => {
+                let run = format::letter(side);
+                self.remove(|it| it.side == side, |_| format!("clear run {run}"));
+            }
             Action::Swap => self.swap(),
             Action::Cancel => self.engine().cancel(),
             Action::Retry => self.load(),
-            Action::Saved if self.state.docs.is_none() && self.state.route.example.is_none() => {
-                self.state.drafts.kept = self.state.draft().clone()
+            Action::Saved if state.docs.is_none() && is_own => {
+                state.drafts.kept = state.draft().clone()
             }
             Action::Edit(setting, edit) => self.edit(&setting, edit),
             Action::Try(edits, route) => {
-                self.set_edits(edits.into(), "try the fix".into());
+                self.set_edits(edits, "try the fix");
                 self.go(route);
             }
-            Action::Undo => self.state.drafts.shown_mut().undo(),
-            Action::Redo => self.state.drafts.shown_mut().redo(),
-            Action::ResetEdits => self.set_edits(Rc::default(), "reset the edits".into()),
-            Action::Alert(alert) => self.state.alerts.push(alert),
+            Action::Undo => state.drafts.shown_mut().undo(),
+            Action::Redo => state.drafts.shown_mut().redo(),
+            Action::ResetEdits => self.set_edits(Vec::new(), "reset the edits"),
+            Action::Alert(alert) => state.alerts.push(alert),
             Action::Saved | Action::Dismiss => {}
         }
     }
@@ -203,29 +187,24 @@ impl App {
     fn follow(&mut self, fragment: &Fragment, is_new: bool, show: fn(&mut Self, Route)) {
         self.state.alerts.clear();
         self.state.replaced_by = None;
-        let route = fragment.route();
-        let is_example = route
-            .as_ref()
-            .is_ok_and(|it| it.example.is_some() || it.lesson.is_some());
-        let takes_data = match is_example {
-            true => is_new || self.state.route.example.is_none(),
-            false => is_new || self.state.drafts.is_untouched(),
+        let route = match fragment.route() {
+            Ok(route) => route,
+            Err(cause) => return self.state.refuse("This link", &cause),
         };
-        match (route, fragment.get("data").filter(|_| takes_data)) {
-            (Err(cause), _) => self.state.refuse("This link", &cause),
-            (Ok(route), None) => {
-                let is_chosen_anew = is_new && route.docs.is_none() && self.state.docs.is_none();
-                show(self, route);
-                if is_chosen_anew {
-                    self.start_example_again();
-                }
-            }
-            (Ok(route), Some(data)) => {
-                self.address.link.take_if(|_| !is_example);
-                self.scope.send_future(async {
-                    Message::Open(Origin::Link(data.clone()), link::read(route, data).await)
-                });
-            }
+        let is_free = match route.is_example() {
+            true => self.state.route.example.is_none(),
+            false => self.state.drafts.is_untouched(),
+        };
+        if let Some(data) = fragment.get("data").filter(|_| is_new || is_free) {
+            self.address.link.take_if(|_| !route.is_example());
+            return self.scope.send_future(async {
+                Message::Open(Origin::Link(data.clone()), link::read(route, data).await)
+            });
+        }
+        let is_chosen_anew = is_new && route.docs.is_none() && self.state.docs.is_none();
+        show(self, route);
+        if is_chosen_anew {
+            self.state.start_example_again();
         }
     }
 
@@ -237,32 +216,23 @@ impl App {
             Origin::Parent => ("The message", "a message"),
         };
         self.state.alerts.clear();
-        let has_files = work.as_ref().is_ok_and(|it| {
-            (!it.inputs.is_empty() || it.answer.is_some()) && it.route.example.is_none()
-        });
-        // The page's own work is loaded even if the address shows something else, as after a reload.
-        let shown = Fragment::current()
-            .route()
-            .ok()
-            .filter(|it| *it != Route::default());
-        let opened = work.and_then(|work| match (&origin, shown) {
-            (Origin::Page, Some(_)) => {
+        let has_files = matches!(&work, Ok(it) if it.has_inputs() && it.view.example.is_none());
+        let opened = work.and_then(|work| match (&origin, Fragment::current().route()) {
+            // It is loaded even if the address shows something else, as after a reload.
+            (Origin::Page, Ok(shown)) if shown != Route::default() => {
                 self.state.drafts.own.current = work.into();
                 Ok(())
             }
             _ => self.open(name, work),
         });
-        if let Err(cause) = opened {
-            self.state.refuse(subject, &cause);
-            if matches!(origin, Origin::Parent) {
-                embed::report_error(cause);
-            }
-            return;
+        if let Err(cause) = &opened {
+            self.state.refuse(subject, cause);
         }
         let own = self.state.drafts.own.current.clone();
-        match origin {
-            Origin::Link(data) if has_files => self.address.link = Some((data, own)),
-            Origin::Page => self.state.drafts.kept = own,
+        match (origin, opened) {
+            (Origin::Link(data), Ok(())) if has_files => self.address.link = Some((data, own)),
+            (Origin::Page, Ok(())) => self.state.drafts.kept = own,
+            (Origin::Parent, Err(cause)) => embed::report_error(cause),
             _ => {}
         }
     }
@@ -274,33 +244,24 @@ impl App {
             self.address.push(&route);
         }
         self.state.scroll = None;
-        self.show(route);
-    }
-
-    fn show(&mut self, route: Route) {
-        if let Err(cause) = self.state.show(route) {
-            self.state.refuse("This link", &cause);
-        }
+        self.state.show(route);
     }
 
     fn load(&mut self) {
         let revision = self.state.start_loading();
-        self.loaded = self.state.draft().inputs.clone();
+        self.loaded = self.state.inputs().clone();
         self.engine().load(&self.loaded);
         let overview = self.engine().overview();
-        self.scope
-            .send_future(async move { Message::Loaded(revision, overview.await) });
+        let loaded = async move { Message::Loaded(revision, overview.await) };
+        self.scope.send_future(loaded);
     }
 }
 
-async fn receive(side: Side, files: Vec<NamedBlob>) -> Message {
-    if let [file] = &files[..]
-        && saved::is_saved_work(&file.blob).await
-    {
-        return Message::Open(
-            Origin::File(file.name.clone()),
-            saved::read(&file.blob).await,
-        );
+async fn receive(files: Vec<Input>) -> Message {
+    match &files[..] {
+        [Input { name, blob, .. }] if saved::is_saved_work(blob).await => {
+            Message::Open(Origin::File(name.clone()), saved::read(blob).await)
+        }
+        _ => Message::Add(files),
     }
-    Message::Add(side, files)
 }

@@ -1,20 +1,19 @@
-//! The page's host, and conversions between Rust and JavaScript values.
+//! The page's host, events, and conversions between Rust and JavaScript values.
 
-use js_sys::{Array, JSON, Promise, Uint8Array};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use gloo_events::{EventListener, EventListenerOptions};
+use js_sys::{JSON, Promise, Reflect};
+use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Document, Window, Worker};
+use web_sys::{Blob, Element, Event, EventTarget, HtmlElement, Worker};
 
 #[wasm_bindgen]
 extern "C" {
     /// Hides whether the app is one file or many. Made by `js/boot.js`.
-    #[derive(Clone, PartialEq)]
+    #[derive(Clone, Default, PartialEq)]
     pub type Host;
 
-    #[wasm_bindgen(method)]
-    fn text(this: &Host, asset: &str) -> Promise;
+    #[wasm_bindgen(method, catch)]
+    async fn text(this: &Host, asset: &str) -> Result<JsValue, JsValue>;
 
     /// The saved work that `--html` put into the page.
     #[wasm_bindgen(method, getter)]
@@ -26,24 +25,39 @@ extern "C" {
 
 impl Host {
     pub async fn asset(&self, name: &str) -> Result<String, String> {
-        Ok(wait(self.text(name)).await?.as_string().unwrap_or_default())
-    }
-
-    pub async fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T, String> {
-        from_json(&self.asset(name).await?)
+        from_js(self.text(name).await.map_err(error_message)?)
     }
 }
 
-pub fn window() -> Window {
-    web_sys::window().expect_throw("a window")
+/// Listens until the result is dropped. `handle` may prevent the default.
+pub fn listen<E: JsCast>(
+    target: &EventTarget,
+    kind: &'static str,
+    handle: impl Fn(&E) + 'static,
+) -> EventListener {
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(target, kind, options, move |it| handle(it.unchecked_ref()))
 }
 
-pub fn document() -> Document {
-    window().document().expect_throw("a document")
+/// The element that the event came from or is within.
+pub fn closest(event: &Event, selector: &str) -> Option<Element> {
+    let element: Element = event.target()?.dyn_into().ok()?;
+    element.closest(selector).ok()?
+}
+
+pub fn select_all(within: &Element, selector: &str) -> Vec<HtmlElement> {
+    let found = within.query_selector_all(selector).into_iter();
+    let found = found.flat_map(|all| (0..all.length()).filter_map(move |at| all.get(at)));
+    found.map(JsCast::unchecked_into).collect()
+}
+
+/// `undefined` if there is none.
+pub fn property(object: &JsValue, name: &str) -> JsValue {
+    Reflect::get(object, &name.into()).unwrap_or_default()
 }
 
 pub async fn wait(promise: Promise) -> Result<JsValue, String> {
-    JsFuture::from(promise).await.map_err(error_message)
+    promise.await.map_err(error_message)
 }
 
 pub fn error_message(error: JsValue) -> String {
@@ -63,24 +77,9 @@ pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, String> {
 }
 
 pub fn to_json(value: &impl Serialize) -> String {
-    JSON::stringify(&to_js(value))
-        .expect_throw("plain data")
-        .into()
+    String::from(JSON::stringify(&to_js(value)).expect_throw("plain data"))
 }
 
 pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     from_js(JSON::parse(text).map_err(error_message)?)
-}
-
-pub fn blob_of(bytes: &[u8]) -> Blob {
-    join_blobs(&Array::of1(&Uint8Array::from(bytes)))
-}
-
-/// One blob of several parts, none of which is read or copied.
-pub fn join_blobs(parts: &Array) -> Blob {
-    Blob::new_with_blob_sequence(parts).expect_throw("a blob")
-}
-
-pub async fn bytes_of(blob: &Blob) -> Result<Vec<u8>, String> {
-    Ok(Uint8Array::new(&wait(blob.array_buffer()).await?).to_vec())
 }

@@ -1,11 +1,10 @@
 //! Thin wrappers around the browser's APIs.
 
-mod compression;
-mod incoming;
+mod blob;
 mod js;
 mod outgoing;
 
-pub use compression::{compress, decompress};
-pub use incoming::{NamedBlob, dropped_files, listed_files};
+pub use blob::{blob_of, bytes_of, compress, decompress, join_blobs, slice};
+pub use gloo_utils::{document, document_element, history, window};
 pub use js::*;
 pub use outgoing::{copy, download};

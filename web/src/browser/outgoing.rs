@@ -4,7 +4,7 @@ use gloo_timers::callback::Timeout;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, ClipboardEvent, HtmlAnchorElement, HtmlDocument, Url};
 
-use super::js::{document, wait, window};
+use super::{document, listen, wait, window};
 
 /// Says whether the text reached the clipboard.
 pub async fn copy(text: String) -> bool {
@@ -13,14 +13,12 @@ pub async fn copy(text: String) -> bool {
     if !clipboard.is_undefined() && wait(clipboard.write_text(&text)).await.is_ok() {
         return true;
     }
-    let options = gloo_events::EventListenerOptions::enable_prevent_default();
-    let _on_copy =
-        gloo_events::EventListener::new_with_options(&document(), "copy", options, move |event| {
-            if let Some(data) = event.unchecked_ref::<ClipboardEvent>().clipboard_data() {
-                data.set_data("text/plain", &text).ok();
-                event.prevent_default();
-            }
-        });
+    let _on_copy = listen(&document(), "copy", move |event: &ClipboardEvent| {
+        if let Some(data) = event.clipboard_data() {
+            data.set_data("text/plain", &text).ok();
+            event.prevent_default();
+        }
+    });
     let document: HtmlDocument = document().unchecked_into();
     document.exec_command("copy").unwrap_or(false)
 }

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use gloo_events::EventListener;
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
-use web_sys::{MessageEvent, Worker};
+use web_sys::{Event, MessageEvent, Worker};
 use whymiss_protocol::{NewFile, Notice, Request};
 
-use crate::browser::{Host, from_js, to_js};
+use crate::browser::{Host, from_js, listen, to_js};
 use crate::state::Input;
 
 /// Posting a file's handle takes time on the main thread, so many files go a batch at a time.
@@ -17,7 +17,8 @@ const FILES_PER_MESSAGE: usize = 250;
 /// Dropping it ends the worker.
 pub struct Connection {
     worker: Worker,
-    outbox: VecDeque<(Request, Vec<Input>)>,
+    /// Each request with its blobs.
+    outbox: VecDeque<(Request, Array)>,
     is_adding: bool,
     _listeners: [EventListener; 2],
 }
@@ -25,18 +26,13 @@ pub struct Connection {
 impl Connection {
     /// `receive` gets `None` if the worker cannot start, which is no file's fault.
     pub fn open(host: &Host, receive: impl Fn(Option<Notice>, JsValue) + Clone + 'static) -> Self {
-        let worker = host.start_worker();
-        let fail = receive.clone();
-        let on_message = EventListener::new(&worker, "message", move |event| {
-            let parts: Array = event.unchecked_ref::<MessageEvent>().data().into();
-            receive(
-                Some(from_js(parts.get(0)).unwrap_or(Notice::Died)),
-                parts.get(1),
-            );
+        let (worker, fail) = (host.start_worker(), receive.clone());
+        let on_message = listen(&worker, "message", move |event: &MessageEvent| {
+            let parts: Array = event.data().into();
+            let notice = from_js(parts.get(0)).unwrap_or(Notice::Died);
+            receive(Some(notice), parts.get(1));
         });
-        let on_error = EventListener::new(&worker, "error", move |_| {
-            fail(None, JsValue::NULL);
-        });
+        let on_error = listen(&worker, "error", move |_: &Event| fail(None, JsValue::NULL));
         Self {
             worker,
             outbox: VecDeque::new(),
@@ -45,8 +41,9 @@ impl Connection {
         }
     }
 
-    pub fn send(&mut self, request: Request) {
-        self.outbox.push_back((request, Vec::new()));
+    pub fn send(&mut self, request: Request, inputs: &[Input]) {
+        let blobs = inputs.iter().map(|input| &input.blob).collect();
+        self.outbox.push_back((request, blobs));
         self.flush();
     }
 
@@ -57,10 +54,8 @@ impl Connection {
                 side: input.side,
                 name: input.name.to_string(),
             });
-            self.outbox
-                .push_back((Request::Add(files.collect()), batch.to_vec()));
+            self.send(Request::Add(files.collect()), batch);
         }
-        self.flush();
     }
 
     /// To be called when the worker has read a batch.
@@ -70,16 +65,13 @@ impl Connection {
     }
 
     fn flush(&mut self) {
-        while let Some((request, inputs)) = self
-            .outbox
-            .pop_front_if(|(_, inputs)| inputs.is_empty() || !self.is_adding)
+        let (worker, outbox) = (&self.worker, &mut self.outbox);
+        while let Some((request, blobs)) =
+            outbox.pop_front_if(|(_, blobs)| blobs.length() == 0 || !self.is_adding)
         {
-            let blobs: Array = inputs.iter().map(|input| &input.blob).collect();
             let message = Array::of2(&to_js(&request), &blobs);
-            self.worker
-                .post_message(&message)
-                .expect_throw("plain data");
-            self.is_adding |= !inputs.is_empty();
+            worker.post_message(&message).expect_throw("plain data");
+            self.is_adding |= blobs.length() > 0;
         }
     }
 }

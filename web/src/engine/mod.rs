@@ -4,20 +4,21 @@ mod connection;
 
 use std::cell::RefCell;
 use std::collections::{HashSet, VecDeque};
-use std::rc::{Rc, Weak};
+use std::rc::Weak;
 
 use futures_channel::oneshot;
 use js_sys::{Date, Uint8Array};
-use wasm_bindgen::prelude::*;
-use whymiss_protocol::{Notice, Request};
-use whymiss_report::{FileId, Overview};
+use whymiss_protocol::Notice;
 use yew::Callback;
 
 use crate::browser::{Host, error_message};
-use crate::state::{Input, Progress};
+use crate::prelude::*;
+use crate::state::{Input, Progress, total_size};
 use connection::Connection;
 
 const PROGRESS_INTERVAL_MS: f64 = 100.0;
+const CANNOT_START: &str =
+    "a part of whymiss could not be downloaded or started. Your files are not at fault";
 
 #[derive(Clone)]
 pub struct Engine(Rc<RefCell<Inner>>);
@@ -25,12 +26,10 @@ pub struct Engine(Rc<RefCell<Inner>>);
 pub enum Event {
     Progress(Progress),
     /// These files are no longer loaded. Without a cause, the user cancelled them.
-    Dropped {
-        files: Vec<Input>,
-        cause: Option<String>,
-    },
+    Dropped(Vec<Input>, Option<String>),
 }
 
+#[derive(Default)]
 struct Inner {
     this: Weak<RefCell<Inner>>,
     host: Host,
@@ -42,14 +41,9 @@ struct Inner {
     last_added: usize,
     reading: Option<FileId>,
     progress_due: f64,
-    pending: VecDeque<PendingRequest>,
+    pending: VecDeque<(Request, oneshot::Sender<Result<JsValue, String>>)>,
     /// Later requests refer to its result, so a new worker must repeat it.
     prediction: Option<Request>,
-}
-
-struct PendingRequest {
-    request: Request,
-    answer: oneshot::Sender<Result<JsValue, String>>,
 }
 
 impl Engine {
@@ -59,20 +53,31 @@ impl Engine {
                 this: this.clone(),
                 host,
                 on_event,
-                connection: None,
-                inputs: Vec::new(),
-                last_added: 0,
-                reading: None,
-                progress_due: 0.0,
-                pending: VecDeque::new(),
-                prediction: None,
+                ..Inner::default()
             })
         }))
     }
 
     /// Makes these the worker's files, reading only those that it lacks.
     pub fn load(&self, wanted: &[Input]) {
-        self.0.borrow_mut().load(wanted);
+        let inner = &mut *self.0.borrow_mut();
+        let ids = |inputs: &[Input]| inputs.iter().map(|input| input.id).collect::<HashSet<_>>();
+        let (had, kept) = (ids(&inner.inputs), ids(wanted));
+        if had == kept {
+            return;
+        }
+        inner.prediction = None;
+        inner.inputs.retain(|input| kept.contains(&input.id));
+        inner.last_added = inner.inputs.len();
+        if inner.inputs.is_empty() && inner.reading.is_some() {
+            inner.restart();
+        }
+        let added = Vec::from_iter(wanted.iter().filter(|it| !had.contains(&it.id)).cloned());
+        let connection = inner.connect();
+        connection.send(Request::Remove(Vec::from_iter(&had - &kept)), &[]);
+        connection.add(&added);
+        inner.inputs.extend(added);
+        inner.progress_due = Date::now() + PROGRESS_INTERVAL_MS;
     }
 
     /// Whether these are the worker's files.
@@ -95,8 +100,8 @@ impl Engine {
         if matches!(request, Request::Predict(..)) {
             inner.prediction = Some(request.clone());
         }
-        inner.connect().send(request.clone());
-        inner.pending.push_back(PendingRequest { request, answer });
+        inner.connect().send(request.clone(), &[]);
+        inner.pending.push_back((request, answer));
         async { answered.await.unwrap_or(Err("no answer came".into())) }
     }
 
@@ -106,7 +111,7 @@ impl Engine {
         let first = inner.reading_index().unwrap_or(inner.last_added);
         let files = inner.inputs.split_off(first);
         inner.restart();
-        inner.emit(Event::Dropped { files, cause: None });
+        inner.emit(Event::Dropped(files, None));
     }
 }
 
@@ -117,28 +122,6 @@ impl PartialEq for Engine {
 }
 
 impl Inner {
-    fn load(&mut self, wanted: &[Input]) {
-        let ids = |inputs: &[Input]| inputs.iter().map(|input| input.id).collect::<HashSet<_>>();
-        let (had, kept) = (ids(&self.inputs), ids(wanted));
-        if had == kept {
-            return;
-        }
-        self.prediction = None;
-        self.inputs.retain(|input| kept.contains(&input.id));
-        self.last_added = self.inputs.len();
-        if self.inputs.is_empty() && self.reading.is_some() {
-            self.restart();
-        }
-        let added = wanted.iter().filter(|input| !had.contains(&input.id));
-        let added: Vec<_> = added.cloned().collect();
-        let removed = Request::Remove(had.difference(&kept).copied().collect());
-        let connection = self.connect();
-        connection.send(removed);
-        connection.add(&added);
-        self.inputs.extend(added);
-        self.progress_due = Date::now() + PROGRESS_INTERVAL_MS;
-    }
-
     /// The running worker, or a new one that is sent the files and the pending requests again.
     fn connect(&mut self) -> &mut Connection {
         self.connection.get_or_insert_with(|| {
@@ -150,11 +133,10 @@ impl Inner {
             });
             connection.add(&self.inputs);
             if let Some(request) = self.prediction.clone() {
-                let (answer, _) = oneshot::channel();
-                self.pending.push_front(PendingRequest { request, answer });
+                self.pending.push_front((request, oneshot::channel().0));
             }
-            for pending in &self.pending {
-                connection.send(pending.request.clone());
+            for (request, _) in &self.pending {
+                connection.send(request.clone(), &[]);
             }
             connection
         })
@@ -170,43 +152,36 @@ impl Inner {
     }
 
     fn receive(&mut self, notice: Option<Notice>, payload: JsValue) {
-        let Some(notice) = notice else {
-            return self.give_up();
-        };
         match notice {
-            Notice::Answer => self.answer(Ok(payload)),
-            Notice::Reading { file, done } => {
+            Some(Notice::Answer) => self.answer(Ok(payload)),
+            Some(Notice::Reading { file, done }) => {
                 self.reading = Some(file);
                 self.report_progress(done);
             }
-            Notice::Added => {
+            Some(Notice::Added) => {
                 self.reading = None;
                 self.connect().resume();
             }
-            Notice::Died => self.recover(error_message(payload)),
+            Some(Notice::Died) => self.recover(error_message(payload)),
+            // The files stay, and the next request starts another worker.
+            None => {
+                for (_, answer) in self.pending.drain(..) {
+                    answer.send(Err(CANNOT_START.into())).ok();
+                }
+                self.restart();
+            }
         }
     }
 
-    /// The files stay, and the next request starts another worker.
-    fn give_up(&mut self) {
-        while !self.pending.is_empty() {
-            self.answer(Err(
-                "a part of whymiss could not be downloaded or started. Your files are not at fault"
-                    .into(),
-            ));
-        }
-        self.restart();
-    }
-
-    fn answer(&mut self, answer: Result<JsValue, String>) {
-        if let Some(pending) = self.pending.pop_front() {
-            pending.answer.send(answer).ok();
+    fn answer(&mut self, value: Result<JsValue, String>) {
+        if let Some((_, answer)) = self.pending.pop_front() {
+            answer.send(value).ok();
         }
     }
 
     /// Drops the file or the request that killed the worker, so that restarts cannot loop.
     fn recover(&mut self, cause: String) {
-        let current = self.pending.front().map(|pending| pending.request.clone());
+        let current = self.pending.front().map(|(request, _)| request.clone());
         let suspects = match self.reading_index() {
             Some(index) => index..index + 1,
             None if current == Some(Request::Overview) => self.last_added..self.inputs.len(),
@@ -218,8 +193,7 @@ impl Inner {
             self.answer(Err(format!("whymiss's worker stopped ({cause})")));
         } else {
             let files = self.inputs.drain(suspects).collect();
-            let cause = Some(cause);
-            self.emit(Event::Dropped { files, cause });
+            self.emit(Event::Dropped(files, Some(cause)));
         }
         self.restart();
     }
@@ -233,11 +207,10 @@ impl Inner {
             return;
         };
         let first = self.last_added.min(index);
-        let size = |inputs: &[Input]| inputs.iter().map(|input| input.size).sum::<u64>();
         self.emit(Event::Progress(Progress {
             file: self.inputs[index].name.clone(),
-            done: size(&self.inputs[first..index]) + done_of_file,
-            total: size(&self.inputs[first..]),
+            done: total_size(&self.inputs[first..index]) + done_of_file,
+            total: total_size(&self.inputs[first..]),
         }));
     }
 
@@ -249,6 +222,6 @@ impl Inner {
     /// The listener may call the engine, so it runs only after this borrow has ended.
     fn emit(&self, event: Event) {
         let on_event = self.on_event.clone();
-        wasm_bindgen_futures::spawn_local(async move { on_event.emit(event) });
+        spawn_local(async move { on_event.emit(event) });
     }
 }

@@ -1,15 +1,15 @@
 use whymiss_report::{Edit, FileId, Setting, Side};
 
-use super::route::Route;
-use crate::browser::NamedBlob;
+use super::{Input, Route};
 
 /// What a view can ask for.
+#[derive(Clone)]
 pub enum Action {
     Go(Route),
     /// Goes to a lesson's step, and puts it back as it first was.
     Restart(Route),
     /// Files that may turn out to be saved work.
-    Receive(Side, Vec<NamedBlob>),
+    Receive(Vec<Input>),
     Paste(Side, String),
     Remove(FileId),
     Clear(Side),

@@ -1,11 +1,10 @@
 //! The examples and lessons, which the build makes from `web/content`.
 
-use serde::Deserialize;
-use whymiss_report::Edit;
+use std::cell::OnceCell;
 
-use super::input::Input;
-use super::route::Route;
-use super::work::InlineFile;
+use super::input::InlineFile;
+use super::{Draft, Input, Route};
+use crate::prelude::*;
 
 #[derive(Default, Deserialize)]
 pub struct Catalogue {
@@ -20,6 +19,9 @@ pub struct Example {
     /// What it was recorded from. An example without this is only there for a lesson.
     pub about: Option<String>,
     files: Vec<InlineFile>,
+    /// Kept, so that steps which share an example need not load it again.
+    #[serde(skip)]
+    inputs: OnceCell<Rc<[Input]>>,
 }
 
 #[derive(Deserialize)]
@@ -36,20 +38,19 @@ pub struct Step {
     pub text: String,
     view: Route,
     #[serde(default)]
-    pub edits: Vec<Edit>,
+    edits: Vec<Edit>,
 }
 
 impl Catalogue {
-    pub fn example(&self, id: &str) -> Option<&Example> {
-        self.examples.iter().find(|example| example.id == id)
+    pub fn example(&self, id: Option<&str>) -> Option<&Example> {
+        self.examples.iter().find(|it| Some(&*it.id) == id)
     }
 
-    pub fn inputs(&self, example: &str) -> Vec<Input> {
-        let files = self
-            .example(example)
-            .into_iter()
-            .flat_map(|example| &example.files);
-        files.flat_map(InlineFile::to_input).collect()
+    /// The route's example as it begins.
+    pub fn draft(&self, route: &Route) -> Option<Draft> {
+        let inputs = self.example(route.example.as_deref())?.inputs();
+        let edits = self.step(route).map_or(&[][..], |it| &it.edits);
+        Some(Draft::new(inputs, edits))
     }
 
     pub fn lesson(&self, route: &Route) -> Option<&Lesson> {
@@ -63,29 +64,21 @@ impl Catalogue {
     }
 
     /// Checks the route's names, and fills in its unset fields from its lesson's step.
-    pub fn resolve(&self, route: Route) -> Result<Route, String> {
-        let has_lookup = route.lookup.is_some();
-        let route = match (&route.lesson, self.step(&route)) {
-            (Some(id), None) => return Err(format!("there is no lesson called \"{id}\"")),
-            (_, None) => route,
-            (_, Some(Step { view, .. })) => Route {
-                example: view.example.clone(),
-                lookup: route.lookup.or(view.lookup.clone()),
-                entry: route.entry.or(view.entry.clone()),
-                tab: route.tab.or(view.tab),
-                both: route
-                    .both
-                    .or(view.both.clone().filter(|_| route.base.is_none())),
-                compile: route
-                    .compile
-                    .or(view.compile.clone().filter(|_| !has_lookup)),
-                ..route
-            },
-        };
-        match &route.example {
-            Some(id) if self.example(id).is_none() => {
-                Err(format!("there is no example called \"{id}\""))
-            }
+    pub fn resolve(&self, mut route: Route) -> Result<Route, String> {
+        if let Some(step) = self.step(&route) {
+            let view = step.view.clone();
+            let compile = view.compile.filter(|_| route.lookup.is_none());
+            route.compile = route.compile.or(compile);
+            route.both = route.both.or(view.both.filter(|_| route.base.is_none()));
+            route.lookup = route.lookup.or(view.lookup);
+            route.entry = route.entry.or(view.entry);
+            route.tab = route.tab.or(view.tab);
+            route.example = view.example;
+        } else if let Some(id) = &route.lesson {
+            return Err(format!("there is no lesson called \"{id}\""));
+        }
+        match (&route.example, self.example(route.example.as_deref())) {
+            (Some(id), None) => Err(format!("there is no example called \"{id}\"")),
             _ => Ok(route),
         }
     }
@@ -95,6 +88,13 @@ impl Catalogue {
 impl PartialEq for Catalogue {
     fn eq(&self, _: &Self) -> bool {
         true
+    }
+}
+
+impl Example {
+    pub fn inputs(&self) -> Rc<[Input]> {
+        let files = self.files.iter().cloned().flat_map(Input::try_from);
+        self.inputs.get_or_init(|| files.collect()).clone()
     }
 }
 

@@ -1,9 +1,11 @@
+use std::mem::replace;
+
 /// Changes of one kind that come closer together than this are undone as one.
 const PAUSE_MS: f64 = 800.0;
 const MAX_STEPS: usize = 200;
 
 /// A value with all its changes, each under a name such as "clear run A".
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct History<T> {
     pub current: T,
     past: Vec<(T, String)>,
@@ -18,21 +20,20 @@ pub struct Steps {
     pub redo: Option<String>,
 }
 
-impl<T: PartialEq> History<T> {
+impl yew::html::ImplicitClone for Steps {}
+
+impl<T: Default + PartialEq> History<T> {
     pub fn starting_with(current: T) -> Self {
         Self {
             current,
-            past: Vec::new(),
-            future: Vec::new(),
-            last_typed_at: None,
+            ..Self::default()
         }
     }
 
     pub fn change(&mut self, value: T, name: String) {
         if value != self.current {
             self.past.drain(..self.past.len().saturating_sub(MAX_STEPS));
-            self.past
-                .push((std::mem::replace(&mut self.current, value), name));
+            self.past.push((replace(&mut self.current, value), name));
             self.future.clear();
             self.last_typed_at = None;
         }
@@ -50,16 +51,14 @@ impl<T: PartialEq> History<T> {
 
     pub fn undo(&mut self) {
         if let Some((value, name)) = self.past.pop() {
-            self.future
-                .push((std::mem::replace(&mut self.current, value), name));
+            self.future.push((replace(&mut self.current, value), name));
             self.last_typed_at = None;
         }
     }
 
     pub fn redo(&mut self) {
         if let Some((value, name)) = self.future.pop() {
-            self.past
-                .push((std::mem::replace(&mut self.current, value), name));
+            self.past.push((replace(&mut self.current, value), name));
         }
     }
 

@@ -1,17 +1,16 @@
 //! Work in a URL's fragment, which browsers send to no server.
 
-use base64::Engine as _;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use js_sys::{Array, Object};
-use wasm_bindgen::prelude::*;
 use web_sys::UrlSearchParams;
 use whymiss_limits::LINK_LENGTH;
 
-use super::route::Route;
-use super::work::{FORMAT, InlineWork, Work, check_format};
+use super::input::InlineFile;
+use super::{FORMAT, Route, Work, check_format, total_size};
 use crate::browser::{
     compress, decompress, error_message, from_js, from_json, to_js, to_json, window,
 };
+use crate::prelude::*;
 
 /// More than this is not worth compressing to see if it fits: logs shrink about tenfold.
 const MAX_BYTES_TO_COMPRESS: u64 = 30 * LINK_LENGTH.most;
@@ -26,15 +25,12 @@ impl Fragment {
 
     /// That of a link to any copy of whymiss, if the text is one and nothing else.
     pub fn of_link(text: &str) -> Option<Self> {
-        let (address, hash) = text
-            .trim()
-            .split_once('#')
-            .filter(|_| !text.trim().contains(char::is_whitespace))?;
+        let word = text.split_whitespace().exactly_one().ok()?;
+        let (address, hash) = word.split_once('#')?;
         let fragment = Self::parse(hash);
-        let is_ours = ["v", "example", "lesson", "docs"]
-            .iter()
-            .any(|it| fragment.get(it).is_some());
-        (address.contains("://") && (is_ours || address == page_address())).then_some(fragment)
+        let mut names = ["v", "example", "lesson", "docs"].into_iter();
+        let is_ours = names.any(|it| fragment.0.has(it)) || address == page_address();
+        (address.contains("://") && is_ours).then_some(fragment)
     }
 
     fn parse(hash: &str) -> Self {
@@ -52,36 +48,40 @@ impl Fragment {
     }
 }
 
-/// Unpacks a link's `data` parameter.
-pub async fn read(route: Route, data: String) -> Result<Work, String> {
-    let damaged = || "it is cut short or altered. Ask for it again, or for a saved file".to_owned();
-    LINK_LENGTH
-        .check(data.len())
-        .map_err(|exceeded| format!("it is {exceeded}"))?;
-    let packed = URL_SAFE_NO_PAD.decode(data).map_err(|_| damaged())?;
-    let json = decompress(&packed).await.map_err(|_| damaged())?;
-    let inline: InlineWork = from_json(&String::from_utf8_lossy(&json))?;
-    let work = inline.into_work()?;
-    Ok(Work { route, ..work })
+/// A link's `data` parameter, before it is packed.
+#[derive(Serialize)]
+struct Data<'a> {
+    files: Vec<InlineFile>,
+    #[serde(flatten)]
+    work: &'a Work,
+}
+
+pub async fn read(view: Route, data: String) -> Result<Work, String> {
+    let damaged = "it is cut short or altered. Ask for it again, or for a saved file";
+    let checked = LINK_LENGTH.check(data.len());
+    checked.map_err(|exceeded| format!("it is {exceeded}"))?;
+    let packed = BASE64.decode(data).map_err(|_| damaged)?;
+    let json = decompress(&packed).await.map_err(|_| damaged)?;
+    let work = from_json(&String::from_utf8_lossy(&json))?;
+    Ok(Work { view, ..work })
 }
 
 /// The whole URL, or `None` if the work does not fit in one.
 pub async fn write(work: &Work) -> Result<Option<String>, String> {
-    if work.inputs.iter().map(|input| input.size).sum::<u64>() > MAX_BYTES_TO_COMPRESS {
+    if total_size(&work.files) > MAX_BYTES_TO_COMPRESS {
         return Ok(None);
     }
     let mut url = format!("{}#v={FORMAT}", page_address());
-    if work.route != Route::default() {
-        url = format!("{url}&{}", parameters(&work.route));
+    if work.view != Route::default() {
+        url = format!("{url}&{}", parameters(&work.view));
     }
-    if !work.inputs.is_empty()
-        || !work.edits.is_empty()
-        || work.answer.is_some()
-        || work.example_sides.is_some()
-    {
-        let json = to_json(&InlineWork::of(work).await?);
-        let data = URL_SAFE_NO_PAD.encode(compress(json.as_bytes()).await?);
-        url = format!("{url}&data={data}");
+    if work.has_inputs() || !work.edits.is_empty() || work.example_sides.is_some() {
+        let mut files = Vec::new();
+        for input in &*work.files {
+            files.push(input.inline().await?);
+        }
+        let packed = compress(to_json(&Data { files, work }).as_bytes()).await?;
+        url = format!("{url}&data={}", BASE64.encode(packed));
     }
     Ok(LINK_LENGTH.check(url.len()).is_ok().then_some(url))
 }

@@ -13,10 +13,10 @@ pub mod selection;
 mod work;
 
 pub use action::Action;
-pub use catalogue::Catalogue;
+pub use catalogue::{Catalogue, Example};
 pub use drafts::{Draft, ExampleSides};
 pub use history::{History, Steps};
-pub use input::Input;
+pub use input::{Input, names, total_size};
 pub use page::{Progress, State};
 pub use route::{Route, Tab};
-pub use work::{FORMAT, InlineWork, Work, check_format};
+pub use work::{FORMAT, Work, check_format};

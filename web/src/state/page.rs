@@ -1,12 +1,10 @@
 //! Everything that the views show. The app changes it; the views only read it.
 
-use std::rc::Rc;
-
-use whymiss_report::Overview;
+use std::collections::HashSet;
 
 use super::drafts::Drafts;
-use super::{Catalogue, Draft, Input, Route, Steps, Work};
-use crate::format;
+use super::{Catalogue, Draft, History, Input, Route, Work, names};
+use crate::prelude::*;
 
 #[derive(Default)]
 pub struct State {
@@ -34,7 +32,6 @@ pub struct State {
     pub has_failed: bool,
 }
 
-#[derive(Clone, PartialEq)]
 pub struct Progress {
     pub file: Rc<str>,
     pub done: u64,
@@ -47,12 +44,8 @@ impl State {
         &self.drafts.shown().current
     }
 
-    pub fn inputs(&self) -> &[Input] {
+    pub fn inputs(&self) -> &Rc<[Input]> {
         &self.draft().inputs
-    }
-
-    pub fn steps(&self) -> Steps {
-        self.drafts.shown().steps()
     }
 
     pub fn is_loading(&self) -> bool {
@@ -61,33 +54,41 @@ impl State {
 
     /// What is on screen, to be shared.
     pub fn work(&self) -> Work {
-        if let Some(route) = self.docs.clone() {
+        if let Some(view) = self.docs.clone() {
             return Work {
-                route,
+                view,
                 ..Work::default()
             };
         }
-        let is_own = self.route.example.is_none();
+        let own_files = self.route.example.is_none().then(|| self.inputs().clone());
         Work {
-            route: self.route.clone(),
-            inputs: if is_own {
-                self.inputs().to_vec()
-            } else {
-                Vec::new()
-            },
-            edits: self.draft().edits.to_vec(),
+            view: self.route.clone(),
+            files: own_files.unwrap_or_default(),
+            edits: self.draft().edits.clone(),
             answer: self.draft().answer.clone(),
             example_sides: self.drafts.example_sides(),
         }
     }
 
-    pub fn show(&mut self, route: Route) -> Result<(), String> {
+    /// An example keeps its changes only for as long as it is shown.
+    pub fn show(&mut self, route: Route) {
         self.docs = route.docs.is_some().then(|| route.clone());
-        if self.docs.is_none() {
-            self.route = self.catalogue.resolve(route)?;
-            self.drafts.follow(&self.route, &self.catalogue);
+        if self.docs.is_some() {
+            return;
         }
-        Ok(())
+        match self.catalogue.resolve(route) {
+            Ok(route) if route.has_place_of(&self.route) => self.route = route,
+            Ok(route) => {
+                self.route = route;
+                self.start_example_again();
+            }
+            Err(cause) => self.refuse("This link", &cause),
+        }
+    }
+
+    pub fn start_example_again(&mut self) {
+        let fresh = self.catalogue.draft(&self.route);
+        self.drafts.example = fresh.map(|it| (History::starting_with(it.clone()), it));
     }
 
     /// Returns the revision to pass to `finish_loading`.
@@ -110,16 +111,11 @@ impl State {
 
     /// The engine has unloaded these files, and its overview without them is on the way.
     pub fn forget(&mut self, is_example: bool, files: &[Input], cause: Option<String>) {
-        let mut ids: Vec<_> = files.iter().map(|file| file.id).collect();
-        ids.sort_unstable();
-        let draft = &mut self.drafts.of_mut(is_example).current;
-        draft.inputs = draft
-            .inputs
-            .iter()
-            .filter(|it| ids.binary_search(&it.id).is_err())
-            .cloned()
-            .collect();
-        let names = format::first_few(files.iter().map(|file| &*file.name));
+        let gone: HashSet<_> = files.iter().map(|file| file.id).collect();
+        let inputs = &mut self.drafts.of_mut(is_example).current.inputs;
+        let kept = inputs.iter().filter(|it| !gone.contains(&it.id));
+        *inputs = kept.cloned().collect();
+        let names = names(files);
         self.alerts.extend(match cause {
             _ if files.is_empty() => None,
             None => Some(format!("Cancelled: {names} not loaded.")),

@@ -1,5 +1,4 @@
-use serde::{Deserialize, Serialize};
-use whymiss_report::{CompilePlace, LookupId, Side, Subject};
+use crate::prelude::*;
 
 /// What is open. Its fields are the parameters of a link, and are listed in `docs/embedding.md`.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -33,28 +32,38 @@ pub enum Tab {
     WhatIf,
 }
 
+impl yew::html::ImplicitClone for Route {}
+
 impl Route {
+    /// A changed copy.
+    pub fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
+        let mut route = self.clone();
+        change(&mut route);
+        route
+    }
+
+    /// A lesson shows one too.
+    pub fn is_example(&self) -> bool {
+        self.example.is_some() || self.lesson.is_some()
+    }
+
+    /// Whether both show one example or one step of a lesson.
+    pub fn has_place_of(&self, other: &Self) -> bool {
+        let [step, other_step] = [self, other].map(|it| it.step.as_deref().unwrap_or("1"));
+        (&self.example, &self.lesson) == (&other.example, &other.lesson)
+            && (self.lesson.is_none() || step == other_step)
+    }
+
     pub fn subject(&self) -> Option<Subject> {
         let lookup = self.lookup.as_ref()?;
         let mut ids = lookup.split('-').map(|id| id.parse().ok().map(LookupId));
-        Some(Subject {
-            a: ids.next()??,
-            b: ids.next().flatten(),
-        })
+        let (a, b) = (ids.next()??, ids.next().flatten());
+        Some(Subject { a, b })
     }
 
     pub fn with_subject(&self, Subject { a, b }: Subject) -> Self {
-        let lookup = match b {
-            Some(b) => format!("{}-{}", a.0, b.0),
-            None => a.0.to_string(),
-        };
-        Self {
-            lookup: Some(lookup),
-            entry: None,
-            compile: None,
-            exhibit: None,
-            ..self.clone()
-        }
+        let lookup = b.map_or(a.0.to_string(), |b| format!("{}-{}", a.0, b.0));
+        self.with_open(Some(lookup), None)
     }
 
     /// Opens an entry, on a tab that shows entries.
@@ -75,24 +84,18 @@ impl Route {
 
     /// Its hash tree follows.
     pub fn with_compile(&self, CompilePlace(timeline, index): CompilePlace) -> Self {
-        Self {
-            compile: Some(format!("{timeline}-{index}")),
-            lookup: None,
-            entry: None,
-            exhibit: None,
-            ..self.clone()
-        }
+        self.with_open(None, Some(format!("{timeline}-{index}")))
     }
 
     /// For other files, whose lookups have other numbers.
     pub fn without_numbers(&self) -> Self {
-        Self {
-            lookup: None,
-            compile: None,
-            base: None,
-            both: None,
-            ..self.clone()
-        }
+        self.with(|it| (it.lookup, it.compile, it.base, it.both) = (None, None, None, None))
+    }
+
+    fn with_open(&self, lookup: Option<String>, compile: Option<String>) -> Self {
+        self.with(|it| {
+            (it.lookup, it.compile, it.entry, it.exhibit) = (lookup, compile, None, None)
+        })
     }
 }
 

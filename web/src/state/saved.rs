@@ -2,19 +2,11 @@
 //!
 //! Saving joins blobs and opening slices one, so that neither reads a large log into memory.
 
-use std::rc::Rc;
-
-use js_sys::Array;
-use serde::{Deserialize, Serialize};
-use wasm_bindgen::JsValue;
-use web_sys::Blob;
 use whymiss_limits::JSON_SIZE;
-use whymiss_report::{Edit, SharedAnswer, Side};
 
-use super::input::Input;
-use super::route::Route;
-use super::work::{FORMAT, Work, check_format};
-use crate::browser::{bytes_of, error_message, from_json, join_blobs, to_json};
+use super::{FORMAT, Input, Route, Work, check_format};
+use crate::browser::{blob_of, bytes_of, from_json, join_blobs, slice, to_json};
+use crate::prelude::*;
 
 pub const FILE_NAME: &str = "work.whymiss";
 const MAGIC: &str = "whymiss saved work, format ";
@@ -22,51 +14,42 @@ const MAGIC: &str = "whymiss saved work, format ";
 #[derive(Serialize, Deserialize)]
 struct Header {
     view: Route,
-    edits: Vec<Edit>,
+    edits: Rc<[Edit]>,
     files: Vec<Member>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     answer: Option<Rc<SharedAnswer>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     example_sides: Option<super::ExampleSides>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Member {
     side: Side,
-    name: String,
+    name: Rc<str>,
     size: u64,
 }
 
-pub async fn write(work: &Work) -> Result<Blob, String> {
-    // The browser would end the download in silence.
-    for Input {
-        name, blob, size, ..
-    } in &work.inputs
-    {
-        let changed = |_| {
+pub async fn write(work: Work) -> Result<Blob, String> {
+    let mut files = Vec::new();
+    for input in &*work.files {
+        let (side, name, size) = (input.side, input.name.clone(), input.size);
+        let last_byte = slice(&input.blob, size.saturating_sub(1), size)?;
+        // The browser would end the download in silence.
+        bytes_of(&last_byte).await.map_err(|_| {
             format!("{name} has changed or moved since it was loaded. Remove it and add it again")
-        };
-        bytes_of(&slice(blob, size.saturating_sub(1), *size)?)
-            .await
-            .map_err(changed)?;
+        })?;
+        files.push(Member { side, name, size });
     }
-    let members = work.inputs.iter().map(|input| Member {
-        side: input.side,
-        name: input.name.to_string(),
-        size: input.size,
-    });
     let header = to_json(&Header {
-        view: work.route.clone(),
-        edits: work.edits.clone(),
-        files: members.collect(),
-        answer: work.answer.clone(),
-        example_sides: work.example_sides.clone(),
+        view: work.view,
+        edits: work.edits,
+        files,
+        answer: work.answer,
+        example_sides: work.example_sides,
     });
-    let parts = Array::of1(&JsValue::from(format!("{MAGIC}{FORMAT}\n{header}\n")));
-    for input in &work.inputs {
-        parts.push(&input.blob);
-    }
-    Ok(join_blobs(&parts))
+    let header = blob_of(format!("{MAGIC}{FORMAT}\n{header}\n"));
+    let contents = work.files.iter().map(|input| &input.blob);
+    Ok(join_blobs([&header].into_iter().chain(contents)))
 }
 
 pub async fn is_saved_work(file: &Blob) -> bool {
@@ -74,12 +57,12 @@ pub async fn is_saved_work(file: &Blob) -> bool {
 }
 
 pub async fn read(file: &Blob) -> Result<Work, String> {
-    let size = file.size() as u64;
+    let file_size = file.size() as u64;
     let start = start_of(file, JSON_SIZE.most).await?;
     let mut lines = start.splitn(3, |&byte| byte == b'\n');
     let (Some(first), Some(second), Some(_)) = (lines.next(), lines.next(), lines.next()) else {
-        return Err(match JSON_SIZE.check(size) {
-            Ok(()) => format!("its header is cut short at byte {size}"),
+        return Err(match JSON_SIZE.check(file_size) {
+            Ok(()) => format!("its header is cut short at byte {file_size}"),
             Err(exceeded) => format!("its header is {exceeded}"),
         });
     };
@@ -88,25 +71,21 @@ pub async fn read(file: &Blob) -> Result<Work, String> {
         .map_err(|cause| format!("its header is damaged ({cause})"))?;
 
     let mut offset = (first.len() + second.len() + 2) as u64;
-    let mut inputs = Vec::new();
-    for member in &header.files {
-        let end = offset.saturating_add(member.size);
-        if end > size {
-            return Err(format!(
-                "it is cut short at byte {size}, in {}",
-                member.name
-            ));
+    let mut files = Vec::new();
+    for Member { side, name, size } in header.files {
+        let end = offset.saturating_add(size);
+        if end > file_size {
+            return Err(format!("it is cut short at byte {file_size}, in {name}"));
         }
-        let blob = slice(file, offset, end)?;
-        inputs.push(Input::new(member.side, &member.name, blob));
+        files.push(Input::new(side, &name, slice(file, offset, end)?));
         offset = end;
     }
-    if offset < size {
+    if offset < file_size {
         return Err(format!("it should end at byte {offset}, but goes on"));
     }
     Ok(Work {
-        route: header.view,
-        inputs,
+        view: header.view,
+        files: files.into(),
         edits: header.edits,
         answer: header.answer,
         example_sides: header.example_sides,
@@ -115,9 +94,4 @@ pub async fn read(file: &Blob) -> Result<Work, String> {
 
 async fn start_of(file: &Blob, size: u64) -> Result<Vec<u8>, String> {
     bytes_of(&slice(file, 0, size)?).await
-}
-
-fn slice(file: &Blob, start: u64, end: u64) -> Result<Blob, String> {
-    file.slice_with_f64_and_f64(start as f64, end as f64)
-        .map_err(error_message)
 }

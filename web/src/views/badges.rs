@@ -1,9 +1,13 @@
 //! The words and colours of verdicts, outcomes and severities.
 
-use whymiss_report::{Outcome, Severity, Verdict};
-use yew::prelude::*;
+use whymiss_report::{Severity, Verdict};
 
-use super::widgets::badge;
+use super::prelude::*;
+
+/// `kind` is a CSS class.
+pub fn badge(kind: &'static str, label: &str) -> Html {
+    html! { <span class={classes!("badge", kind)}>{label}</span> }
+}
 
 pub fn verdict_badge(verdict: Verdict) -> Html {
     match verdict {
@@ -22,10 +26,11 @@ pub fn outcome_class(outcome: Outcome) -> &'static str {
     }
 }
 
-pub fn severity_class(severity: Severity) -> &'static str {
+/// Its class and its name.
+pub fn severity_mark(severity: Severity) -> (&'static str, &'static str) {
     match severity {
-        Severity::Cause => "bad",
-        Severity::Warning => "warn",
-        Severity::Note => "plain",
+        Severity::Cause => ("bad", "Cause"),
+        Severity::Warning => ("warn", "Warning"),
+        Severity::Note => ("plain", "Note"),
     }
 }

@@ -1,14 +1,11 @@
 //! Keeps the keyboard's place when the button that has the focus is removed or disabled.
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
-use gloo_events::EventListener;
-use wasm_bindgen::prelude::*;
-use web_sys::{Element, FocusOptions, HtmlElement, MutationObserver, MutationObserverInit};
-use yew::TargetCast;
+use web_sys::{FocusOptions, MutationObserver, MutationObserverInit};
 
-use crate::browser::document;
+use crate::browser::{closest, document, listen, select_all};
+use crate::prelude::*;
 
 const CONTROLS: &str = "button:enabled, textarea, select, input, a[href], summary";
 /// Further out than this, a control is no neighbour.
@@ -22,11 +19,10 @@ pub fn keep() -> Option<()> {
     let last = Rc::new(RefCell::new(None));
     for kind in ["focusin", "pointerdown"] {
         let last = last.clone();
-        EventListener::new(&document(), kind, move |event| {
-            let target = event.target_dyn_into::<Element>();
-            *last.borrow_mut() = target.and_then(|it| place_of(it.closest("button").ok()??));
-        })
-        .forget();
+        let remember = move |event: &_| {
+            last.replace(closest(event, "button").and_then(place_of));
+        };
+        listen(&document(), kind, remember).forget();
     }
     let on_change = Closure::<dyn Fn()>::new(move || {
         let is_gone =
@@ -45,7 +41,8 @@ pub fn keep() -> Option<()> {
 fn place_of(button: Element) -> Option<Place> {
     let mut ancestors = Vec::new();
     for ancestor in std::iter::successors(button.parent_element(), |it| it.parent_element()) {
-        let at = controls(&ancestor).iter().position(|it| **it == button)?;
+        let controls = select_all(&ancestor, CONTROLS);
+        let at = controls.iter().position(|it| **it == button)?;
         let is_last = ancestor.matches(BOUNDARY) == Ok(true);
         ancestors.push((ancestor, at));
         if is_last {
@@ -60,15 +57,11 @@ fn restore((button, ancestors): Place) -> Option<()> {
     let active = document().active_element()?;
     (active == button || active.tag_name() == "BODY").then_some(())?;
     let mut left = ancestors.iter().filter(|it| it.0.is_connected());
-    let neighbour =
-        left.find_map(|(ancestor, at)| controls(ancestor).into_iter().take(at + 1).next_back())?;
+    let neighbour = left.find_map(|(ancestor, at)| {
+        let controls = select_all(ancestor, CONTROLS);
+        controls.get(*at).or(controls.last()).cloned()
+    })?;
     let options = FocusOptions::new();
     options.set_prevent_scroll(true);
     neighbour.focus_with_options(&options).ok()
-}
-
-fn controls(within: &Element) -> Vec<HtmlElement> {
-    let found = within.query_selector_all(CONTROLS).into_iter();
-    let found = found.flat_map(|all| (0..all.length()).filter_map(move |at| all.get(at)));
-    found.map(JsCast::unchecked_into).collect()
 }

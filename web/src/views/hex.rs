@@ -1,127 +1,72 @@
 //! The exact bytes that went into a digest.
 
-use std::rc::Rc;
+use std::ops::Range;
 
-use js_sys::{Array, Uint8Array};
-use whymiss_protocol::Request;
-use whymiss_report::{Comparison, LookupId, Topic};
-use yew::prelude::*;
-
-use super::sections::Sections;
-use super::sender::use_sender;
-use super::virtual_list::use_virtual_list;
-use super::widgets::{Choice, button, choices, failure};
+use super::{prelude::*, sections::Sections, virtual_list::use_virtual_list};
 use crate::browser::join_blobs;
-use crate::format;
-use crate::query::{answered, use_decoded_query, use_query_context};
 
 const ROW_BYTES: usize = 16;
 
-#[derive(Properties, PartialEq)]
-pub struct HashedBytesProps {
-    pub shown: Rc<Comparison>,
-    pub entry: String,
-}
-
+#[autoprops]
 #[component]
-pub fn HashedBytes(HashedBytesProps { shown, entry }: &HashedBytesProps) -> Html {
+pub fn HashedBytes(shown: &Rc<Comparison>, entry: &String) -> Html {
     let chosen = use_state(|| 0);
     let lookups = shown.lookups();
     let (_, lookup) = *lookups.get(*chosen).unwrap_or(&lookups[0]);
-    let sides = lookups.iter().enumerate().filter_map(|(index, (name, _))| {
-        let setter = chosen.setter();
-        Some(Choice {
-            label: (*name)?.into(),
-            is_chosen: index == *chosen,
-            choose: Callback::from(move |_| setter.set(index)),
-        })
-    });
-    let sides = (lookups.len() > 1).then(|| choices("switch", "Whose bytes", sides.collect()));
-    let found = lookup.entry_at_any_depth(entry);
-    match found.and_then(|entry| entry.hashed_size) {
-        Some(size) => html! {
-            <Dump key={entry.clone()} lookup={lookup.id} entry={entry.clone()} {size}
-                digest={found.and_then(|entry| entry.digest.clone())} {sides} />
-        },
-        None => {
+    let side = |at: usize| {
+        (
+            Html::from(&shown.names[at]),
+            at == *chosen,
+            sets(&chosen, at),
+        )
+    };
+    let sides = (lookups.len() > 1).then(|| choices("switch", "Whose bytes", [0, 1].map(side)));
+    match lookup.entry_at_any_depth(entry) {
+        Some(found) if found.hashed_size.is_some() => {
+            html! { <Dump key={entry.clone()} lookup={lookup.id} entry={found.clone()} {sides} /> }
+        }
+        _ => {
             html! {<>{sides}<Sections topic={Topic::Pieces { lookup: lookup.id, name: entry.clone() }} /></>}
         }
     }
 }
 
-#[derive(Properties, PartialEq)]
-struct DumpProps {
-    lookup: LookupId,
-    entry: String,
-    size: u64,
-    digest: Option<String>,
-    sides: Option<Html>,
-}
-
-impl DumpProps {
-    fn request(&self, start: u64, end: u64) -> Request {
-        Request::HashedBytes {
-            lookup: self.lookup,
-            entry: self.entry.clone(),
-            range: start..end.min(self.size),
-        }
-    }
-}
-
+#[autoprops]
 #[component]
-fn Dump(props: &DumpProps) -> Html {
-    let (engine, send) = (use_query_context().engine, use_sender());
-    let list = use_virtual_list((props.size as usize).div_ceil(ROW_BYTES));
-    let offset = |row: usize| (row * ROW_BYTES) as u64;
-    let request = props.request(
-        offset(list.range_to_fetch().start),
-        offset(list.range_to_fetch().end),
-    );
-    let answer = use_decoded_query(Some(request), |bytes| Ok(Uint8Array::from(bytes).to_vec()));
-    let bytes_of = |row: usize| {
-        let (Request::HashedBytes { range, .. }, bytes) = answered(&answer)? else {
+fn Dump(lookup: &LookupId, entry: &Entry, sides: Option<Html>) -> Html {
+    let (name, size) = (&entry.name, entry.hashed_size.unwrap_or(0) as usize);
+    let row_count = size.div_ceil(ROW_BYTES);
+    let (engine, list) = (use_query_context().engine, use_virtual_list(row_count));
+    let request = |rows: Range<usize>| {
+        let [start, end] = [rows.start, rows.end].map(|row| size.min(row * ROW_BYTES) as u64);
+        Request::HashedBytes(*lookup, name.clone(), start..end)
+    };
+    let fetched = use_query::<Vec<u8>>(Some(request(list.range_to_fetch())));
+    let bytes_at = |offset: usize| {
+        let (Request::HashedBytes(.., range), bytes) = fetched.answered()? else {
             return None;
         };
-        let start = offset(row).checked_sub(range.start)?;
-        bytes.get(start as usize..)?.chunks(ROW_BYTES).next()
+        let start = offset.checked_sub(range.start as usize)?;
+        bytes.get(start..)?.chunks(ROW_BYTES).next()
     };
-    let rows = list
-        .range()
-        .map(|row| line(offset(row), bytes_of(row).unwrap_or_default()));
-
-    let (whole, file_name) = (props.request(0, props.size), file_name(&props.entry));
-    let save = Callback::from(move |_| {
-        let bytes = engine.ask(whole.clone());
-        send.save(file_name.clone(), async {
-            Ok(join_blobs(&Array::of1(&bytes.await?)))
-        });
-    });
+    let offsets = list.range().map(|row| row * ROW_BYTES);
+    let rows = offsets.map(|offset| line(offset, bytes_at(offset).unwrap_or_default()));
+    let stem = name.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+    let to_blob = |bytes| Ok(join_blobs([bytes]));
     html! {<>
         <div class="bar">
-            {props.sides.clone()}
-            <span class="caption">{format::count(props.size as usize, "byte")}</span>
-            {button("Download", save)}
+            {sides}
+            <span class="caption">{format::count(size, "byte")}</span>
+            {button("Download", saves_answer(engine, request(0..row_count), stem + ".bin", to_blob))}
         </div>
-        {failure(&answer)}
-        if props.size > 0 {
-            {list.view("hex", "Hashed bytes".into(), rows.collect())}
-        }
-        if let Some(digest) = &props.digest {
-            <p class="note">{"Digest "}<code>{digest}</code></p>
-        }
+        {failure(&fetched)}
+        if size > 0 { {list.view("hex", "Hashed bytes".into(), rows.collect())} }
+        if let Some(digest) = &entry.digest { <p class="note">{"Digest "}<code>{digest}</code></p> }
     </>}
 }
 
-fn file_name(entry: &str) -> String {
-    let stem = entry.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-    format!("{stem}.bin")
-}
-
-fn line(offset: u64, bytes: &[u8]) -> Html {
-    let halves = bytes.chunks(ROW_BYTES / 2).map(|half| {
-        let pairs: Vec<_> = half.iter().map(|byte| format!("{byte:02x}")).collect();
-        pairs.join(" ")
-    });
+fn line(offset: usize, bytes: &[u8]) -> Html {
+    let digits = |half: &[u8]| format!("{:02x}", half.iter().format(" "));
     let text = bytes.iter().map(|&byte| match byte {
         b' '..=b'~' => byte as char,
         _ => '·',
@@ -129,7 +74,7 @@ fn line(offset: u64, bytes: &[u8]) -> Html {
     html! {
         <div>
             <span class="muted">{format!("{offset:08x}")}</span>
-            <span class="octets">{halves.collect::<Vec<_>>().join("  ")}</span>
+            <span class="octets">{bytes.chunks(ROW_BYTES / 2).map(digits).join("  ")}</span>
             <span class="muted">{text.collect::<String>()}</span>
         </div>
     }

@@ -1,23 +1,9 @@
 //! The list of lookups, grouped by cause.
 
-use std::rc::Rc;
+use whymiss_report::Group;
 
-use whymiss_report::{Group, LookupRow, Outcome, Overview, Subject};
-use yew::prelude::*;
-
-use super::badges::{outcome_class, severity_class};
-use super::sender::{Sender, use_sender};
-use super::virtual_list::use_virtual_list;
-use super::widgets::{note, search_box, tab_index};
-use crate::state::Route;
+use super::{prelude::*, virtual_list::use_virtual_list};
 use crate::state::selection::rows;
-
-#[derive(Properties, PartialEq)]
-pub struct LookupsProps {
-    pub overview: Rc<Overview>,
-    pub route: Route,
-    pub chosen: Subject,
-}
 
 /// Indices into the overview.
 enum Line {
@@ -25,36 +11,34 @@ enum Line {
     Row { group: usize, row: usize },
 }
 
+#[autoprops]
 #[component]
-pub fn Lookups(props: &LookupsProps) -> Html {
-    let send = use_sender();
-    let filter = use_state(String::new);
-    let lines = use_memo(
-        (props.overview.clone(), filter.to_lowercase()),
-        |(overview, filter)| lines(&overview.groups, filter),
-    );
+pub fn Lookups(overview: &Rc<Overview>, route: &Route, chosen: &Subject) -> Html {
+    let (filter, groups) = (use_state(String::new), &overview.groups);
+    let inputs = (overview.clone(), filter.to_lowercase());
+    let lines = use_memo(inputs, |(_, filter)| lines(groups, filter));
     let list = use_virtual_list(lines.len());
-    let groups = &props.overview.groups;
-    let has_ranks = rows(&props.overview).any(|row| row.rank > Some(0));
-    let is_row = |index: &usize| matches!(lines[*index], Line::Row { .. });
-    let is_chosen = |index: &usize| matches!(lines[*index], Line::Row { group, row } if groups[group].rows[row].subject == props.chosen);
-    let stop = list.range().find(is_chosen).or(list.range().find(is_row));
-    let in_view = list.range().map(|index| match lines[index] {
-        Line::Heading { group, matches } => heading(index, &groups[group], matches),
+    let has_ranks = rows(overview).any(|row| row.rank > Some(0));
+    let subject = |index: &usize| match lines[*index] {
+        Line::Heading { .. } => None,
+        Line::Row { group, row } => Some(groups[group].rows[row].subject),
+    };
+    let stop = list.range().find(|it| subject(it) == Some(*chosen));
+    let stop = stop.or(list.range().find(|it| subject(it).is_some()));
+    let in_view = list.range().map(|key| match lines[key] {
+        Line::Heading { group, matches } => heading(key, &groups[group], matches),
         Line::Row { group, row } => lookup(
-            index,
+            key,
             &groups[group].rows[row],
-            stop == Some(index),
-            props,
-            &send,
+            stop == Some(key),
+            *chosen,
+            route,
         ),
     });
     html! {
         <section class={classes!("lookups", "panel", has_ranks.then_some("ranked"))} aria-label="Lookups">
             {search_box("Filter lookups", "Filter by name, key, outcome, rank", &filter)}
-            if lines.is_empty() {
-                {note("No lookup matches.")}
-            }
+            if lines.is_empty() { {note("No lookup matches.")} }
             {list.view("lookup-list", "Lookups by cause".into(), in_view.collect())}
         </section>
     }
@@ -77,13 +61,8 @@ fn matches(row: &LookupRow, group_title: &str, filter: &str) -> bool {
     if filter.is_empty() {
         return true;
     }
-    let text = [
-        row.module.as_deref().unwrap_or_default(),
-        row.short_key.as_deref().unwrap_or_default(),
-        &row.outcome.to_string(),
-        group_title,
-    ];
-    let text = text.join(" ").to_lowercase();
+    let [module, key] = [&row.module, &row.short_key].map(|it| it.as_deref().unwrap_or_default());
+    let text = format!("{module} {key} {} {group_title}", row.outcome).to_lowercase();
     let mut words = filter.split_whitespace().peekable();
     while let Some(word) = words.next() {
         // "rank 3", "rank3" and "r3" mean that rank, and not a 3 in a key.
@@ -102,12 +81,8 @@ fn matches(row: &LookupRow, group_title: &str, filter: &str) -> bool {
     true
 }
 
-fn rank(row: &LookupRow) -> Option<String> {
-    row.rank.map(|rank| format!("r{rank}"))
-}
-
 fn heading(key: usize, group: &Group, matches: usize) -> Html {
-    let class = group.severity.map_or("plain", severity_class);
+    let class = group.severity.map_or("plain", |it| severity_mark(it).0);
     html! {
         <div {key} class={classes!("heading", class)} title={group.title.clone()}>
             <span class="name">{group.title.replace('`', "")}</span><span>{matches}</span>
@@ -115,17 +90,14 @@ fn heading(key: usize, group: &Group, matches: usize) -> Html {
     }
 }
 
-fn lookup(key: usize, row: &LookupRow, is_stop: bool, props: &LookupsProps, send: &Sender) -> Html {
+fn lookup(key: usize, row: &LookupRow, is_stop: bool, chosen: Subject, route: &Route) -> Html {
     html! {
         <button {key} class="lookup stop" tabindex={tab_index(is_stop)} title={row.module.clone()}
-            aria-pressed={(row.subject == props.chosen).to_string()}
-            onclick={send.go(props.route.with_subject(row.subject))}>
+            aria-pressed={(row.subject == chosen).to_string()} onclick={goes_to(route.with_subject(row.subject))}>
             <span class="name">{row.module.as_deref().unwrap_or("unnamed")}</span>
-            <span class="muted rank">{rank(row)}</span>
+            <span class="muted rank">{row.rank.map(|rank| format!("r{rank}"))}</span>
             if row.outcome != Outcome::Unknown {
-                <span class={classes!("outcome", outcome_class(row.outcome))}>
-                    {row.outcome.to_string()}
-                </span>
+                <span class={classes!("outcome", outcome_class(row.outcome))}>{row.outcome.to_string()}</span>
             }
             <span class="muted">{row.short_key.clone()}</span>
         </button>

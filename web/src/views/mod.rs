@@ -3,7 +3,6 @@
 mod badges;
 mod chain;
 mod chain_rows;
-
 mod compile;
 mod detail;
 mod digests;
@@ -12,15 +11,17 @@ mod drops;
 mod fields;
 mod findings;
 mod flags;
-pub mod focus;
+mod focus;
 mod header;
 mod hex;
+mod incoming;
 mod inspector;
 mod key;
 mod lesson;
 mod lookups;
 mod page;
 mod pairing;
+mod prelude;
 mod preview;
 mod reply;
 mod results;
@@ -31,7 +32,7 @@ mod sender;
 mod setting_search;
 mod share;
 mod signature;
-pub mod theme;
+mod theme;
 mod timeline;
 mod undo;
 mod verdict;
@@ -42,3 +43,11 @@ mod what_if;
 mod widgets;
 
 pub use page::page;
+
+/// Sets up what lasts for as long as the page lives.
+pub fn start(on_action: yew::Callback<crate::state::Action>, theme_of_link: Option<String>) {
+    sender::RECEIVER.set(on_action);
+    focus::keep();
+    theme::start(theme_of_link);
+    undo::listen_for_keys();
+}

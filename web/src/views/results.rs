@@ -1,114 +1,62 @@
 //! All that was found: the answer first, then the evidence.
 
-use std::rc::Rc;
+use super::{inspector::Inspector, lookups::Lookups, prelude::*};
+use super::{sections::Sections, timeline::Timelines, verdict};
+use crate::state::selection::{rows, selection};
 
-use whymiss_report::{Edit, Overview, Problem, Topic};
-use yew::prelude::*;
-
-use super::inspector::Inspector;
-use super::lookups::Lookups;
-use super::sections::Sections;
-use super::sender::{Sender, use_sender};
-use super::timeline::Timelines;
-use super::verdict::Answer;
-use super::widgets::{Choice, choices, note, prose, use_show_more};
-use crate::format;
-use crate::state::selection::{Selection, rows};
-use crate::state::{Route, Steps};
-
-#[derive(Properties, PartialEq)]
-pub struct ResultsProps {
-    pub overview: Rc<Overview>,
-    pub route: Route,
-    pub edits: Rc<[Edit]>,
-    pub steps: Steps,
-    /// Whether a lesson's step is shown that has no use for the timeline.
-    #[prop_or_default]
-    pub is_about_a_key: bool,
-}
-
+/// `is_about_a_key` says that a lesson's step is shown that has no use for the timeline.
+#[autoprops]
 #[component]
-pub fn Results(props: &ResultsProps) -> Html {
-    let ResultsProps {
-        overview,
-        route,
-        edits,
-        steps,
-        is_about_a_key,
-    } = props;
-    let send = use_sender();
-    let (shown, more) = use_show_more(4, overview.problems.len());
-    let Selection { compile, subject } = Selection::of(overview, route);
-    let is_one_of_many = rows(overview).nth(1).is_some();
-    let exhibits = &overview.exhibits;
-    let exhibit = exhibits
-        .iter()
-        .find(|&title| Some(title) == route.exhibit.as_ref());
-    let exhibit = exhibit.or(exhibits.first().filter(|_| rows(overview).next().is_none()));
+pub fn Results(
+    overview: &Rc<Overview>,
+    #[prop_or_default] route: &Route,
+    #[prop_or_default] edits: &Rc<[Edit]>,
+    #[prop_or_default] steps: &Steps,
+    #[prop_or_default] is_about_a_key: bool,
+) -> Html {
+    let (problems, more) = use_show_more(4, &overview.problems);
+    let (compile, subject) = selection(overview, route);
+    let (trees, exhibits) = (rows(overview).count(), &overview.exhibits);
+    let exhibit = route.exhibit.as_ref().filter(|it| exhibits.contains(it));
+    let exhibit = exhibit.or(exhibits.first().filter(|_| trees == 0));
     let evidence = match (exhibit, subject) {
         (Some(title), _) => html! {
-            <div class="panel exhibit">
-                <Sections topic={Topic::Exhibit { title: title.clone() }} />
-            </div>
+            <div class="panel exhibit"><Sections topic={Topic::Exhibit { title: title.clone() }} /></div>
         },
         (None, Some(subject)) => html! {
-            <div class={classes!("evidence", is_one_of_many.then_some("with-list"))}>
-                if is_one_of_many {
-                    <Lookups overview={overview.clone()} route={route.clone()} chosen={subject} />
-                }
-                <Inspector {subject} route={route.clone()} edits={edits.clone()} steps={steps.clone()}
-                    {is_one_of_many} />
+            <div class={classes!("evidence", (trees > 1).then_some("with-list"))}>
+                if trees > 1 { <Lookups {overview} {route} chosen={subject} /> }
+                <Inspector {subject} {route} {edits} {steps} is_one_of_many={trees > 1} />
             </div>
         },
         (None, None) if overview.groups.is_empty() => Html::default(),
         (None, None) => note("The open compile made no lookup, so it has no hash tree."),
     };
+    let tab = |label: &str, title: Option<&String>| {
+        let route = route.with(|it| it.exhibit = title.cloned());
+        (label.into(), title == exhibit, goes_to(route))
+    };
+    let first_tab = match trees {
+        0 => None,
+        1 => Some(tab("Hash tree", None)),
+        _ => Some(tab(&format::count(trees, "hash tree"), None)),
+    };
+    let tabs = exhibits.iter().map(|title| tab(title, Some(title)));
+    let has_answer =
+        !overview.groups.is_empty() || !overview.findings.is_empty() || overview.headline.is_some();
     html! {<>
-        if !overview.problems.is_empty() {
+        if !problems.is_empty() {
             <section class="problems" aria-label="Problems">
-                <ul>{for overview.problems[..shown].iter().map(problem)}</ul>
+                <ul>for it in problems { <li><b>{&it.file}</b>{": "}{prose(&it.message)}</li> }</ul>
                 {more}
             </section>
         }
         // In a lesson, the step is the answer, and findings would push the tree out of sight.
-        if route.lesson.is_none() && (!overview.groups.is_empty() || !overview.findings.is_empty() || overview.headline.is_some()) {
-            <Answer overview={overview.clone()} route={route.clone()} edit_count={edits.len()} />
-        }
-        if !overview.timelines.is_empty() && !is_about_a_key {
-            <Timelines overview={overview.clone()} route={route.clone()} chosen={compile} />
-        }
+        if route.lesson.is_none() && has_answer { {verdict::view(overview, route, edits.len())} }
+        if !overview.timelines.is_empty() && !is_about_a_key { <Timelines {overview} {route} chosen={compile} /> }
         if !exhibits.is_empty() && route.lesson.is_none() {
-            {tabs(overview, route, exhibit, &send)}
+            {choices("tabs views", "Views", first_tab.into_iter().chain(tabs))}
         }
         {evidence}
     </>}
-}
-
-fn problem(Problem { file, message }: &Problem) -> Html {
-    html! { <li><b>{file}</b>{": "}{prose(message)}</li> }
-}
-
-fn tabs(overview: &Overview, route: &Route, open: Option<&String>, send: &Sender) -> Html {
-    let tab = |label: &str, exhibit: Option<&String>| Choice {
-        label: label.into(),
-        is_chosen: exhibit == open,
-        choose: send.go(Route {
-            exhibit: exhibit.cloned(),
-            ..route.clone()
-        }),
-    };
-    let lookups = match rows(overview).count() {
-        0 => None,
-        1 => Some(tab("Hash tree", None)),
-        count => Some(tab(&format::count(count, "hash tree"), None)),
-    };
-    let exhibits = overview
-        .exhibits
-        .iter()
-        .map(|title| tab(title, Some(title)));
-    choices(
-        "tabs views",
-        "Views",
-        lookups.into_iter().chain(exhibits).collect(),
-    )
 }

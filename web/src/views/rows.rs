@@ -1,30 +1,26 @@
 //! A section's rows, as a listing or a table.
 
-use whymiss_report::{Layout, Row, Section, Tone};
-use yew::prelude::*;
+use whymiss_report::Tone;
 
-use super::virtual_list::VirtualList;
-use crate::format::is_sentence;
+use super::{prelude::*, virtual_list::VirtualList};
 
 /// Up to this size a table is laid out whole, so that its cells can wrap.
 const MAX_WRAPPED_CELLS: usize = 600;
 
 /// `rows` are those of the list's range.
-pub fn view(section: &Section, rows: &[&Row], list: &VirtualList) -> Html {
+pub fn view(section: &Section, rows: Vec<&Row>, list: &VirtualList) -> Html {
+    let (title, count, rows) = (section.title.clone(), section.row_count, rows.into_iter());
+    let is_small = |columns| section.rows.len() == count && count * columns <= MAX_WRAPPED_CELLS;
     match &section.layout {
-        _ if section.row_count == 0 => Html::default(),
-        Layout::Table { columns } if is_small(section, columns) => table(section, columns),
-        Layout::Table { columns } => long_table(section, columns, rows, list),
-        Layout::Listing | Layout::Document { .. } => {
-            let lines = rows.iter().map(|row| line(row));
-            list.view("listing", section.title.clone(), lines.collect())
+        _ if count == 0 => Html::default(),
+        Layout::Table { columns } if is_small(columns.len()) => table(section, columns),
+        Layout::Table { columns } => {
+            let header = grid_row(("header", ""), columns, "columnheader");
+            let body = rows.map(|row| grid_row(tone(row), &row.cells, "cell"));
+            list.table(title, &widths(section, columns), header, body.collect())
         }
+        _ => list.view("listing", title, rows.map(line).collect()),
     }
-}
-
-fn is_small(section: &Section, columns: &[String]) -> bool {
-    section.rows.len() == section.row_count
-        && section.row_count * columns.len() <= MAX_WRAPPED_CELLS
 }
 
 /// A row's class, and a sign that says the same without colour.
@@ -57,27 +53,22 @@ pub fn table(section: &Section, columns: &[String]) -> Html {
     let why = used.pop_if(|&mut at| at > 1 && columns[at].eq_ignore_ascii_case("why"));
     let rows = section.rows.iter().map(|row| {
         let (class, sign) = tone(row);
-        let cells = used.iter().map(|&at| cell(text(row, at)));
-        let reason = why
-            .map(|at| text(row, at))
-            .filter(|reason| !reason.is_empty());
+        let reason = why.map_or("", |at| text(row, at));
         html! {
             <tbody {class}>
-                <tr><td class="sign">{sign}</td>{for cells}</tr>
-                if let Some(reason) = reason {
+                <tr><td class="sign">{sign}</td>{for used.iter().map(|&at| cell(text(row, at)))}</tr>
+                if !reason.is_empty() {
                     <tr><td /><td class="reason" colspan={used.len().to_string()}>{reason}</td></tr>
                 }
             </tbody>
         }
     });
-    let names = used.iter().map(|&at| html! { <th>{&columns[at]}</th> });
     // The key keeps this element, with its scroll position, from being reused for a virtual list.
     html! {
-        <div key="whole" class="window whole" role="group"
-            aria-label={section.title.clone()} tabindex="0">
+        <div key="whole" class="window whole" role="group" aria-label={section.title.clone()} tabindex="0">
             <table>
                 if columns.iter().any(|name| !name.is_empty()) {
-                    <thead><tr><td />{for names}</tr></thead>
+                    <thead><tr><td />for &at in &used { <th>{&columns[at]}</th> }</tr></thead>
                 }
                 {for rows}
             </table>
@@ -92,7 +83,7 @@ fn text(row: &Row, column: usize) -> &str {
 fn cell(text: &str) -> Html {
     // Only a cell with a very long word may break inside one, so that names stay whole.
     let class = match text.split(' ').map(str::len).max() {
-        Some(..53) if is_sentence(text) => "sentence",
+        Some(..53) if format::is_sentence(text) => "sentence",
         Some(20..) => "long",
         _ if !text.contains(' ') => "word",
         _ => "",
@@ -100,24 +91,13 @@ fn cell(text: &str) -> Html {
     html! { <td {class}>{text}</td> }
 }
 
-fn long_table(section: &Section, columns: &[String], rows: &[&Row], list: &VirtualList) -> Html {
-    let grid_row = |class, sign, cells: &[String], role: &'static str| {
-        let cells = cells
-            .iter()
-            .map(|cell| html! { <span {role} title={cell.clone()}>{cell}</span> });
-        html! { <div {class} role="row"><span class="sign" role="cell">{sign}</span>{for cells}</div> }
-    };
-    let body = rows.iter().map(|row| {
-        let (class, sign) = tone(row);
-        grid_row(class, sign, &row.cells, "cell")
-    });
-    let header = grid_row("header", "", columns, "columnheader");
-    list.table(
-        section.title.clone(),
-        &widths(section, columns),
-        header,
-        body.collect(),
-    )
+fn grid_row((class, sign): (&'static str, &str), cells: &[String], role: &'static str) -> Html {
+    html! {
+        <div {class} role="row">
+            <span class="sign" role="cell">{sign}</span>
+            for cell in cells { <span {role} title={cell.clone()}>{cell}</span> }
+        </div>
+    }
 }
 
 /// Measured on the first rows, so that the columns stay still while the rest scroll by.

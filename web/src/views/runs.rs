@@ -1,60 +1,37 @@
 //! Where files go in: the two runs, and what each file was recognised as.
 
-use std::rc::Rc;
-
 use web_sys::HtmlInputElement;
-use whymiss_report::{FileId, LoadedFile, Overview, Side};
-use yew::prelude::*;
+use whymiss_report::LoadedFile;
 
-use super::drops::use_drops;
-use super::preview::Preview;
-use super::sender::{Sender, use_sender};
-use super::virtual_list::use_virtual_list;
-use super::widgets::input_value;
-use crate::browser::listed_files;
-use crate::format;
-use crate::state::{Action, Input};
+use super::{drops::use_drops, incoming::listed_files, prelude::*};
+use super::{preview::Preview, virtual_list::use_virtual_list};
 
-#[derive(Properties, PartialEq)]
-pub struct RunsProps {
-    pub overview: Rc<Overview>,
-    pub inputs: Rc<[Input]>,
-    /// Drops are taken either way, or the browser would leave the page to show the file.
-    pub is_visible: bool,
-}
-
+/// Drops are taken even if it is not visible, or the browser would leave the page to show the file.
+#[autoprops]
 #[component]
-pub fn Runs(props: &RunsProps) -> Html {
-    let target = use_drops();
-    let viewed = use_state(|| None);
-    let (onview, close) = (viewed.setter(), viewed.setter());
-    let onview = Callback::from(move |id| onview.set(Some(id)));
-    let viewed = props.inputs.iter().find(|it| Some(it.id) == *viewed);
-    let run = |side| {
-        html! { <Run {side} overview={props.overview.clone()} is_target={target == Some(side)}
-        onview={onview.clone()} /> }
-    };
+pub fn Runs(overview: &Rc<Overview>, inputs: &Rc<[Input]>, is_visible: bool) -> Html {
+    let (target, viewed) = (use_drops(), use_state(|| None));
     // The element is always there. Yew places an empty component by its next sibling, and panics
     // if one render removes that sibling and puts something before the component.
     html! { <div class="runs">
-        if props.is_visible { {run(Side::A)}{run(Side::B)} }
-        if let Some(input) = viewed.cloned() { <Preview {input} onclose={move |()| close.set(None)} /> }
+        if is_visible {
+            for side in [Side::A, Side::B] {
+                <Run {side} {overview} is_target={target == Some(side)} viewed={&viewed} />
+            }
+        }
+        if let Some(input) = inputs.iter().find(|it| Some(it.id) == *viewed) {
+            <Preview input={input.clone()} onclose={sets(&viewed, None)} />
+        }
     </div> }
 }
 
-#[derive(Properties, PartialEq)]
-struct RunProps {
-    side: Side,
-    overview: Rc<Overview>,
-    is_target: bool,
-    onview: Callback<FileId>,
-}
+type Viewed = UseStateHandle<Option<FileId>>;
 
+#[autoprops]
 #[component]
-fn Run(props: &RunProps) -> Html {
-    let (send, side) = (use_sender(), props.side);
-    let files = props.overview.files.iter();
-    let files: Vec<_> = files.filter(|file| file.side == side).collect();
+fn Run(side: &Side, overview: &Rc<Overview>, is_target: bool, viewed: &Viewed) -> Html {
+    let side = *side;
+    let files = Vec::from_iter(overview.files.iter().filter(|file| file.side == side));
     let list = use_virtual_list(files.len());
     let name = format!("Run {}", format::letter(side));
     let caption = match (files.len(), side) {
@@ -62,26 +39,29 @@ fn Run(props: &RunProps) -> Html {
         (0, Side::B) => "optional, to compare with".into(),
         (count, _) => format::count(count, "file"),
     };
-    let rows = files[list.range()]
-        .iter()
-        .map(|file| file_row(file, &props.onview, &send));
+    let pick = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        let files = input.files().map(|list| listed_files(list, side));
+        // So that the same file can be chosen again.
+        input.set_value("");
+        if let Some(files) = files.filter(|it| !it.is_empty()) {
+            send(Action::Receive(files));
+        }
+    };
+    let rows = files[list.range()].iter().map(|it| file_row(it, viewed));
     html! {
         <section id={format!("run-{}", format::letter(side))} aria-label={name.clone()}
-            class={classes!("run", "panel", files.is_empty().then_some("empty"), props.is_target.then_some("target"))}>
+            class={classes!("run", "panel", files.is_empty().then_some("empty"), is_target.then_some("target"))}>
             <div class="bar">
                 <h2>{&name}</h2>
                 <span class="caption">{caption}</span>
                 <label class="button">
-                    {"Choose files"}
-                    <input type="file" class="visually-hidden" multiple=true onchange={pick(side, &send)} />
+                    {"Choose files"}<input type="file" class="visually-hidden" multiple=true onchange={pick} />
                 </label>
                 <label class="button">
-                    {"Folder"}
-                    <input type="file" class="visually-hidden" webkitdirectory=true onchange={pick(side, &send)} />
+                    {"Folder"}<input type="file" class="visually-hidden" webkitdirectory=true onchange={pick} />
                 </label>
-                if !files.is_empty() {
-                    <button onclick={send.on(move || Action::Clear(side))}>{"Clear"}</button>
-                }
+                if !files.is_empty() { {button("Clear", sends(Action::Clear(side)))} }
             </div>
             if files.is_empty() {
                 <p class="invitation">
@@ -96,60 +76,37 @@ fn Run(props: &RunProps) -> Html {
     }
 }
 
-fn pick(side: Side, send: &Sender) -> Callback<Event> {
-    let send = send.clone();
-    Callback::from(move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        let files = input.files().as_ref().map(listed_files).unwrap_or_default();
-        // So that the same file can be chosen again.
-        input.set_value("");
-        if !files.is_empty() {
-            send.send(Action::Receive(side, files));
-        }
-    })
-}
-
-fn file_row(file: &LoadedFile, onview: &Callback<FileId>, send: &Sender) -> Html {
-    let id = file.id;
+fn file_row(file: &LoadedFile, viewed: &Viewed) -> Html {
     let kind = file.recognised_as.as_deref();
     html! {
-        <div class="file" key={id.0}>
+        <div class="file" key={file.id.0}>
             if file.name.starts_with("pasted text ") {
                 <span><button class="link name" title="View" aria-label={format!("View {}", file.name)}
-                    onclick={onview.reform(move |_| id)}><bdi>{&file.name}</bdi></button></span>
+                    onclick={sets(viewed, Some(file.id))}><bdi>{&file.name}</bdi></button></span>
             } else {
                 <span class="name" title={file.name.clone()}><bdi>{&file.name}</bdi></span>
             }
-            <span class={classes!("kind", kind.is_none().then_some("unused"))}
-                title={file.recognised_as.clone()}>
+            <span class={classes!("kind", kind.is_none().then_some("unused"))} title={file.recognised_as.clone()}>
                 {kind.unwrap_or("not used")}
             </span>
             <span class="size">{format::size(file.size)}</span>
             <button class="icon" aria-label={format!("Remove {}", file.name)} title="Remove"
-                onclick={send.on(move || Action::Remove(id))}>{"×"}</button>
+                onclick={sends(Action::Remove(file.id))}>{"×"}</button>
         </div>
     }
 }
 
-#[derive(Properties, PartialEq)]
-struct PasteProps {
-    side: Side,
-}
-
+#[autoprops]
 #[component]
-fn Paste(props: &PasteProps) -> Html {
-    let (send, side) = (use_sender(), props.side);
-    let text = use_state(String::new);
-    let set_text = text.setter();
-    let add = {
-        let text = text.clone();
-        Callback::from(move |()| {
-            if !text.trim().is_empty() {
-                send.send(Action::Paste(side, (*text).clone()));
-                text.set(String::new());
-            }
-        })
-    };
+fn Paste(side: &Side) -> Html {
+    let (side, text) = (*side, use_state(String::new));
+    let typed = text.clone();
+    let add = Callback::from(move |()| {
+        if !typed.trim().is_empty() {
+            send(Action::Paste(side, (*typed).clone()));
+            typed.set(String::new());
+        }
+    });
     let onclick = add.reform(drop);
     let onkeydown = move |event: KeyboardEvent| {
         if event.key() == "Enter" && !event.shift_key() {
@@ -162,10 +119,8 @@ fn Paste(props: &PasteProps) -> Html {
             <textarea class="paste" rows="1" spellcheck="false" value={(*text).clone()} {onkeydown}
                 aria-label={format!("Paste text into run {}", format::letter(side))}
                 placeholder="Paste a log, a bug report or flags"
-                oninput={move |event: InputEvent| set_text.set(input_value(&event))} />
-            if !text.is_empty() {
-                <button {onclick}>{"Add"}</button>
-            }
+                oninput={text.setter().to_callback().reform(input_value)} />
+            if !text.is_empty() { {button("Add", onclick)} }
         </div>
     }
 }

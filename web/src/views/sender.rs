@@ -1,63 +1,52 @@
-//! How a component sends an [`Action`] up to the app.
+//! How a view sends an [`Action`] up to the app.
 
-use wasm_bindgen_futures::spawn_local;
-use web_sys::Blob;
-use yew::prelude::*;
+use std::cell::RefCell;
 
+use super::prelude::*;
 use crate::browser::download;
-use crate::state::{Action, Route};
+use crate::engine::Engine;
 
-#[derive(Clone)]
-pub struct Sender(pub Callback<Action>);
-
-impl Sender {
-    pub fn send(&self, action: Action) {
-        self.0.emit(action);
-    }
-
-    pub fn on(&self, action: impl Fn() -> Action + 'static) -> Callback<MouseEvent> {
-        self.0.reform(move |_| action())
-    }
-
-    pub fn go(&self, route: Route) -> Callback<MouseEvent> {
-        self.on(move || Action::Go(route.clone()))
-    }
-
-    /// Does the work in the background. If it fails, an alert has `failure` and then the cause.
-    pub fn attempt(
-        &self,
-        failure: &'static str,
-        work: impl Future<Output = Result<(), String>> + 'static,
-    ) {
-        let this = self.clone();
-        spawn_local(async move {
-            if let Err(cause) = work.await {
-                this.send(Action::Alert(format!("{failure}: {cause}.")));
-            }
-        });
-    }
-
-    /// Downloads the content once it has come.
-    pub fn save(
-        &self,
-        file_name: String,
-        content: impl Future<Output = Result<Blob, String>> + 'static,
-    ) {
-        self.attempt("Nothing was saved", async move {
-            download(&file_name, &content.await?);
-            Ok(())
-        });
-    }
+thread_local! {
+    /// There is only ever one app.
+    pub static RECEIVER: RefCell<Callback<Action>> = RefCell::default();
 }
 
-/// There is only ever one app.
-impl PartialEq for Sender {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
+pub fn send(action: Action) {
+    RECEIVER.with_borrow(|receiver| receiver.emit(action));
 }
 
-#[hook]
-pub fn use_sender() -> Sender {
-    use_context().expect("the app provides it")
+pub fn sends(action: Action) -> Callback<MouseEvent> {
+    Callback::from(move |_| send(action.clone()))
+}
+
+pub fn goes_to(route: Route) -> Callback<MouseEvent> {
+    sends(Action::Go(route))
+}
+
+/// Does the work in the background. If it fails, an alert has `failure` and then the cause.
+pub fn attempt(failure: &'static str, work: impl Future<Output = Result<(), String>> + 'static) {
+    spawn_local(async move {
+        if let Err(cause) = work.await {
+            send(Action::Alert(format!("{failure}: {cause}.")));
+        }
+    });
+}
+
+/// Downloads the content once it has come.
+pub fn save(file_name: String, content: impl Future<Output = Result<Blob, String>> + 'static) {
+    attempt("Nothing was saved", async move {
+        content.await.map(|it| download(&file_name, &it))
+    });
+}
+
+pub fn saves_answer(
+    engine: Engine,
+    request: Request,
+    file_name: String,
+    to_blob: fn(JsValue) -> Result<Blob, String>,
+) -> Callback<MouseEvent> {
+    Callback::from(move |_| {
+        let answer = engine.ask(request.clone());
+        save(file_name.clone(), async move { to_blob(answer.await?) });
+    })
 }

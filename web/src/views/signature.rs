@@ -1,31 +1,18 @@
 //! A compile's signature as a tree: what differs is open and marked, and the rest is folded.
 
-use std::rc::Rc;
-
 use whymiss_report::{ChangeKind, SignatureNode};
-use yew::prelude::*;
 
-use super::widgets::use_show_more;
-use crate::format;
+use super::prelude::*;
 
 const FIRST_CHILDREN: usize = 14;
 
-#[derive(Properties, PartialEq)]
-pub struct BranchesProps {
-    pub parent: Rc<SignatureNode>,
-    #[prop_or_default]
-    pub depth: usize,
-}
-
+#[autoprops]
 #[component]
-pub fn Branches(BranchesProps { parent, depth }: &BranchesProps) -> Html {
-    let (shown, more) = use_show_more(FIRST_CHILDREN, parent.children.len());
-    let branches = parent.children[..shown].iter().map(|node| {
-        html! { <Branch node={Rc::new(node.clone())} {depth} /> }
-    });
-    let is_all = shown == parent.children.len();
+pub fn Branches(parent: &Rc<SignatureNode>, depth: usize) -> Html {
+    let (shown, more) = use_show_more(FIRST_CHILDREN, &parent.children);
+    let is_all = shown.len() == parent.children.len();
     html! {<>
-        {for branches}
+        for node in shown { <Branch node={Rc::new(node.clone())} {depth} /> }
         if !is_all || parent.left_out > 0 {
             <div class="rest" style={format!("--depth:{depth}")}>
                 {more}
@@ -35,23 +22,22 @@ pub fn Branches(BranchesProps { parent, depth }: &BranchesProps) -> Html {
     </>}
 }
 
-#[derive(Properties, PartialEq)]
-struct BranchProps {
-    node: Rc<SignatureNode>,
-    depth: usize,
-}
-
+#[autoprops]
 #[component]
-fn Branch(BranchProps { node, depth }: &BranchProps) -> Html {
+fn Branch(node: &Rc<SignatureNode>, depth: usize) -> Html {
     let is_toggled = use_state(|| false);
     let is_open = (node.changed > 0) != *is_toggled;
-    let toggle = (!node.children.is_empty()).then(|| {
-        let setter = is_toggled.clone();
-        (is_open, Callback::from(move |_| setter.set(!*setter)))
-    });
+    let name = match node.children.is_empty() {
+        true => name(&node.name),
+        false => html! {
+            <button class="name" title={node.name.clone()} aria-expanded={is_open.to_string()}
+                onclick={sets(&is_toggled, !*is_toggled)}>{&node.name}</button>
+        },
+    };
+    let leaves = format::count(node.leaves, "leaf").replace("leafs", "leaves");
     let value = match &node.value {
         Some(value) => html! { <code>{value}</code> },
-        None => html! { <span class="muted">{format::leaves(node.leaves)}</span> },
+        None => html! { <span class="muted">{leaves}</span> },
     };
     let state = match (node.kind, node.changed) {
         (Some(kind), _) => html! { <b class="mark">{in_words(kind)}</b> },
@@ -60,29 +46,19 @@ fn Branch(BranchProps { node, depth }: &BranchProps) -> Html {
         _ => html! { if node.is_same { <small>{"the same"}</small> } },
     };
     html! {<>
-        {row(Leaf { name: &node.name, depth: *depth, differs: node.kind.is_some(), toggle }, value, state)}
-        if is_open && !node.children.is_empty() { <Branches parent={node.clone()} depth={depth + 1} /> }
+        {row(depth, node.kind.is_some(), [name, value, state])}
+        if is_open && !node.children.is_empty() { <Branches parent={node} depth={depth + 1} /> }
     </>}
 }
 
-pub struct Leaf<'a> {
-    pub name: &'a str,
-    pub depth: usize,
-    pub differs: bool,
-    /// Whether it is open, and what opens or folds it.
-    pub toggle: Option<(bool, Callback<MouseEvent>)>,
+pub fn name(name: &str) -> Html {
+    html! { <span class="name" title={name.to_owned()}>{name}</span> }
 }
 
-pub fn row(leaf: Leaf, value: Html, state: Html) -> Html {
+pub fn row(depth: usize, differs: bool, [name, value, state]: [Html; 3]) -> Html {
     html! {
-        <div class={classes!("leaf", leaf.differs.then_some("differs"))} style={format!("--depth:{}", leaf.depth)}>
-            if let Some((is_open, onclick)) = leaf.toggle {
-                <button class="name" title={leaf.name.to_owned()} aria-expanded={is_open.to_string()} {onclick}>{leaf.name}</button>
-            } else {
-                <span class="name" title={leaf.name.to_owned()}>{leaf.name}</span>
-            }
-            <span class="value">{value}</span>
-            <span class="state">{state}</span>
+        <div class={classes!("leaf", differs.then_some("differs"))} style={format!("--depth:{depth}")}>
+            {name}<span class="value">{value}</span><span class="state">{state}</span>
         </div>
     }
 }

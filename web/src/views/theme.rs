@@ -1,38 +1,21 @@
 //! Light and dark: the system's choice, unless the link or the user says otherwise.
 
-use crate::browser::{document, window};
+use crate::browser::{document_element, window};
 
 const KEY: &str = "whymiss-theme";
 
-pub fn start(from_link: Option<String>) {
-    let remembered = || window().local_storage().ok()??.get_item(KEY).ok()?;
-    if let Some(theme) = from_link.or_else(remembered) {
-        apply(&theme);
-    }
+pub fn start(from_link: Option<String>) -> Option<()> {
+    let theme = from_link.or_else(|| window().local_storage().ok()??.get_item(KEY).ok()?)?;
+    document_element().set_attribute("data-theme", &theme).ok()
 }
 
-pub fn toggle() {
-    let theme = if is_dark() == Some(true) {
-        "light"
-    } else {
-        "dark"
+pub fn toggle() -> Option<()> {
+    let system = window().match_media("(prefers-color-scheme: dark)");
+    let is_dark = match document_element().get_attribute("data-theme") {
+        Some(theme) => theme == "dark",
+        None => matches!(system, Ok(Some(query)) if query.matches()),
     };
-    apply(theme);
-    if let Ok(Some(storage)) = window().local_storage() {
-        storage.set_item(KEY, theme).ok();
-    }
-}
-
-fn is_dark() -> Option<bool> {
-    if let Some(theme) = document().document_element()?.get_attribute("data-theme") {
-        return Some(theme == "dark");
-    }
-    let query = window().match_media("(prefers-color-scheme: dark)");
-    Some(query.ok()??.matches())
-}
-
-fn apply(theme: &str) {
-    if let Some(root) = document().document_element() {
-        root.set_attribute("data-theme", theme).ok();
-    }
+    let theme = if is_dark { "light" } else { "dark" };
+    start(Some(theme.into()));
+    window().local_storage().ok()??.set_item(KEY, theme).ok()
 }

@@ -1,52 +1,26 @@
 //! Where the time went: a lane for each costly function, and a bar for each compile.
 
-use std::rc::Rc;
-
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
-use whymiss_protocol::Request;
-use whymiss_report::{Bar, CompilePlace, Lane, Layout, OpenCompile, Overview, Section, duration};
-use yew::prelude::*;
+use whymiss_report::{Bar, Lane, OpenCompile, duration};
 
-use super::sender::use_sender;
-use super::widgets::{arrow_keys, failure, note, tab_index};
-use super::{compile, rows};
-use crate::format;
-use crate::query::{answered, use_query};
-use crate::state::{Action, Route};
+use super::{compile, prelude::*, rows};
 
-#[derive(Properties, PartialEq)]
-pub struct TimelinesProps {
-    pub overview: Rc<Overview>,
-    pub route: Route,
-    pub chosen: Option<CompilePlace>,
-}
-
+#[autoprops]
 #[component]
-pub fn Timelines(
-    TimelinesProps {
-        overview,
-        route,
-        chosen,
-    }: &TimelinesProps,
-) -> Html {
-    let send = use_sender();
+pub fn Timelines(overview: &Rc<Overview>, route: &Route, chosen: &Option<CompilePlace>) -> Html {
     let answer = use_query::<Option<OpenCompile>>(chosen.map(Request::Compile));
-    let open = match answered(&answer) {
+    let open = match answer.answered() {
         Some((&Request::Compile(place), Some(open))) => Some((place, open)),
         _ => None,
     };
     let (panel, clicked) = (use_node_ref(), use_mut_ref(|| None));
     let (to_reveal, shown, node) = (clicked.clone(), open.map(|it| it.0), panel.clone());
     use_effect(move || {
-        if to_reveal
-            .borrow_mut()
-            .take_if(|it| Some(*it) == shown)
-            .is_some()
-        {
+        let revealed = to_reveal.borrow_mut().take_if(|it| Some(*it) == shown);
+        if let Some(panel) = revealed.and(node.cast::<Element>()) {
             let options = ScrollIntoViewOptions::new();
             options.set_block(ScrollLogicalPosition::Nearest);
-            let panel = node.cast::<web_sys::Element>();
-            panel.inspect(|it| it.scroll_into_view_with_scroll_into_view_options(&options));
+            panel.scroll_into_view_with_scroll_into_view_options(&options);
         }
     });
     let all = &overview.timelines;
@@ -54,10 +28,10 @@ pub fn Timelines(
     let length = all.iter().map(|it| it.length).fold(0.0, f64::max);
     let runs = all.iter().enumerate().map(|(run, timeline)| {
         let (route, clicked) = (route.clone(), clicked.clone());
-        let onopen = send.0.reform(move |(index, event): (usize, MouseEvent)| {
+        let onopen = Callback::from(move |(index, event): (usize, MouseEvent)| {
             // The arrow keys must not scroll their own lane out of sight.
             *clicked.borrow_mut() = event.is_trusted().then_some(CompilePlace(run, index));
-            Action::Go(route.with_compile(CompilePlace(run, index)))
+            send(Action::Go(route.with_compile(CompilePlace(run, index))));
         });
         let lanes = timeline.lanes.iter().enumerate().map(|(at, it)| {
             let own = open.filter(|(place, open)| place.0 == run && open.lane == Some(at));
@@ -66,43 +40,45 @@ pub fn Timelines(
         html! {
             <div class="lanes">
                 if all.len() > 1 { <h3>{&timeline.run}</h3> }
-                {timeline.whose.as_deref().map(note)}
+                {timeline.whose.as_ref().map(note)}
                 {for lanes}
             </div>
         }
     });
-    let mut notes: Vec<_> = all.iter().filter_map(|it| it.note.clone()).collect();
-    notes.dedup();
-    notes.extend((overview.runs_left_out > 0).then(|| {
-        let runs = format::count(overview.runs_left_out, "earlier run");
-        format!("Not drawn: {runs}.")
-    }));
-    let phases = all.iter().take(1).flat_map(|it| &it.phases).enumerate();
-    let tables = all
-        .iter()
-        .map(|it| table(&it.table, (all.len() > 1).then_some(&it.run)));
     // A first compile that nobody asked for would only push the hash tree down.
-    let is_wanted = |it: &OpenCompile| route.compile.is_some() || it.reason.is_some();
+    let wanted = open.filter(|(_, it)| route.compile.is_some() || it.reason.is_some());
     html! {
         <section class="timeline panel" aria-label="Timeline">
             <div class="bar">
                 <h2>{"Where the time went"}</h2>
                 <ul class="legend" aria-hidden="true">
-                    {for phases.map(|(at, name)| html! { <li class={format!("phase-{at}")}>{name}</li> })}
+                    for (at, name) in all.iter().take(1).flat_map(|it| &it.phases).enumerate() {
+                        <li class={format!("phase-{at}")}>{name}</li>
+                    }
                     <li class="repeat">{"needless recompile"}</li>
                 </ul>
             </div>
             {for runs}
             <div class="lane axis" aria-hidden="true">
-                <div class="track">{for [0.0, length / 2.0, length].map(|it| html! { <span>{if it > 0.0 { duration(it) } else { "0".into() }}</span> })}</div>
+                <div class="track">
+                    for it in [0.0, length / 2.0, length] {
+                        <span>{if it > 0.0 { duration(it) } else { "0".into() }}</span>
+                    }
+                </div>
             </div>
-            {for notes.iter().map(|it| note(it))}
+            {for all.iter().flat_map(|it| &it.note).dedup().map(note)}
+            if overview.runs_left_out > 0 {
+                {note(format!("Not drawn: {}.", format::count(overview.runs_left_out, "earlier run")))}
+            }
             if let Some(section) = &overview.before_and_after {
                 <details class="section" open=true><summary>{&section.title}</summary>{table(section, section.note.as_ref())}</details>
             }
-            <details class="section"><summary>{"As a table"}</summary>{for tables}</details>
+            <details class="section">
+                <summary>{"As a table"}</summary>
+                for it in all { {table(&it.table, (all.len() > 1).then_some(&it.run))} }
+            </details>
             <div class="opened" ref={panel}>
-                {open.filter(|it| is_wanted(it.1)).map(|(place, open)| compile::view(open, place, route, &send))}
+                {wanted.map(|(place, open)| compile::view(open, place, route))}
                 {failure(&answer)}
             </div>
         </section>
@@ -150,5 +126,5 @@ fn table(section: &Section, caption: Option<&String>) -> Html {
     let Layout::Table { columns } = &section.layout else {
         return Html::default();
     };
-    html! { <div>{caption.map(|it| note(it))}<div>{rows::table(section, columns)}</div></div> }
+    html! { <div>{caption.map(note)}<div>{rows::table(section, columns)}</div></div> }
 }

@@ -2,23 +2,24 @@
 
 use std::ops::Range;
 
-use web_sys::Element;
-use yew::prelude::*;
-
-use super::widgets::arrow_keys;
+use super::prelude::*;
 
 /// The same as `--row` in the styles.
-const ROW_PX: usize = 22;
+const ROW_PX: f64 = 22.0;
 const ROWS_BEFORE: usize = 8;
 /// Enough for the tallest list that the styles allow.
 const ROWS_RENDERED: usize = 56;
 /// Browsers cap the height of an element, so longer lists scroll faster than their rows.
-const MAX_HEIGHT_PX: usize = 8_000_000;
+const MAX_HEIGHT_PX: f64 = 8_000_000.0;
 
 pub struct VirtualList {
     count: usize,
     node: NodeRef,
-    scroll: UseStateHandle<Scroll>,
+    scroll: UseStateSetter<Scroll>,
+    /// The first row to render.
+    first: usize,
+    /// Puts that row in its place.
+    style: String,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -38,26 +39,36 @@ pub fn use_virtual_list(count: usize) -> VirtualList {
             setter.set(Scroll::default());
         }
     });
+    let Scroll { top, viewport } = *scroll;
+    let full_height = count as f64 * ROW_PX;
+    let height = full_height.min(MAX_HEIGHT_PX);
+    // How far down the list would be scrolled if it had its full height.
+    let position = match height == full_height {
+        true => top,
+        false => top * (full_height - viewport) / (height - viewport),
+    };
+    let first = ((position / ROW_PX) as usize).saturating_sub(ROWS_BEFORE);
+    let first = first.min(count.saturating_sub(ROWS_RENDERED));
+    let offset = (top - position + first as f64 * ROW_PX) as u32;
     VirtualList {
         count,
         node,
-        scroll,
+        scroll: scroll.setter(),
+        first,
+        style: format!("height:{}px;padding-top:{offset}px", height as u32),
     }
 }
 
 impl VirtualList {
     /// The rows to render.
     pub fn range(&self) -> Range<usize> {
-        let top_row = (self.position() / ROW_PX as f64) as usize;
-        let first = top_row.saturating_sub(ROWS_BEFORE);
-        let first = first.min(self.count.saturating_sub(ROWS_RENDERED));
-        first..self.count.min(first + ROWS_RENDERED)
+        self.first..self.count.min(self.first + ROWS_RENDERED)
     }
 
     /// The rows to fetch: those to render and more, so that a small scroll needs no request.
     pub fn range_to_fetch(&self) -> Range<usize> {
         const BLOCK: usize = 100;
-        let start = self.range().start / BLOCK * BLOCK;
+        let start = self.first / BLOCK * BLOCK;
         start.saturating_sub(BLOCK)..self.count.min(start + 2 * BLOCK)
     }
 
@@ -65,7 +76,7 @@ impl VirtualList {
         html! {
             <div class={classes!("window", class)} role="group" aria-label={label} tabindex="0"
                 ref={&self.node} onscroll={self.onscroll()} onkeydown={arrow_keys("ArrowUp", "ArrowDown")}>
-                <div class="rows" style={self.style()}>{rows}</div>
+                <div class="rows" style={self.style.clone()}>{rows}</div>
             </div>
         }
     }
@@ -77,42 +88,16 @@ impl VirtualList {
                 ref={&self.node} aria-rowcount={(self.count + 1).to_string()}
                 style={format!("--columns:{columns}")} onscroll={self.onscroll()}>
                 {header}
-                <div class="rows" role="rowgroup" style={self.style()}>{rows}</div>
+                <div class="rows" role="rowgroup" style={self.style.clone()}>{rows}</div>
             </div>
         }
     }
 
-    fn full_height(&self) -> f64 {
-        self.count as f64 * ROW_PX as f64
-    }
-
-    fn height(&self) -> f64 {
-        self.full_height().min(MAX_HEIGHT_PX as f64)
-    }
-
-    /// How far down the list would be scrolled if it had its full height.
-    fn position(&self) -> f64 {
-        let Scroll { top, viewport } = *self.scroll;
-        if self.height() == self.full_height() {
-            return top;
-        }
-        top * (self.full_height() - viewport) / (self.height() - viewport)
-    }
-
-    fn style(&self) -> String {
-        let first_row_top = self.range().start as f64 * ROW_PX as f64;
-        let offset = (self.scroll.top - self.position() + first_row_top) as u32;
-        format!("height:{}px;padding-top:{offset}px", self.height() as u32)
-    }
-
     fn onscroll(&self) -> Callback<Event> {
-        let setter = self.scroll.setter();
-        Callback::from(move |event: Event| {
-            let element: Element = event.target_unchecked_into();
-            setter.set(Scroll {
-                top: element.scroll_top().into(),
-                viewport: element.client_height().into(),
-            });
+        self.scroll.to_callback().reform(|event: Event| {
+            let list: Element = event.target_unchecked_into();
+            let (top, viewport) = (list.scroll_top().into(), list.client_height().into());
+            Scroll { top, viewport }
         })
     }
 }

@@ -1,15 +1,11 @@
 //! Small parts that many views share.
 
-use std::rc::Rc;
-
 use gloo_timers::callback::Timeout;
-use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::spawn_local;
-use web_sys::{Element, HtmlDialogElement, HtmlElement};
-use yew::prelude::*;
+use web_sys::HtmlDialogElement;
 
-use crate::browser;
-use crate::query::Answer;
+use super::prelude::*;
+use crate::browser::{self, closest, document, property, select_all, window};
+use crate::query::Query;
 
 pub const SHOW_MORE_STEP: usize = 50;
 
@@ -17,9 +13,15 @@ pub fn button(label: &str, onclick: Callback<MouseEvent>) -> Html {
     html! { <button {onclick}>{label}</button> }
 }
 
-/// `kind` is a CSS class.
-pub fn badge(kind: &'static str, label: &str) -> Html {
-    html! { <span class={classes!("badge", kind)}>{label}</span> }
+/// A handler of any event that gives the state this value.
+pub fn sets<T: Clone + 'static, E>(state: &UseStateHandle<T>, value: T) -> Callback<E> {
+    let setter = state.setter();
+    Callback::from(move |_| setter.set(value.clone()))
+}
+
+pub fn checkbox(label: &str, is_checked: &UseStateHandle<bool>) -> Html {
+    let onchange = sets(is_checked, !**is_checked);
+    html! { <label><input type="checkbox" checked={**is_checked} {onchange} />{" "}{label}</label> }
 }
 
 /// A sentence whose parts between backticks are code. All of it stays text.
@@ -27,22 +29,24 @@ pub fn prose(text: &str) -> Html {
     if text.matches('`').count() % 2 == 1 {
         return text.into();
     }
-    let parts = text.split('`').enumerate();
-    parts
-        .map(|(index, part)| match index % 2 {
-            0 => part.into(),
-            _ => html! { <code>{part}</code> },
-        })
-        .collect()
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.into(),
+        _ => html! { <code>{part}</code> },
+    };
+    text.split('`').enumerate().map(part).collect()
 }
 
-pub fn note(text: &str) -> Html {
-    html! { <p class="note">{prose(text)}</p> }
+pub fn note(text: impl AsRef<str>) -> Html {
+    html! { <p class="note">{prose(text.as_ref())}</p> }
+}
+
+pub fn caution(text: impl AsRef<str>) -> Html {
+    html! { <p class="caution">{prose(text.as_ref())}</p> }
 }
 
 /// Why there is no answer, if the worker failed to give one.
-pub fn failure<T>(answer: &Option<Rc<Answer<T>>>) -> Option<Html> {
-    Some(note(answer.as_ref()?.value.as_ref().err()?))
+pub fn failure<T>(query: &Query<T>) -> Option<Html> {
+    query.0.as_ref()?.1.as_ref().err().map(note)
 }
 
 /// A command, with a button that copies it.
@@ -50,7 +54,7 @@ pub fn command(text: &str) -> Html {
     html! {
         <div class="command">
             <pre>{text}</pre>
-            <Copy text={text.to_owned()} what="the command" />
+            <CopyButton text={text.to_owned()} what="the command" />
         </div>
     }
 }
@@ -58,17 +62,24 @@ pub fn command(text: &str) -> Html {
 /// Scrolls to a part of the page that begins too low to be seen, as on a narrow screen.
 pub fn reveal(selector: &str) -> Option<()> {
     const VISIBLE_SHARE: f64 = 0.6;
-    let part = browser::document().query_selector(selector).ok()??;
-    let screen = browser::window().inner_height().ok()?.as_f64()?;
-    (part.get_bounding_client_rect().top() > VISIBLE_SHARE * screen)
-        .then(|| part.scroll_into_view())
+    let part = document().query_selector(selector).ok()??;
+    let lowest = VISIBLE_SHARE * window().inner_height().ok()?.as_f64()?;
+    (part.get_bounding_client_rect().top() > lowest).then(|| part.scroll_into_view())
+}
+
+/// A button for an action whose effect shows in another part of the page.
+pub fn link_to(part: &'static str, label: &str, action: Action) -> Html {
+    let onclick = move |_| {
+        reveal(part);
+        send(action.clone());
+    };
+    html! { <button class="link" {onclick}>{label}</button> }
 }
 
 pub fn search_box(label: &'static str, placeholder: &str, text: &UseStateHandle<String>) -> Html {
-    let setter = text.setter();
     html! {
         <input type="search" aria-label={label} placeholder={placeholder.to_owned()} value={(**text).clone()}
-            oninput={move |event: InputEvent| setter.set(input_value(&event))} />
+            oninput={text.setter().to_callback().reform(input_value)} />
     }
 }
 
@@ -78,35 +89,25 @@ pub fn tab_index(is_the_stop: bool) -> &'static str {
 }
 
 /// The value of the field that an event came from.
-pub fn input_value(event: &Event) -> String {
-    let field = event.target();
-    let value = field.and_then(|field| js_sys::Reflect::get(&field, &"value".into()).ok());
-    value
-        .and_then(|value| value.as_string())
-        .unwrap_or_default()
+pub fn input_value(event: InputEvent) -> String {
+    let value = event.target().map(|field| property(&field, "value"));
+    value.and_then(|it| it.as_string()).unwrap_or_default()
 }
 
-pub struct Choice {
-    pub label: Html,
-    pub is_chosen: bool,
-    pub choose: Callback<MouseEvent>,
-}
-
-/// A row of buttons of which one is pressed.
-pub fn choices(class: &'static str, label: &'static str, choices: Vec<Choice>) -> Html {
-    let stop = choices.iter().position(|it| it.is_chosen).unwrap_or(0);
-    let buttons = choices.into_iter().enumerate().map(|(index, choice)| {
-        html! {
-            <button class="stop" aria-pressed={choice.is_chosen.to_string()} onclick={choice.choose}
-                tabindex={tab_index(index == stop)}>
-                {choice.label}
-            </button>
-        }
-    });
+/// A row of buttons of which one is pressed: each one's label, whether it is that one, its handler.
+pub fn choices(
+    class: &'static str,
+    label: &'static str,
+    choices: impl IntoIterator<Item = (Html, bool, Callback<MouseEvent>)>,
+) -> Html {
+    let choices = Vec::from_iter(choices);
+    let stop = choices.iter().position(|it| it.1).unwrap_or(0);
     html! {
-        <div {class} role="group" aria-label={label}
-            onkeydown={arrow_keys("ArrowLeft", "ArrowRight")}>
-            {for buttons}
+        <div {class} role="group" aria-label={label} onkeydown={arrow_keys("ArrowLeft", "ArrowRight")}>
+            for (index, (label, is_chosen, onclick)) in choices.into_iter().enumerate() {
+                <button class="stop" aria-pressed={is_chosen.to_string()} {onclick}
+                    tabindex={tab_index(index == stop)}>{label}</button>
+            }
         </div>
     }
 }
@@ -120,7 +121,7 @@ pub fn arrow_keys(back: &'static str, forward: &'static str) -> Callback<Keyboar
             key if key == forward => 1,
             _ => return,
         };
-        if let Some(stop) = neighbour(&event.target_unchecked_into(), step) {
+        if let Some(stop) = neighbour(&event, step) {
             event.prevent_default();
             stop.focus().ok();
             stop.click();
@@ -128,11 +129,11 @@ pub fn arrow_keys(back: &'static str, forward: &'static str) -> Callback<Keyboar
     })
 }
 
-fn neighbour(current: &Element, step: i32) -> Option<HtmlElement> {
-    let group = current.closest("[role=group]").ok()??;
-    let stops = group.query_selector_all(".stop").ok()?;
-    let index = (0..stops.length()).find(|&index| stops.get(index).as_ref() == Some(current))?;
-    Some(stops.get(index.checked_add_signed(step)?)?.unchecked_into())
+fn neighbour(event: &Event, step: isize) -> Option<HtmlElement> {
+    let stops = select_all(&closest(event, "[role=group]")?, ".stop");
+    let current: HtmlElement = event.target_unchecked_into();
+    let index = stops.iter().position(|it| *it == current)?;
+    stops.get(index.checked_add_signed(step)?).cloned()
 }
 
 /// Returns the text that a copy button shows briefly after a click, and the function that copies.
@@ -152,63 +153,50 @@ pub fn use_clipboard() -> (Option<&'static str>, Callback<String>) {
     (*feedback, copy)
 }
 
-#[derive(Properties, PartialEq)]
-pub struct CopyProps {
-    pub text: String,
-    /// Completes "Copy ..." in the button's tooltip and for screen readers.
-    pub what: AttrValue,
-    #[prop_or("Copy".into())]
-    pub label: AttrValue,
-    #[prop_or_default]
-    pub class: Classes,
-    #[prop_or(true)]
-    pub is_tab_stop: bool,
-}
-
+/// `what` completes "Copy ..." in the button's tooltip and for screen readers.
+#[autoprops]
 #[component]
-pub fn Copy(props: &CopyProps) -> Html {
+pub fn CopyButton(
+    text: AttrValue,
+    what: &AttrValue,
+    #[prop_or("Copy".into())] label: &AttrValue,
+    #[prop_or_default] class: Classes,
+    #[prop_or(true)] is_tab_stop: bool,
+) -> Html {
     let (feedback, copy) = use_clipboard();
-    let text = props.text.clone();
     html! {
-        <button class={props.class.clone()} title={format!("Copy {}", props.what)} aria-live="polite"
-            tabindex={tab_index(props.is_tab_stop)} onclick={move |_| copy.emit(text.clone())}>
-            {feedback.unwrap_or(&props.label)}
+        <button {class} title={format!("Copy {what}")} aria-live="polite"
+            tabindex={tab_index(is_tab_stop)} onclick={move |_| copy.emit(text.to_string())}>
+            {feedback.unwrap_or(label)}
         </button>
     }
 }
 
-#[derive(Properties, PartialEq)]
-pub struct DialogProps {
-    pub title: &'static str,
-    pub onclose: Callback<()>,
-    pub children: Html,
-}
-
 /// Modal for as long as it is rendered.
+#[autoprops]
 #[component]
-pub fn Dialog(props: &DialogProps) -> Html {
+pub fn Dialog(title: &'static str, onclose: Callback<Event>, children: Html) -> Html {
     let node = use_node_ref();
     use_effect_with(node.clone(), |node| {
-        node.cast::<HtmlDialogElement>()
-            .map(|dialog| dialog.show_modal());
+        node.cast::<HtmlDialogElement>().map(|it| it.show_modal());
     });
     html! {
-        <dialog ref={node} aria-label={props.title} onclose={props.onclose.reform(drop)}>
-            <form method="dialog" class="bar"><h2>{props.title}</h2><button>{"Close"}</button></form>
-            {props.children.clone()}
+        <dialog ref={node} aria-label={title} {onclose}>
+            <form method="dialog" class="bar"><h2>{title}</h2><button>{"Close"}</button></form>
+            {children}
         </dialog>
     }
 }
 
-/// Returns how many items to show, and a button that shows more.
+/// Returns the items to show, and a button that shows more.
 #[hook]
-pub fn use_show_more(first: usize, total: usize) -> (usize, Html) {
+pub fn use_show_more<'a, T>(first: usize, items: &'a [T]) -> (&'a [T], Html) {
     let extra = use_state(|| 0);
-    let shown = total.min(first + *extra);
+    let (shown, left) = items.split_at(items.len().min(first + *extra));
     let more = html! {
-        if shown < total {
-            <button class="link more" onclick={move |_| extra.set(*extra + SHOW_MORE_STEP)}>
-                {format!("Show more ({} left)", total - shown)}
+        if !left.is_empty() {
+            <button class="link more" onclick={sets(&extra, *extra + SHOW_MORE_STEP)}>
+                {format!("Show more ({} left)", left.len())}
             </button>
         }
     };

@@ -1,35 +1,31 @@
-//! Files as they arrive by picker and by drop.
+//! Files as they arrive by picker and by drop. A name is a path with `/`, since files are grouped
+//! by folder.
 
-use js_sys::{Array, Promise, Reflect};
-use wasm_bindgen::prelude::*;
+use js_sys::{Array, Promise};
 use web_sys::{
-    Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry,
-    FileSystemFileEntry,
+    DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry,
 };
 
-use super::js::wait;
+use crate::browser::{property, wait};
+use crate::prelude::*;
+use crate::state::Input;
 
-/// The name is a path with `/`, since files are grouped by folder.
-pub struct NamedBlob {
-    pub name: String,
-    pub blob: Blob,
-}
-
-pub fn listed_files(list: &FileList) -> Vec<NamedBlob> {
+pub fn listed_files(list: FileList, side: Side) -> Vec<Input> {
     let files = (0..list.length()).filter_map(|index| list.get(index));
-    files.map(named).collect()
+    files.map(|file| named(file, side)).collect()
 }
 
 /// Call this while the event is being handled: a transfer is emptied afterwards.
 pub fn dropped_files(
-    transfer: &DataTransfer,
-) -> impl Future<Output = Result<Vec<NamedBlob>, String>> + use<> {
+    transfer: DataTransfer,
+    side: Side,
+) -> impl Future<Output = Result<Vec<Input>, String>> {
     let items = transfer.items();
     let (mut files, mut entries) = (Vec::new(), Vec::new());
     for item in (0..items.length()).filter_map(|index| items.get(index)) {
         match item.webkit_get_as_entry() {
             Ok(Some(entry)) if entry.is_directory() => entries.push(entry),
-            _ => files.extend(item.get_as_file().ok().flatten().map(named)),
+            _ => files.extend(item.get_as_file().ok().flatten().map(|it| named(it, side))),
         }
     }
     async move {
@@ -39,8 +35,12 @@ pub fn dropped_files(
             if entry.is_directory() {
                 entries.extend(children(entry.unchecked_into()).await.map_err(unreadable)?);
             } else {
-                let blob = content(entry.unchecked_into()).await.map_err(unreadable)?;
-                files.push(NamedBlob { name, blob });
+                let entry: FileSystemFileEntry = entry.unchecked_into();
+                let file = Promise::new(&mut |resolve, reject| {
+                    entry.file_with_callback_and_callback(&resolve, &reject);
+                });
+                let file = wait(file).await.map_err(unreadable)?;
+                files.push(Input::new(side, &name, file.unchecked_into()));
             }
         }
         files.sort_by(|one, other| one.name.cmp(&other.name));
@@ -48,13 +48,10 @@ pub fn dropped_files(
     }
 }
 
-fn named(file: File) -> NamedBlob {
-    let path = Reflect::get(&file, &"webkitRelativePath".into()).ok();
-    let path = path.and_then(|path| path.as_string());
-    NamedBlob {
-        name: path.filter(|path| !path.is_empty()).unwrap_or(file.name()),
-        blob: file.into(),
-    }
+fn named(file: File, side: Side) -> Input {
+    let path = property(&file, "webkitRelativePath").as_string();
+    let name = path.filter(|path| !path.is_empty()).unwrap_or(file.name());
+    Input::new(side, &name, file.into())
 }
 
 async fn children(folder: FileSystemDirectoryEntry) -> Result<Vec<FileSystemEntry>, String> {
@@ -73,11 +70,4 @@ async fn children(folder: FileSystemDirectoryEntry) -> Result<Vec<FileSystemEntr
         }
         children.extend(batch.iter().map(JsCast::unchecked_into));
     }
-}
-
-async fn content(entry: FileSystemFileEntry) -> Result<Blob, String> {
-    let file = Promise::new(&mut |resolve, reject| {
-        entry.file_with_callback_and_callback(&resolve, &reject);
-    });
-    Ok(wait(file).await?.unchecked_into())
 }
