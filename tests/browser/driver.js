@@ -41,7 +41,8 @@ export async function serve(folder = DIST) {
 export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM, args: QUIET });
 
 /** @param {Page} page */
-export const settled = (page) => page.locator("main[aria-busy=false]").waitFor();
+export const settled = (page) =>
+  page.locator("main[aria-busy=false]:not(:has([aria-busy=true]))").waitFor();
 
 /**
  * @param {Page} page

@@ -23,12 +23,13 @@ pub fn Inspector(
     let b = subject.b.filter(|_| route.both.is_some());
     let edited = b.map_or(Subject { a: base, b }, |_| *subject);
     let predict = (!edits.is_empty()).then(|| Request::Predict(edited, edits.to_vec()));
-    let prediction = use_query::<Result<Rc<Comparison>, Problem>>(predict).0;
+    let prediction = use_query::<Result<Rc<Comparison>, Problem>>(predict.clone()).0;
     let Some(Some(recorded)) = recorded.value() else {
         return html! { <div class="inspector">{failure(&recorded)}</div> };
     };
 
     context.prediction = prediction.as_ref().map(|it| it.0.clone());
+    let is_busy = context.prediction != predict;
     let in_words = |Problem { file, message }| format!("{file}: {message}");
     let outcome = prediction.map(|it| it.1.clone()?.map_err(in_words));
     let predicted = outcome.as_ref().and_then(|it| it.as_ref().ok());
@@ -37,7 +38,7 @@ pub fn Inspector(
     let what_if =
         html! { <WhatIf {base} {recorded} {edits} {steps} outcome={outcome.clone()} {route} /> };
     html! {
-        <div class="inspector">
+        <div class="inspector" aria-busy={is_busy.to_string()}>
             <section class="tree panel" aria-label="Hash tree">
                 {key::heading(shown, predicted.is_some_and(|it| what_if::is_cache_off(it)))}
                 <Chain {shown} open={entry.clone()} {route} />
