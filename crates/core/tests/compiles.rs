@@ -258,3 +258,31 @@ fn many_functions_that_repeat_keep_the_costliest_and_all_their_seconds() {
     let lost: f64 = report.findings.iter().filter_map(|it| it.seconds).sum();
     assert_eq!(lost, f64::from((11..31).sum::<u32>()));
 }
+
+fn steps(types: &[&str], seconds: f64) -> String {
+    let step = |it| compiled("step", &format!("ShapedArray({it})"), seconds);
+    types.iter().map(step).collect()
+}
+
+#[test]
+fn each_job_in_a_folder_is_compared_with_its_own_earlier_run() {
+    let day = |[eval, train]: [&str; 2], seconds| {
+        let eval = file(eval, steps(&["int32[4]"], seconds));
+        [eval, file(train, steps(&["float32[8]"], seconds))].concat()
+    };
+    for names in [["eval.log", "train.log"], ["job-3.log", "job-4.log"]] {
+        let report = support::diff(day(["eval.log", "train.log"], 2.0), day(names, 2.1));
+        assert_eq!(support::causes(&report), [""; 0], "{names:?}");
+        assert_ne!(report.verdict, Some(Verdict::Different), "{names:?}");
+    }
+}
+
+#[test]
+fn types_that_the_earlier_run_compiled_too_are_no_change() {
+    let run = |types| file("job.log", steps(types, 2.0));
+    let before = || run(&["float32[8]", "int32[4]"]);
+    let again = support::diff(before(), run(&["float32[8]", "float32[8]"]));
+    assert!(!support::ids(&again).contains(&"arguments-changed"));
+    let changed = support::diff(before(), run(&["float32[8]", "int32[5]"]));
+    support::assert_says(&changed, "arguments-changed", &["i32[4] to i32[5]"]);
+}

@@ -47,11 +47,23 @@ pub fn of_lookups<'a>(sides: [&[&'a Inspected]; 2]) -> Pairing<'a, Inspected> {
 pub fn of_compiles<'a>(sides: [&'a [Compile]; 2]) -> Vec<[&'a Compile; 2]> {
     let mut pairing = Pairing::new(sides.map(Vec::from_iter));
     let function = |it: &'a Compile| (it.rank.unwrap_or(0), &it.function.name);
-    let types = |it: &Compile| Some(Program::outline_of(it.signature.as_ref()?.arrays()));
     pairing.match_by(|it| Some((function(it), it.program?)));
     pairing.match_by(|it| Some((function(it), types(it)?)));
     pairing.match_by(|it| Some(function(it)));
     pairing.pairs
+}
+
+/// Each function with the types that it was compiled for.
+pub fn calls(compiles: &[Compile]) -> HashSet<(&str, Option<u64>)> {
+    compiles.iter().map(call).collect()
+}
+
+pub fn call(it: &Compile) -> (&str, Option<u64>) {
+    (&it.function.name, types(it))
+}
+
+fn types(it: &Compile) -> Option<u64> {
+    Some(Program::outline_of(it.signature.as_ref()?.arrays()))
 }
 
 impl<'a, T> Pairing<'a, T> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use itertools::{Itertools, chain};
-use whymiss_model::{Compile, Extent, Finding, Step, agreed};
+use whymiss_model::{Compile, Extent, Finding, Step, agreed, paths};
 use whymiss_report::{Outcome, Scope, Side, Verdict};
 
 use super::{Analysis, PlacedRun};
@@ -106,21 +106,38 @@ impl Analysis {
         outcome
     }
 
-    /// Pairs a run's compiles with those of the last earlier run of its framework. Gives the reasons
-    /// why those that show no key cannot have the same.
+    /// Of several: the one whose file has the same name, else the most alike, else the last.
+    fn counterpart(&self, earlier: &[usize], later: &PlacedRun) -> Option<usize> {
+        let mut candidates = earlier.to_vec();
+        candidates.retain(|&at| self.runs[at].about().id == later.about().id);
+        let name = |it| paths::file_name(it);
+        let named = candidates.into_iter();
+        let named = named.max_set_by_key(|&at| name(&self.runs[at].origin) == name(&later.origin));
+        if let [only] = named[..] {
+            return Some(only);
+        }
+        let own = pairing::calls(self.compiles_of(later));
+        let calls = |at: usize| pairing::calls(self.compiles_of(&self.runs[at]));
+        let shared = |&at: &usize| calls(at).intersection(&own).count();
+        named.into_iter().max_by_key(shared)
+    }
+
+    /// Pairs a run's compiles with those of its counterpart. Gives the reasons why those that show
+    /// no key cannot have the same.
     fn follow(&mut self, earlier: &[usize], later: usize) -> Option<Vec<Finding>> {
         let framework = self.runs[later].framework;
-        let is_alike = |&&at: &&usize| self.runs[at].about().id == framework.about().id;
-        let earlier = *earlier.iter().rfind(is_alike)?;
+        let earlier = self.counterpart(earlier, &self.runs[later])?;
         self.runs[later].follows = Some(earlier);
         let sides = [earlier, later].map(|at| &self.compiles[self.runs[at].compiles.clone()]);
+        let known = pairing::calls(sides[0]);
         let changed = pairing::of_compiles(sides)
             .into_iter()
             .filter_map(|[a, b]| {
                 self.partners[b.id.0 as usize] = Some(a.id);
                 let is_keyless = a.lookups.is_empty() || b.lookups.is_empty();
                 let calls = [a.signature.as_deref()?, b.signature.as_deref()?];
-                let calls = (is_keyless && !b.is_served() && !b.is_operation()).then_some(calls)?;
+                let is_new = !b.is_served() && !known.contains(&pairing::call(b));
+                let calls = (is_keyless && is_new && !b.is_operation()).then_some(calls)?;
                 Some(framework.compare_calls(calls)?.of_compiles([b]))
             });
         Some(changed.collect())
