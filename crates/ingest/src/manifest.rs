@@ -63,9 +63,6 @@ struct JobEnd {
     job_ended: End,
     /// In seconds since 1970.
     time: Option<f64>,
-    /// The command says so of a capture that is still being written.
-    #[serde(default)]
-    is_running: bool,
 }
 
 /// For each file that a folder of a capture leaves out, the earlier folder that has its bytes.
@@ -137,11 +134,6 @@ impl Captures {
             seen.or((manifest.awaits_end && are_whole).then_some(End::Killed))
         });
         ends.max().unwrap_or_default()
-    }
-
-    pub fn is_running(&self, runs: &[&str]) -> bool {
-        let mut ends = self.of_runs(runs).flat_map(|it| &it.1);
-        ends.any(|it| it.is_running)
     }
 
     /// In seconds since 1970.
