@@ -23,6 +23,7 @@ import atexit
 import base64
 import collections
 import contextlib
+import dataclasses
 import datetime
 import enum
 import errno
@@ -1945,6 +1946,7 @@ class Identities:
     def __init__(self) -> None:
         self._known: dict[int, tuple[Any, int]] = {}
         self._counts: collections.Counter[str] = collections.Counter()
+        self._bundles: dict[str, dict[tuple[int, ...], int]] = {}
 
     def of(self, value: Any, name: str) -> int:
         known, key = self._known, id(value)
@@ -1955,6 +1957,11 @@ class Identities:
             with contextlib.suppress(TypeError):
                 known[key] = weakref.ref(value, lambda _: known.pop(key, None)), known[key][1]
         return known[key][1]
+
+    def of_bundle(self, parts: Sequence[Any], name: str) -> int:
+        """It is the same for as long as all its parts are."""
+        known = self._bundles.setdefault(name, {})
+        return known.setdefault(tuple(self.of(it, "") for it in parts), len(known) + 1)
 
 
 class Leaves:
@@ -2010,22 +2017,16 @@ class Leaves:
             or equality is object.__eq__
             or hasattr(type(value), "__array__")
         ):
-            parts = value if is_bundle else [getattr(value, "__self__", value)]
             if is_bundle:
                 origin += [f"from {owner_of_value(it)}" for it in value]
-            numbers = [self._identities.of(it, name) for it in parts]
+                number = self._identities.of_bundle(value, name)
+            else:
+                number = self._identities.of(getattr(value, "__self__", value), name)
             traits = [*traits, *origin, *["function"] * is_function]
-            self.add(
-                path,
-                depth,
-                "object",
-                f"{name} #{max(numbers, default=0)}",
-                digest=str(numbers),
-                traits=traits,
-            )
+            self.add(path, depth, "object", f"{name} #{number}", digest=str(number), traits=traits)
             return None if is_bundle else self._add_inside(path, depth, value)
         is_container = type(value) in (tuple, list)
-        parts = [] if owner in ("jax", "jaxlib", "numpy") else list(parts_of(value))
+        parts = [] if owner in ("jax", "jaxlib", "numpy") else _compared_parts_of(value)
         if isinstance(value, (tuple, list, Mapping)) or parts:
             size = f" of {len(value)}" if is_container else ""
             self.add(
@@ -2120,6 +2121,14 @@ def parts_of(value: Any) -> Iterator[tuple[str, Any]]:
                 (f".{name}", it)
                 for name, it in list(object.__getattribute__(value, "__dict__").items())
             )
+
+
+def _compared_parts_of(value: Any) -> list[tuple[str, Any]]:
+    """A dataclass may hold more than it compares, as a Flax module holds a serial number."""
+    if not dataclasses.is_dataclass(value):
+        return list(parts_of(value))
+    compared = {f".{it.name}" for it in dataclasses.fields(value) if it.compare}
+    return [it for it in parts_of(value) if it[0] in compared]
 
 
 def step_to_key(key: Any) -> str:

@@ -50,3 +50,36 @@ def test_each_repeat_has_its_reason_and_its_line(release, tmp_path):
         assert [it for it in words if it not in json.dumps(repeats[function])] == []
     compiles = {it["name"]: it["compiles"] for it in report["functions"]}
     assert compiles == {"fine": 1, **dict.fromkeys(expected, 3)}
+
+
+STATIC_OBJECTS = """
+import collections, dataclasses, itertools, jax
+
+serial = itertools.count()
+
+@dataclasses.dataclass(unsafe_hash=True)
+class Layer:
+    noise: float
+    label: int = dataclasses.field(default_factory=serial.__next__, compare=False)
+
+    def __post_init__(self):
+        self.serial = next(serial)
+
+Optimizer = collections.namedtuple("Optimizer", "init update")
+scale = jax.jit(lambda layer, x: x * layer.noise, static_argnums=0)
+update = jax.jit(lambda tx, x: tx.update(x), static_argnums=0)
+for noise in (1.0, 2.0, 3.0):
+    scale(Layer(noise), 1.0)
+    update(Optimizer(lambda: 0, lambda x: -x), 1.0)
+"""
+
+
+def test_a_static_object_is_shown_by_what_is_compared(tmp_path):
+    (tmp_path / "train.py").write_text(STATIC_OBJECTS)
+    capture = captured(NEWEST, tmp_path, "train.py", env=releases.cpu_environment())
+    report = json.loads(subprocess.check_output([WHYMISS, "inspect", capture.path, "--json"]))
+    evidence = [row for it in report["findings"] for row in it["evidence"]]
+    assert {it["label"]: it["value"] for it in evidence if it["kind"] == "program"} == {
+        "layer.noise": "1.0 → 2.0 → 3.0",
+        "tx": "Optimizer #1 → Optimizer #2 → Optimizer #3",
+    }
