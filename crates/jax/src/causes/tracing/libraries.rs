@@ -3,29 +3,44 @@
 use whymiss_model::Owner;
 use whymiss_report::ChangeKind::*;
 
+use self::Needs::*;
 use crate::prelude::*;
 
-/// The package, the kinds of change, a trait that the changed leaf needs, and the remedy.
-type Cure = (Text, &'static [ChangeKind], Option<Text>, Text);
+/// The package, the kinds of change, what else must hold, and the remedy.
+type Cure = (Text, &'static [ChangeKind], Needs, Text);
 type Text = &'static str;
+
+/// Keeps a cure to the case that it was tried on. A library has many ways to recompile.
+enum Needs {
+    Nothing,
+    /// A trait of the leaf that changed.
+    Trait(Text),
+    /// The start of what the user called.
+    Call(Text),
+    /// That the shapes differ in their first size alone.
+    BatchSize,
+}
 
 /// The first that fits is used.
 #[rustfmt::skip]
 const CURES: &[Cure] = &[
-    ("optax", &[Object, Function], Some("from optax"), "Make the optimizer once, and keep it. To change a rate, build it with \
+    ("optax", &[Object, Function], Trait("from optax"), "Make the optimizer once, and keep it. To change a rate, build it with \
         optax.inject_hyperparams, and set opt_state.hyperparams[\"learning_rate\"]."),
-    ("equinox", &[Static], Some("metadata"), "Keep that field the same, or declare it without static=True and store a jnp.asarray in it."),
-    ("equinox", &[Static], Some("number"), "eqx.filter_jit makes all but arrays static. Pass jnp.asarray(value) in place of the Python number."),
-    ("flax", &[Static], Some("from flax.nnx"), "NNX keeps plain attributes in the graph definition. Keep this one the same or, in a module \
+    ("equinox", &[Static], Trait("metadata"), "Keep that field the same, or declare it without static=True and store a jnp.asarray in it."),
+    ("equinox", &[Static], Trait("number"), "eqx.filter_jit makes all but arrays static. Pass jnp.asarray(value) in place of the Python number. \
+        If it sets a shape, round it to a few values instead."),
+    ("flax", &[Static], Trait("from flax.nnx"), "NNX keeps plain attributes in the graph definition. Keep this one the same or, in a module \
         of your own, hold it in an nnx.Variable."),
-    ("flax", &[Object, Static], Some("from flax"), "A TrainState's apply_fn and a module's fields are static. Make the model once, and \
+    ("flax", &[Object, Static], Trait("from flax.training"), "A TrainState's apply_fn and a module's fields are static. Make the model once, and \
         change the state with state.replace(params=...)."),
-    ("numpyro", &[Function, Object], None, "Make one MCMC(..., jit_model_args=True), and call its run() with each dataset."),
-    ("keras", &[Function], None, "Each model.compile() throws the jitted steps away. Call it once, and change a rate with \
-        model.optimizer.learning_rate.assign()."),
-    ("keras", &[Shape], None, "Keras compiles for each size of batch. Use a number of samples that batch_size divides, and pad what \
+    ("numpyro", &[Function, Object], Call("MCMC."), "Make one MCMC(..., jit_model_args=True), and call its run() with datasets of one shape."),
+    ("numpyro", &[Function], Call("SVI.run"), "Call svi.run(..., progress_bar=False) inside a function that is jitted once, and pass that the key and the data."),
+    ("numpyro", &[Function], Call("Predictive."), "Make jax.jit(predictive) once, and call that."),
+    ("keras", &[Function], Nothing, "Each new model, and each model.compile(), makes the jitted steps anew. Compile one model once, and change \
+        a rate with model.optimizer.learning_rate.assign(). Where each must be new, only a persistent cache can help."),
+    ("keras", &[Shape], BatchSize, "Keras compiles for each size of batch. Use a number of samples that batch_size divides, and pad what \
         you pass to predict() to one size."),
-    ("orbax", &[Placement, WeakType], None, "Orbax restores committed arrays. If this came from a checkpoint, start alike: make each Python \
+    ("orbax", &[Placement, WeakType], Nothing, "Orbax restores committed arrays. If this came from a checkpoint, start alike: make each Python \
         number a jnp array, and jax.device_put(state, device) before the first call."),
 ];
 
@@ -33,14 +48,24 @@ const CURES: &[Cure] = &[
 pub fn fit(all: &Recompiles, reason: &mut Reason) {
     let series = || all.series.iter().filter(|it| it.kind == reason.kind);
     let has = |wanted: &str| series().flat_map(Series::leaves).any(|it| it.has(wanted));
+    let through = all.first.through.as_deref();
     let is_involved = |package: &str| {
-        all.first.through.iter().any(|it| &*it.package == package)
+        through.is_some_and(|it| &*it.package == package)
             || all.first.function.owner == Owner::Library(package.into())
             || has(&format!("from {package}"))
             || function_has(all, &format!("beside {package}"))
     };
-    let fits = |(package, kinds, wanted, _): &&Cure| {
-        kinds.contains(&reason.kind) && is_involved(package) && wanted.is_none_or(has)
+    let holds = |needs: &Needs| match *needs {
+        Nothing => true,
+        Trait(wanted) => has(wanted),
+        Call(start) => through.is_some_and(|it| it.call.starts_with(start)),
+        BatchSize => series().all(|it| {
+            let arrays = it.leaves().filter_map(|leaf| leaf.array());
+            arrays.map(|it| it.sizes().skip(1).join(",")).all_equal()
+        }),
+    };
+    let fits = |(package, kinds, needs, _): &&Cure| {
+        kinds.contains(&reason.kind) && is_involved(package) && holds(needs)
     };
     if let Some((.., remedy)) = CURES.iter().find(fits) {
         reason.finding.remedy = (*remedy).into();
@@ -62,4 +87,72 @@ pub fn call_of_jax(all: &Recompiles) -> Option<&str> {
 fn function_has(all: &Recompiles, wanted: &str) -> bool {
     let mut function = all.first.signature.iter().flat_map(|it| it.leaves.first());
     function.any(|it| it.has(wanted))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use whymiss_model::{Difference, LibraryCall, Plain, Value};
+
+    use super::*;
+
+    /// For a function that was compiled again within the user's call of a library.
+    fn advice([package, call]: [&str; 2], kind: ChangeKind, values: [Value; 2]) -> String {
+        let (package, call) = (package.into(), call.into());
+        let compile = Compile {
+            through: Some(Rc::new(LibraryCall { package, call })),
+            signature: Some(Rc::default()),
+            ..Compile::default()
+        };
+        let difference = Difference::stated("x", kind, values.map(Some));
+        let mut all = Recompiles::starting_with(&compile, &compile);
+        all.add(&compile, vec![difference]);
+        let reason = crate::causes::tracing::reasons(&all).remove(0);
+        reason.finding.remedy.text.to_string()
+    }
+
+    fn new_values(kind: ChangeKind, traits: &[&str]) -> [Value; 2] {
+        ["#1", "#2"].map(|shown| {
+            Value::Plain(Plain {
+                kind,
+                shown: shown.into(),
+                digest: None,
+                traits: traits.iter().map(|&it| it.into()).collect(),
+            })
+        })
+    }
+
+    #[test]
+    fn only_a_batchs_size_is_blamed_on_keras() {
+        let of = |shapes: [&str; 2]| {
+            let arrays = shapes.map(|it| Value::Array(Array::parse(it)));
+            advice(["keras", "Sequential.fit"], Shape, arrays)
+        };
+        assert!(of(["f32[8,5]", "f32[3,5]"]).contains("batch_size divides"));
+        assert!(of(["f32[8,5]", "f32[8,7]"]).starts_with("Pad `x` to one shape"));
+    }
+
+    #[test]
+    fn each_call_of_numpyro_has_its_own_cure() {
+        let of = |call| advice(["numpyro", call], Function, new_values(Function, &[]));
+        assert!(of("MCMC.run").contains("jit_model_args=True"));
+        assert!(of("SVI.run").contains("svi.run("));
+        assert!(of("Predictive.__call__").contains("jax.jit(predictive)"));
+        assert!(!of("log_likelihood").contains("MCMC"));
+    }
+
+    #[test]
+    fn only_a_train_state_is_told_to_replace_its_parameters() {
+        let of = |kind, from| {
+            advice(
+                ["flax", "jit"],
+                kind,
+                new_values(kind, &["from flax", from]),
+            )
+        };
+        assert!(of(Object, "from flax.training").contains("state.replace"));
+        assert!(!of(Object, "from flax.nnx").contains("TrainState"));
+        assert!(!of(Static, "field").contains("TrainState"));
+    }
 }
