@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,16 @@ def run_captured(
 ) -> str:
     """Runs the job in the capture's folder, and gives what it printed."""
     return output_of([python, SCRIPT, "-o", capture, *job], cwd=capture.parent, env=env)
+
+
+def files_in(capture: Path) -> dict[str, bytes]:
+    """By path, with those that are stored once in every folder that they belong to."""
+    with zipfile.ZipFile(capture) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    for name in [it for it in files if it.endswith("/same-as.json")]:
+        for file, folder in json.loads(files[name])["same_as"].items():
+            files[name.replace("same-as.json", file)] = files[f"{folder}/{file}"]
+    return dict(sorted(files.items()))
 
 
 def lookups_in(path: Path, *options: str) -> list[Any]:

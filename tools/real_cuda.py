@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-import zipfile
 from collections.abc import Iterable, Mapping
 from itertools import product
 from pathlib import Path
@@ -20,6 +19,7 @@ from tools._captured import (
     Disagreement,
     check_each,
     expect,
+    files_in,
     lookups_in,
     output_of,
     release_parser,
@@ -178,17 +178,18 @@ def check_cure(job: Job, a: str, b: str, variables: Mapping[str, str] = {}) -> i
 
 
 def causes_between(a: Path, b: Path) -> dict[str, list[Any]]:
-    """For each module that both have."""
+    """For each module that both have, even those that cost too little to lead the report."""
     result = subprocess.run([WHYMISS, "diff", a, b, "--json"], capture_output=True, text=True)
     if not result.stdout:
         raise Disagreement(result.stderr)
     report = json.loads(result.stdout)
-    causes = [finding for finding in report["findings"] if finding["severity"] == "cause"]
     modules = {lookup["id"]: lookup["module"] for lookup in report["lookups"]}
-    return {
-        modules[pair["b"]]: [cause for cause in causes if pair["b"] in cause["lookups"]]
-        for pair in report["pairs"]
-    }
+    causes = {}
+    for pair in report["pairs"]:
+        ids = {it["id"] for it in pair["findings"] if it["severity"] == "cause"}
+        whole = [it for it in report["findings"] if it["id"] in ids and pair["b"] in it["lookups"]]
+        causes[modules[pair["b"]]] = whole
+    return causes
 
 
 def expect_cause(case: str, causes: list[Any], wanted: str, *words: str) -> list[Any]:
@@ -231,8 +232,7 @@ def copy_entries(job: Job, run: str, names: Iterable[str], folder: Path) -> None
 def extract(job: Job, run: str, name: str, file: str, to: Path) -> None:
     index = list(job.keys(run)).index(f"jit_{name}")
     to.parent.mkdir(exist_ok=True)
-    with zipfile.ZipFile(job.capture(run)) as capture:
-        to.write_bytes(capture.read(f"lookups/{index:06}/{file}"))
+    to.write_bytes(files_in(job.capture(run))[f"lookups/{index:06}/{file}"])
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ jobs:
           - generated-jobs
           - reruns
           - real-catalyst
+          - real-cuda
           - real-torch
           - real-torch-compile
           - fuzz

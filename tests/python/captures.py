@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from tools import releases
-from tools._captured import SCRIPT
+from tools._captured import SCRIPT, files_in
 
 OLDEST, MIDDLE, NEWEST = "0.4.20", "0.6.0", releases.JAX[-1]
 
@@ -40,12 +40,8 @@ def captured(release, folder, *job, env=None):
 class Capture:
     def __init__(self, path: Path):
         with zipfile.ZipFile(path) as archive:
-            self.files = {name: archive.read(name) for name in archive.namelist()}
-        self._stored = list(self.files)
-        for name in self.stored("same-as.json"):
-            for file, folder in json.loads(self.files[name])["same_as"].items():
-                self.files[name.replace("same-as.json", file)] = self.files[f"{folder}/{file}"]
-        self.files = dict(sorted(self.files.items()))
+            self._stored = archive.namelist()
+        self.files = files_in(path)
         self.path = path
         self.manifest = json.loads(self.files["manifest.json"])
         self.errors = [self.files[name] for name in self.files if name.startswith("errors/")]

@@ -6,11 +6,18 @@ import json
 import random
 import shutil
 import tempfile
-import zipfile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from tools import differential, releases
-from tools._captured import SCRIPT, Disagreement, check_each, lookups_in, output_of, release_parser
+from tools._captured import (
+    SCRIPT,
+    Disagreement,
+    check_each,
+    files_in,
+    lookups_in,
+    output_of,
+    release_parser,
+)
 from tools._shell import ROOT, TARGET
 from tools.differential.flags import process_variables
 
@@ -59,13 +66,14 @@ def _run_batch(release: str, batch: str, count: int, capture: Path) -> None:
 
 def _extract_inputs(capture: Path, folder: Path) -> list[str]:
     """Gives JAX's keys. whymiss gets only the inputs, so it has no answer to copy."""
-    with zipfile.ZipFile(capture) as archive:
-        names = archive.namelist()
-        if errors := [archive.read(name).decode() for name in names if name.startswith("errors/")]:
-            raise Disagreement("\n".join(errors))
-        archive.extractall(folder, [name for name in names if PurePosixPath(name).name in INPUTS])
-        summaries = [name for name in names if name.endswith("/lookup.json")]
-        return [json.loads(archive.read(name))["key"] for name in summaries]
+    files = files_in(capture)
+    if errors := [it.decode() for name, it in files.items() if name.startswith("errors/")]:
+        raise Disagreement("\n".join(errors))
+    for name, content in files.items():
+        if (path := folder / name).name in INPUTS:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+    return [json.loads(it)["key"] for name, it in files.items() if name.endswith("/lookup.json")]
 
 
 if __name__ == "__main__":
