@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 
 use crate::support::{Files, assert_says, bytes, diff, edited, file, finding, ids, inspect};
 use flate2::write::ZlibEncoder;
-use whymiss_report::{Finding, Report, Severity};
+use whymiss_report::{Finding, Report, Scope, Severity};
 
 const NEWEST: &str = "cuda/0.12.1";
 
@@ -88,6 +88,17 @@ fn two_entries_give_the_one_cause() {
         );
         assert_says(&report, id, &[words]);
     }
+}
+
+#[test]
+fn each_of_several_pairs_names_its_cause_as_one_of_a_comparison() {
+    let [a, b] = ["base", "scaled"].map(|run| support::files(&format!("{NEWEST}/{run}")));
+    let report = diff(a, b);
+    let findings = report.pairs.iter().flat_map(|it| &it.findings);
+    assert_eq!(
+        Vec::from_iter(findings.map(|it| (&*it.id, it.scope))),
+        ["entry-program-differs", "kernel-changed"].map(|id| (id, Scope::Comparison))
+    );
 }
 
 #[test]

@@ -142,7 +142,8 @@ fn to_report(pair: &Pair, findings: Vec<report::Finding>) -> report::Pair {
 /// Among many pairs, each names its causes and leaves the rest to the report's own findings.
 fn in_brief(pair: &Pair) -> report::Pair {
     let brief = |it: &Finding| {
-        let finding = it.cause.finding(&it.summary).severity(it.severity);
+        let mut finding = it.cause.finding(&it.summary).severity(it.severity);
+        finding.scope = it.scope;
         finding.advice("See the report's findings.").to_report()
     };
     let listed = pair.findings.iter().filter(|it| !it.is_note());
