@@ -1405,9 +1405,12 @@ def library_frames(
 def library_call(frames: Sequence[tuple[FrameType, str]]) -> tuple[str, str] | None:
     """The package of the first of these, and what the user called in it, past any decorator."""
     plain = (it for it in frames if not it[0].f_code.co_flags & _IS_NESTED)
-    frame, package = next(plain, frames[0] if frames else (None, ""))
-    if frame is None:
+    if not frames:
         return None
+    frame, package = next(plain, frames[0])
+    # A helper is no call of the user's, who then called a closure.
+    if re.match("_[a-z]", frame.f_code.co_name):
+        frame, package = frames[0]
     code = frame.f_code
     owner = frame.f_locals.get("self") if code.co_varnames[:1] == ("self",) else None
     return package, code.co_name if owner is None else f"{type(owner).__name__}.{code.co_name}"
@@ -1995,6 +1998,11 @@ class Leaves:
         self._parts_left = _PARTS_OF_AN_OBJECT
         self._add_inside("", 0, function)
 
+    def add_given_functions(self, functions: Sequence[Any]) -> None:
+        """Those that one of JAX's own operations runs."""
+        number = self._identities.of_bundle(functions, "function")
+        self.add("what it runs", 0, "function", f"function #{number}", digest=str(number))
+
     def _add(self, path: str, depth: int, value: Any, traits: list[str]) -> None:
         self._parts_left -= 1
         if _is_plain(value):
@@ -2267,6 +2275,22 @@ def find_wrapper(libraries: Frames, jitted: Invocation) -> tuple[Invocation, str
     return None
 
 
+def functions_given_to(operation: Invocation) -> list[Any]:
+    """Traced or not, among its static arguments and its primitive's parameters."""
+    static = [operation.given.get(it) for it in operation.static]
+    parameters = [it for _, it in captured_by(operation.function) if isinstance(it, dict)]
+    return list(_functions_within([static, parameters], depth=4))
+
+
+def _functions_within(value: Any, depth: int) -> Iterator[Any]:
+    if not isinstance(value, (dict, tuple, list, frozenset)):
+        if (callable(value) and not isinstance(value, type)) or hasattr(type(value), "eqns"):
+            yield value
+    elif depth:
+        for it in value.values() if isinstance(value, dict) else value:
+            yield from _functions_within(it, depth - 1)
+
+
 def parameter_names(function: Any, count: int) -> list[str]:
     import inspect
 
@@ -2296,7 +2320,9 @@ def _of_jitted(frame: types.FrameType) -> Invocation | None:
     ):
         return None
     names = _settings(frame.f_locals)
-    if not callable(function := names.get("fun")):
+    # Some releases' pmap keeps only a wrapper of the function.
+    function = names.get("fun", attribute_of(names.get("wrapped_fun"), "f"))
+    if not callable(function):
         return None
     given = _given(frame)
     count = sum(isinstance(it, int) for it in given)
@@ -2423,6 +2449,8 @@ class Origins:
     def __init__(self) -> None:
         self._known: dict[int, tuple[Any, Origin]] = {}
         self._used_places: set[int] = set()
+        # Of all that was jitted outside JAX.
+        self.names: set[str] = set()
 
     def making(self, call: Call) -> Iterator[None]:
         frames = stack()
@@ -2441,6 +2469,7 @@ class Origins:
         )
         known, key = self._known, id(function)
         if maker != "jax":
+            self.names.add(name_of(function))
             place = hash(tuple(map(position_of, (frame for frame, _ in frames))))
             at_import = any(
                 frame.f_code.co_name == "<module>" and is_library(owner) for frame, owner in frames
@@ -2682,13 +2711,17 @@ class Describer:
         )
         traits = ["jitted by a library"] * (bool(wrapper or is_by_library) and not passes_static)
         traits += ["made by a library"] * (is_by_library and is_same_call and not wrapper)
+        traits += ["outside jit"] * bool(call.runner)
         traits += [f"beside {it}" for it in _BYSTANDERS if it in sys.modules]
-        leaves = Leaves(self._identities)
+        leaves, own = Leaves(self._identities), frames_of_jax(frames)
+        through = (wrapper, call.name) if wrapper else library_call(libraries)
         if not is_operation:
             leaves.add_function(call.function, call.options, traits)
+        elif functions := functions_given_to(call):
+            leaves.add_given_functions(functions)
+            through = through or library_call([(it, "jax") for it in reversed(own)])
         form = self._add_arguments(leaves, call, jitted, wrapper, is_operation=is_operation)
-        form = transformation_of(frames_of_jax(frames)) + form
-        through = (wrapper, call.name) if wrapper else library_call(libraries)
+        form = transformation_of(own) + form
         found = {
             "function": call.name,
             "library": owner if is_library(owner) else None,
@@ -2895,9 +2928,7 @@ class CompileWriter:
         record = {
             "compile_started": round(start, 6),
             "framework": "jax",
-            "function": re.sub(
-                r"^_lambda_?$", "<lambda>", re.sub(r"^(p?jit|pmap)_", "", module_name)
-            ),
+            "function": _function_of(module_name),
             "rank": rank,
             "process": os.getpid(),
             "era": self._recording.era,
@@ -2933,7 +2964,10 @@ class CompileWriter:
         if call := self._describe(frames, module):
             self._functions[module_name] = {name: call.get(name) for name in _OF_A_FUNCTION}
             return call
-        if any(it.f_code.co_name == "apply_primitive" for it in own):
+        names = {it.f_code.co_name for it in own}
+        # What was traced may be run piece by piece, with no call in Python, as within cg.
+        is_jaxs = _function_of(module_name) not in self.describer.origins.names
+        if "apply_primitive" in names or ("eval_jaxpr" in names and is_jaxs):
             return {**line, "is_operation": True}
         self._recording.note(
             "calls",
@@ -2945,6 +2979,10 @@ class CompileWriter:
     def _describe(self, frames: Any, module: Any) -> dict[str, Any] | None:
         invocation = find_invocation(frames)
         return invocation and self.describer.describe(invocation, frames, module)
+
+
+def _function_of(module_name: str) -> str:
+    return re.sub(r"^_lambda_?$", "<lambda>", re.sub(r"^(p?jit|pmap)_", "", module_name))
 
 
 # --------------------------------------------------------------------------------------------------

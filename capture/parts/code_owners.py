@@ -82,9 +82,12 @@ def library_frames(
 def library_call(frames: Sequence[tuple[FrameType, str]]) -> tuple[str, str] | None:
     """The package of the first of these, and what the user called in it, past any decorator."""
     plain = (it for it in frames if not it[0].f_code.co_flags & _IS_NESTED)
-    frame, package = next(plain, frames[0] if frames else (None, ""))
-    if frame is None:
+    if not frames:
         return None
+    frame, package = next(plain, frames[0])
+    # A helper is no call of the user's, who then called a closure.
+    if re.match("_[a-z]", frame.f_code.co_name):
+        frame, package = frames[0]
     code = frame.f_code
     owner = frame.f_locals.get("self") if code.co_varnames[:1] == ("self",) else None
     return package, code.co_name if owner is None else f"{type(owner).__name__}.{code.co_name}"

@@ -8,7 +8,7 @@ import itertools
 import re
 import sys
 import types
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .code_owners import attribute_of, definition_of, innermost_function, name_of, owner_of_value
@@ -109,6 +109,22 @@ def find_wrapper(libraries: Frames, jitted: Invocation) -> tuple[Invocation, str
     return None
 
 
+def functions_given_to(operation: Invocation) -> list[Any]:
+    """Traced or not, among its static arguments and its primitive's parameters."""
+    static = [operation.given.get(it) for it in operation.static]
+    parameters = [it for _, it in captured_by(operation.function) if isinstance(it, dict)]
+    return list(_functions_within([static, parameters], depth=4))
+
+
+def _functions_within(value: Any, depth: int) -> Iterator[Any]:
+    if not isinstance(value, (dict, tuple, list, frozenset)):
+        if (callable(value) and not isinstance(value, type)) or hasattr(type(value), "eqns"):
+            yield value
+    elif depth:
+        for it in value.values() if isinstance(value, dict) else value:
+            yield from _functions_within(it, depth - 1)
+
+
 def parameter_names(function: Any, count: int) -> list[str]:
     import inspect
 
@@ -138,7 +154,9 @@ def _of_jitted(frame: types.FrameType) -> Invocation | None:
     ):
         return None
     names = _settings(frame.f_locals)
-    if not callable(function := names.get("fun")):
+    # Some releases' pmap keeps only a wrapper of the function.
+    function = names.get("fun", attribute_of(names.get("wrapped_fun"), "f"))
+    if not callable(function):
         return None
     given = _given(frame)
     count = sum(isinstance(it, int) for it in given)

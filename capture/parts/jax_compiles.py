@@ -91,9 +91,7 @@ class CompileWriter:
         record = {
             "compile_started": round(start, 6),
             "framework": "jax",
-            "function": re.sub(
-                r"^_lambda_?$", "<lambda>", re.sub(r"^(p?jit|pmap)_", "", module_name)
-            ),
+            "function": _function_of(module_name),
             "rank": rank,
             "process": os.getpid(),
             "era": self._recording.era,
@@ -129,7 +127,10 @@ class CompileWriter:
         if call := self._describe(frames, module):
             self._functions[module_name] = {name: call.get(name) for name in _OF_A_FUNCTION}
             return call
-        if any(it.f_code.co_name == "apply_primitive" for it in own):
+        names = {it.f_code.co_name for it in own}
+        # What was traced may be run piece by piece, with no call in Python, as within cg.
+        is_jaxs = _function_of(module_name) not in self.describer.origins.names
+        if "apply_primitive" in names or ("eval_jaxpr" in names and is_jaxs):
             return {**line, "is_operation": True}
         self._recording.note(
             "calls",
@@ -141,3 +142,7 @@ class CompileWriter:
     def _describe(self, frames: Any, module: Any) -> dict[str, Any] | None:
         invocation = find_invocation(frames)
         return invocation and self.describer.describe(invocation, frames, module)
+
+
+def _function_of(module_name: str) -> str:
+    return re.sub(r"^_lambda_?$", "<lambda>", re.sub(r"^(p?jit|pmap)_", "", module_name))

@@ -24,6 +24,7 @@ from .jax_calls import (
     Invocation,
     find_wrapper,
     frames_of_jax,
+    functions_given_to,
     parameter_names,
     transformation_of,
 )
@@ -74,13 +75,17 @@ class Describer:
         )
         traits = ["jitted by a library"] * (bool(wrapper or is_by_library) and not passes_static)
         traits += ["made by a library"] * (is_by_library and is_same_call and not wrapper)
+        traits += ["outside jit"] * bool(call.runner)
         traits += [f"beside {it}" for it in _BYSTANDERS if it in sys.modules]
-        leaves = Leaves(self._identities)
+        leaves, own = Leaves(self._identities), frames_of_jax(frames)
+        through = (wrapper, call.name) if wrapper else library_call(libraries)
         if not is_operation:
             leaves.add_function(call.function, call.options, traits)
+        elif functions := functions_given_to(call):
+            leaves.add_given_functions(functions)
+            through = through or library_call([(it, "jax") for it in reversed(own)])
         form = self._add_arguments(leaves, call, jitted, wrapper, is_operation=is_operation)
-        form = transformation_of(frames_of_jax(frames)) + form
-        through = (wrapper, call.name) if wrapper else library_call(libraries)
+        form = transformation_of(own) + form
         found = {
             "function": call.name,
             "library": owner if is_library(owner) else None,

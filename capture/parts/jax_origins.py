@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any, NamedTuple
 
-from .code_owners import is_library, stack, users_frame
+from .code_owners import is_library, name_of, stack, users_frame
 from .hooks import Call
 
 # The frames of jax.jit itself.
@@ -28,6 +28,8 @@ class Origins:
     def __init__(self) -> None:
         self._known: dict[int, tuple[Any, Origin]] = {}
         self._used_places: set[int] = set()
+        # Of all that was jitted outside JAX.
+        self.names: set[str] = set()
 
     def making(self, call: Call) -> Iterator[None]:
         frames = stack()
@@ -46,6 +48,7 @@ class Origins:
         )
         known, key = self._known, id(function)
         if maker != "jax":
+            self.names.add(name_of(function))
             place = hash(tuple(map(position_of, (frame for frame, _ in frames))))
             at_import = any(
                 frame.f_code.co_name == "<module>" and is_library(owner) for frame, owner in frames

@@ -82,6 +82,11 @@ class Leaves:
         self._parts_left = _PARTS_OF_AN_OBJECT
         self._add_inside("", 0, function)
 
+    def add_given_functions(self, functions: Sequence[Any]) -> None:
+        """Those that one of JAX's own operations runs."""
+        number = self._identities.of_bundle(functions, "function")
+        self.add("what it runs", 0, "function", f"function #{number}", digest=str(number))
+
     def _add(self, path: str, depth: int, value: Any, traits: list[str]) -> None:
         self._parts_left -= 1
         if _is_plain(value):

@@ -83,3 +83,30 @@ def test_a_static_object_is_shown_by_what_is_compared(tmp_path):
         "layer.noise": "1.0 → 2.0 → 3.0",
         "tx": "Optimizer #1 → Optimizer #2 → Optimizer #3",
     }
+
+
+OPERATIONS = """
+import jax, jax.numpy as jnp
+from jax.experimental.ode import odeint
+
+x = jnp.ones(3)
+for rate in (2.0, 3.0, 4.0):
+    odeint(lambda y, t: -rate * y, x, jnp.arange(2.0))
+    jax.scipy.sparse.linalg.cg(lambda y: rate * y, x)
+    x.at[int(rate) - 2].add(rate)
+for function in (jnp.sin, lambda y: y * y + 1, lambda y: jnp.tanh(jnp.exp(y)) * y + y - 2):
+    jnp.piecewise(x, [x > 0], [function, 0])
+"""
+
+
+@pytest.mark.parametrize("release", [MIDDLE, NEWEST])
+def test_an_operation_is_blamed_only_for_one_function_made_anew(release, tmp_path):
+    (tmp_path / "train.py").write_text(OPERATIONS)
+    capture = captured(release, tmp_path, "train.py", env=releases.cpu_environment())
+    report = json.loads(subprocess.check_output([WHYMISS, "inspect", capture.path, "--json"]))
+    repeats = [it for it in report["findings"] if it["seconds"]]
+    assert capture.errors == []
+    assert sorted((it["id"], it["summary"].split(" runs")[0]) for it in repeats) == [
+        ("operation-given-new-function", "_odeint_wrapper compiled 3 times: odeint"),
+        ("operation-given-new-function", "while compiled 3 times: cg"),
+    ]

@@ -59,11 +59,13 @@ pub fn current_folder() -> String {
 }
 
 fn brief(page: &mut Page, finding: &Finding, here: &str) {
-    let names = match finding.functions.first() {
-        Some(name) if !finding.summary.contains(name) => words::list(&finding.functions, 2) + ": ",
+    let (functions, said) = (&finding.functions, &finding.summary);
+    let leads = functions.iter().any(|it| said.starts_with(it));
+    let names = match functions.first() {
+        Some(name) if !leads && !said.contains(name) => words::list(functions, 2) + ": ",
         _ => String::new(),
     };
-    summary(page, &(names + &finding.summary), finding, 0);
+    summary(page, &(names + said), finding, 0);
     let mut items = finding.evidence.clone();
     items.retain(|it| it.kind != Some(EvidenceKind::Subject));
     // The user's line comes last, and must not be the one that is left out.

@@ -7,7 +7,8 @@ cause! {
     explanation: "Outside jit, each operation is compiled for each shape that it meets. An array \
         that grows, or whose length follows the data, makes a new one at every step.",
     fix: "Allocate the array at its full size and fill it with .at[i].set(), collect the pieces in \
-        a Python list and join them once, or use NumPy for this part.",
+        a Python list and join them once, or use NumPy for this part. In place of x[mask], keep the \
+        shape with jnp.where.",
 }
 
 /// Setting up a model meets a few sizes of each operation, in no order.

@@ -6,6 +6,7 @@ pub mod growing_array;
 pub mod large_constant;
 pub mod many_operations;
 pub mod no_tracing_error;
+pub mod operation_given_new_function;
 pub mod slow_compile;
 pub mod slow_tracing;
 pub mod unrolled_loop;
@@ -40,8 +41,11 @@ pub fn find<'a>(
 ) -> Vec<Finding> {
     let (operations, mut own): (Vec<&Compile>, Vec<_>) =
         compiles.iter().partition(|it| it.is_operation());
-    let found = growing_array::detect(&operations);
-    let mut findings = Vec::from_iter(found.or_else(|| many_operations::detect(&operations)));
+    let mut findings = operation_given_new_function::detect(&operations);
+    findings.extend(growing_array::detect(&operations));
+    if findings.is_empty() {
+        findings.extend(many_operations::detect(&operations));
+    }
     let mut seen = HashSet::new();
     own.retain(|it| seen.insert(&it.function) && it.seconds() >= MIN_SECONDS);
     own.sort_by(|a, b| b.seconds().total_cmp(&a.seconds()));

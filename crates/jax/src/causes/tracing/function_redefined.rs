@@ -19,6 +19,14 @@ pub fn detect(all: &Recompiles) -> Option<Reason> {
     let jitted = libraries::responsible(all, "jitted by a library").filter(|_| !is_users);
     let maker = libraries::responsible(all, "made by a library").or(jitted);
     let (clause, remedy) = match (maker, libraries::call_of_jax(all)) {
+        (Some((package, call)), _) if libraries::function_has(all, "outside jit") => (
+            &*format!(
+                "your call of {call} runs outside jit, and {package} makes it anew each time"
+            ),
+            &*format!(
+                "Put the call of {call} inside a function that is jitted once. If it cannot be traced, only a persistent cache can help."
+            ),
+        ),
         (Some((package, call)), _) => (
             &*format!("{package} makes it anew within your call of {call}"),
             &*format!(

@@ -34,8 +34,6 @@ const CURES: &[Cure] = &[
     ("flax", &[Object, Static], Trait("from flax.training"), "A TrainState's apply_fn and a module's fields are static. Make the model once, and \
         change the state with state.replace(params=...)."),
     ("numpyro", &[Function, Object], Call("MCMC."), "Make one MCMC(..., jit_model_args=True), and call its run() with datasets of one shape."),
-    ("numpyro", &[Function], Call("SVI.run"), "Call svi.run(..., progress_bar=False) inside a function that is jitted once, and pass that the key and the data."),
-    ("numpyro", &[Function], Call("Predictive."), "Make jax.jit(predictive) once, and call that."),
     ("keras", &[Function], Nothing, "Each new model, and each model.compile(), makes the jitted steps anew. Compile one model once, and change \
         a rate with model.optimizer.learning_rate.assign(). Where each must be new, only a persistent cache can help."),
     ("keras", &[Shape], BatchSize, "Keras compiles for each size of batch. Use a number of samples that batch_size divides, and pad what \
@@ -84,7 +82,7 @@ pub fn call_of_jax(all: &Recompiles) -> Option<&str> {
     (&*through.package == "jax").then_some(&through.call)
 }
 
-fn function_has(all: &Recompiles, wanted: &str) -> bool {
+pub fn function_has(all: &Recompiles, wanted: &str) -> bool {
     let mut function = all.first.signature.iter().flat_map(|it| it.leaves.first());
     function.any(|it| it.has(wanted))
 }
@@ -134,12 +132,10 @@ mod tests {
     }
 
     #[test]
-    fn each_call_of_numpyro_has_its_own_cure() {
+    fn only_an_mcmc_is_told_to_jit_its_models_arguments() {
         let of = |call| advice(["numpyro", call], Function, new_values(Function, &[]));
         assert!(of("MCMC.run").contains("jit_model_args=True"));
-        assert!(of("SVI.run").contains("svi.run("));
-        assert!(of("Predictive.__call__").contains("jax.jit(predictive)"));
-        assert!(!of("log_likelihood").contains("MCMC"));
+        assert!(!of("SVI.run").contains("MCMC"));
     }
 
     #[test]
