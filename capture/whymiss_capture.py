@@ -2222,14 +2222,9 @@ def find_invocation(frames: Frames) -> Invocation | None:
     found = _of_primitive(getattr(primitive, "name", ""), own)
     calls = filter(None, map(_of_jitted, own))
     # pmap jits a function of its own, within the user's call.
-    call = next(
-        (
-            it
-            for it in calls
-            if not _is_jaxs(it.function) or "pmap.py" not in (definition_of(it.function) or "")
-        ),
-        None,
-    )
+    pmaps = (it.f_locals.get("jitted_f") for it in own if it.f_code.co_name in ("wrapped", "lower"))
+    of_pmap = [attribute_of(it, "__wrapped__") for it in pmaps]
+    call = next((it for it in calls if not any(it.function is inner for inner in of_pmap)), None)
     return found or (
         call if call and not _is_jaxs(call.function) else _of_shard_map(frames) or call
     )
@@ -2320,8 +2315,10 @@ def _of_jitted(frame: types.FrameType) -> Invocation | None:
     ):
         return None
     names = _settings(frame.f_locals)
-    # Some releases' pmap keeps only a wrapper of the function.
-    function = names.get("fun", attribute_of(names.get("wrapped_fun"), "f"))
+    function = names.get("fun")
+    # Some releases' pmap has it under another name, or keeps only a wrapper of it.
+    if function is None and "static_broadcasted_tuple" in names:
+        function = attribute_of(names.get("wrapped_fun"), "f") or names.get("f")
     if not callable(function):
         return None
     given = _given(frame)
@@ -2353,10 +2350,10 @@ def _settings(names: Mapping[str, Any], depth: int = 3) -> dict[str, Any]:
             it, (types.FunctionType, functools.partial)
         )
         if is_helper and owner_of_value(getattr(it, "func", it)) == "jax":
-            found = {
-                **_settings({step[1:]: part for step, part in captured_by(it)}, depth - 1),
-                **found,
-            }
+            # A decorator of JAX's may stand before the function that has them.
+            inner = [*captured_by(innermost_function(it))] if _is_jaxs(it) else []
+            held = {step[1:]: part for step, part in [*captured_by(it), *inner]}
+            found = {**_settings(held, depth - 1), **found}
     return found
 
 
@@ -2367,19 +2364,8 @@ def _of_primitive(primitive: str, own: Sequence[types.FrameType]) -> Invocation 
         if hasattr(exported, "fun_name"):
             return Invocation(exported, exported.fun_name, _given(frame))
         if code.co_name in _CONTROL_FLOW and "control_flow" in code.co_filename:
-            names = frame.f_locals
             count = code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & 0x04)
-            # Newer releases keep only the flattened form of what is traced.
-            flat = {
-                name[:-5]: it
-                for name, it in names.items()
-                if name.endswith("_flat") and hasattr(it, "unflatten")
-            }
-            given: dict[int | str, Any] = {
-                it: names[it] if it in names else flat[it].unflatten()
-                for it in code.co_varnames[:count]
-                if it in names or it in flat
-            }
+            given = _unflattened(frame.f_locals, code.co_varnames[:count])
             body = next((it for it in ("f", "body_fun", "true_fun") if it in given), None)
             function = given.pop(body) if body else given["branches"][0]
             # Other functions are as new as the body, and would only say so again.
@@ -2395,6 +2381,18 @@ def _of_primitive(primitive: str, own: Sequence[types.FrameType]) -> Invocation 
     return None
 
 
+def _unflattened(names: Mapping[str, Any], parameters: Sequence[str]) -> dict[int | str, Any]:
+    """Newer releases keep only the flattened form of what is traced, under one of two names."""
+    given: dict[int | str, Any] = {}
+    for parameter in parameters:
+        for it in [names[name] for name in (f"{parameter}_flat", parameter) if name in names]:
+            if owner_of_value(it) == "jax" and hasattr(type(it), "unflatten"):
+                given[parameter] = it.unflatten()
+            elif it is names.get(parameter):
+                given[parameter] = it
+    return given
+
+
 def _of_shard_map(frames: Frames) -> Invocation | None:
     """Outside jit, shard_map compiles its function one operation at a time."""
     for frame, owner in frames:
@@ -2403,6 +2401,7 @@ def _of_shard_map(frames: Frames) -> Invocation | None:
             code.co_name == "wrapped"
             and owner == "jax"
             and code.co_filename.endswith("shard_map.py")
+            and "f" in code.co_freevars
         ):
             names = frame.f_locals
             is_continued, names["whymiss_has_seen"] = "whymiss_has_seen" in names, True

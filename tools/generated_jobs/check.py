@@ -46,6 +46,8 @@ def _fault(job: Job, capture: Path, count: int) -> str | None:
     repeats = [it for it in report["compiles"] if it["repeats"] is not None]
     named = {change["path"] for it in repeats for change in it["changes"]}
     findings = [it for it in report["findings"] if it["severity"] != "note"]
+    # Some releases cache nothing on the CPU, and whymiss rightly says so.
+    findings = [it for it in findings if it["id"] != "platform-unsupported"]
     if len(report["compiles"]) != count:
         return f"{len(report['compiles'])} compiles, and JAX counted {count}"
     if named != job.planted or {it["function"] for it in repeats} - {"work"}:

@@ -70,7 +70,14 @@ SHARED = Plain()
 
 
 def main() -> None:
-    jax.tree_util.register_dataclass(Layer, data_fields=["weight"], meta_fields=["rate"])
+    if hasattr(jax.tree_util, "register_dataclass"):
+        jax.tree_util.register_dataclass(Layer, data_fields=["weight"], meta_fields=["rate"])
+    else:
+        jax.tree_util.register_pytree_node(
+            Layer,
+            lambda it: ([it.weight], (it.rate,)),
+            lambda rate, it: Layer(*it, *rate),
+        )
     jax.tree_util.register_pytree_node(
         Node, lambda it: ([it.value], (it.tag,)), lambda tags, values: Node(*values, *tags)
     )
