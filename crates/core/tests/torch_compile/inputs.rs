@@ -167,3 +167,24 @@ fn a_reason_may_start_with_a_space_and_end_in_any_letter() {
 ";
     support::assert_says(&inspect(warning), "guard-failed", &["café"]);
 }
+
+#[test]
+fn a_backward_pass_without_inductor_does_not_show_that_its_caches_are_off() {
+    let records = [
+        r#""call": {"name": "step", "file": "train.py", "line": 3}"#,
+        r#""compilation_metrics": {"start_time_us": 1, "duration_us": 3e6, "aot_autograd_cumulative_compile_time_us": 2e6}"#,
+        r#""bwd_compilation_metrics": {"duration_us": 1e6}"#,
+    ];
+    let line = |it| {
+        format!(
+            "V0101 10:00:00.000000 7 utils.py:1] {{{it}, \"frame_id\": 0, \"frame_compile_id\": 0}}\n"
+        )
+    };
+    let report = inspect(&records.map(line).concat());
+    assert_eq!(answer(&report), [""; 0]);
+    let phases = report.functions[0].phases;
+    assert_eq!(
+        (phases.lower_seconds, phases.compile_seconds),
+        (Some(3.0), None)
+    );
+}

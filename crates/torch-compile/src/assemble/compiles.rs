@@ -103,6 +103,8 @@ fn phases(attempt: &Attempt) -> Option<Phases> {
     let [lower, compile, read] = match Cache::BOTH.map(|it| attempt.is_served_by(it)) {
         [true, _] => [0.0, 0.0, backend - forward + inductor],
         [_, true] => [backend - forward, 0.0, inductor],
+        // A back end other than Inductor, such as aot_eager, has a backward pass too.
+        _ if forward == 0.0 => [backend + inductor, 0.0, 0.0],
         _ => [backend - forward, inductor, 0.0],
     };
     let positive = |seconds: f64| (seconds > 0.0).then_some(seconds);
