@@ -151,3 +151,11 @@ fn a_cure_is_called_fixed() {
     );
     support::assert_says(&report, "fixed", &["Fixed: step now compiles once"]);
 }
+
+/// A generator feeds a deeper critic, so torch's own reason is that `requires_grad` differs.
+#[test]
+fn two_models_that_share_a_frame_are_no_recompile() {
+    let report = support::inspect(fixture("captures/two-models.zip"));
+    assert_eq!(report.functions[0].compiles, 2);
+    assert_eq!(support::ids(&report), [""; 0]);
+}

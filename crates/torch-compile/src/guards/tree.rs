@@ -28,6 +28,12 @@ pub fn signature(tree: &str, inputs: &Inputs, known: &mut HashSet<Rc<Leaf>>) -> 
             leaves.add_guard(guard::without_comment(text), inputs);
         }
     }
+    // Two models may share a frame, and then differ in little that both of them guard.
+    let parameters = leaves.all.values().filter(|it| it.has(traits::PARAMETER));
+    if let count @ 1.. = parameters.count() {
+        let count = plain(ChangeKind::Mode, &count.to_string(), &[]);
+        leaves.add(leaf("the number of parameter tensors", count));
+    }
     let leaves = leaves.all.into_values();
     Signature {
         leaves: leaves.map(|it| interned(known, Rc::new(it))).collect(),
