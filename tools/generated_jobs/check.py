@@ -14,10 +14,14 @@ from tools.generated_jobs.jobs import Job, generate
 
 # Each capture leaves an idle listener in its process.
 JOBS_OF_A_PROCESS = 40
+# These compile again at the first call, so none of their warm-ups is healthy.
+WITHOUT_WARM_UPS = ("0.4.36", "0.4.37", "0.4.38", "0.5.0")
 
 
 def check(release: str, seeds: Sequence[int]) -> str:
     jobs, faults = list(map(generate, seeds)), list[str]()
+    if release in WITHOUT_WARM_UPS:
+        jobs = [it for it in jobs if it.planted or it.form != "warm-up"]
     for start in range(0, len(jobs), JOBS_OF_A_PROCESS):
         faults += _run(release, jobs[start : start + JOBS_OF_A_PROCESS])
     if faults:

@@ -23,6 +23,11 @@ pub fn add(all: &Recompiles, reasons: &mut Vec<Reason>) {
     }
     let mut reason = CAUSE.reason("the warm-up did not serve the call", &[]);
     reason.kind = ChangeKind::Function;
+    // As from 0.4.36 to 0.5.0, where no warm-up serves a call.
+    if all.series.is_empty() && all.same_programs > 0 {
+        let advice = "The program is the same, so call the object that compile() returns.";
+        reason = reason.with(|it| it.advice(advice));
+    }
     let place = all.earlier.called_at.as_deref();
     reasons.insert(0, reason.with(|it| it.place("warmed up at", place)));
 }
