@@ -1,13 +1,12 @@
 """Why a function compiled again, from captures of real JAX."""
 
 import json
-import subprocess
 
 import pytest
 from captures import MIDDLE, NEWEST, OLDEST, captured
 
 from tools import releases
-from tools._captured import WHYMISS
+from tools._captured import report_of
 
 JOB = """
 import jax, numpy as np
@@ -36,7 +35,7 @@ for step in range(3):
 def test_each_repeat_has_its_reason_and_its_line(release, tmp_path):
     (tmp_path / "train.py").write_text(JOB)
     capture = captured(release, tmp_path, "train.py", env=releases.cpu_environment())
-    report = json.loads(subprocess.check_output([WHYMISS, "inspect", capture.path, "--json"]))
+    report = report_of("inspect", capture.path)
     repeats = {it["summary"].split()[0]: it for it in report["findings"] if it["seconds"]}
     expected = {
         "ragged": ("argument-type-changed", "state['tokens']", "train.py:14"),
@@ -77,7 +76,7 @@ for noise in (1.0, 2.0, 3.0):
 def test_a_static_object_is_shown_by_what_is_compared(tmp_path):
     (tmp_path / "train.py").write_text(STATIC_OBJECTS)
     capture = captured(NEWEST, tmp_path, "train.py", env=releases.cpu_environment())
-    report = json.loads(subprocess.check_output([WHYMISS, "inspect", capture.path, "--json"]))
+    report = report_of("inspect", capture.path)
     evidence = [row for it in report["findings"] for row in it["evidence"]]
     assert {it["label"]: it["value"] for it in evidence if it["kind"] == "program"} == {
         "layer.noise": "1.0 → 2.0 → 3.0",
@@ -103,10 +102,33 @@ for function in (jnp.sin, lambda y: y * y + 1, lambda y: jnp.tanh(jnp.exp(y)) * 
 def test_an_operation_is_blamed_only_for_one_function_made_anew(release, tmp_path):
     (tmp_path / "train.py").write_text(OPERATIONS)
     capture = captured(release, tmp_path, "train.py", env=releases.cpu_environment())
-    report = json.loads(subprocess.check_output([WHYMISS, "inspect", capture.path, "--json"]))
+    report = report_of("inspect", capture.path)
     repeats = [it for it in report["findings"] if it["seconds"]]
     assert capture.errors == []
     assert sorted((it["id"], it["summary"].split(" runs")[0]) for it in repeats) == [
         ("operation-given-new-function", "_odeint_wrapper compiled 3 times: odeint"),
         ("operation-given-new-function", "while compiled 3 times: cg"),
+    ]
+
+
+SCALED = """
+import sys, jax, numpy as np
+
+@jax.jit
+def step(x):
+    return 0.5 * x * (1.0 + jax.numpy.tanh(x)) / float(sys.argv[1])
+
+step(np.ones(4, "float32"))
+"""
+
+
+def test_a_constant_that_takes_the_value_of_another_is_no_change_of_order(tmp_path):
+    (tmp_path / "train.py").write_text(SCALED)
+    paths = [
+        captured(NEWEST, tmp_path, "train.py", scale).path.rename(tmp_path / f"{scale}.zip")
+        for scale in ("1.0", "0.5")
+    ]
+    (pair,) = report_of("diff", *paths)["pairs"]
+    assert [it["summary"] for it in pair["findings"]] == [
+        "A constant that is baked into the program went from 1.0 to 0.5."
     ]

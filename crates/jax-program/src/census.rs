@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use whymiss_mlir_bytecode::{Digest, Digests, Operation};
+use whymiss_mlir_bytecode::{Dataflow, Digest, Digests, Operation};
 
 use crate::program::Program;
 use crate::source::{Sources, users_frames};
@@ -54,19 +54,31 @@ impl Program<'_> {
 
     fn census(&self) -> FxHashMap<Digest, usize> {
         let (mut digests, mut counts) = (Digests::new(&self.module), FxHashMap::default());
+        let mut constants = FxHashMap::default();
         for operation in self.module.operations() {
             let types = operation.results().map(|it| self.module.type_of(it));
             let digest = types.fold(Digest::of(operation.name()), |all, it| {
                 all.and(digests.value_type(it))
             });
-            // Whether two uses share one constant depends on their order.
             match operation
                 .attribute("value")
                 .filter(|_| is_constant(operation))
             {
-                Some(value) => _ = counts.insert(digest.and(digests.attribute(value)), 1),
+                Some(value) => {
+                    let digest = digest.and(digests.attribute(value));
+                    constants.extend(operation.results().map(|it| (it, digest)));
+                }
                 None => *counts.entry(digest).or_default() += 1,
             }
+        }
+        // Whether two uses share one constant depends on their order, so the uses are counted.
+        let dataflow = Dataflow::of(&self.module);
+        let operands = self
+            .module
+            .operations()
+            .flat_map(|it| dataflow.operands(it.id()));
+        for constant in operands.filter_map(|it| constants.get(it.as_ref()?)) {
+            *counts.entry(*constant).or_default() += 1;
         }
         counts
     }
