@@ -20,6 +20,15 @@ job() {
 # The same under the trial's other release.
 other_job() { PATH="$OTHER:$PATH" job "$@"; }
 
+# A PyTorch/XLA job with its capture, its dump and its verbose log, in the folder n.
+logged_job() {
+    local folder=$((jobs_run + 1))
+    mkdir "$folder"
+    TF_CPP_MIN_LOG_LEVEL=0 TF_CPP_VMODULE=xla_graph_executor=5 XLA_SAVE_TENSORS_FILE="$folder/ir.txt" \
+        CAPTURE=1 job "$@"
+    cp "$folder.log" "$folder.zip" "$folder"
+}
+
 add_package() {
     HOME="$REAL_HOME" "$TOOLS_PYTHON" -m uv --quiet pip install --python python --target site-packages "$@"
 }

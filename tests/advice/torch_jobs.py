@@ -25,9 +25,8 @@ def spmd():
     plain()
 
 
-def warmed_up():
-    a, b = ones(4), ones(4)
-    torch_xla._XLAC._xla_warm_up_cache([a * b + a], [])
+def compiled():
+    torch.compile(lambda a, b: a * b + a, backend="openxla")(ones(4), ones(4))
 
 
 def in_place(which):

@@ -114,7 +114,10 @@ class Trial:
         env.update(variables, HOME=str(folder), WHYMISS=str(WHYMISS), TOOLS_PYTHON=sys.executable)
         env.update(PATH=f"{python.parent}:{env['PATH']}", REAL_HOME=str(Path.home()))
         if self.other_release:
-            env["OTHER"] = str(_environment(self.other_release)[0].parent)
+            other_python, other_env = _environment(self.other_release)
+            env["OTHER"] = str(other_python.parent)
+            if self.is_torch:
+                env["LD_LIBRARY_PATH"] += f":{other_env['LD_LIBRARY_PATH']}"
         steps = [f". '{FOLDER}/steps.sh'", script, f"if {self.works}; then touch works; fi"]
         command = ["bash", "-ec", "\n".join(steps)]
         done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
