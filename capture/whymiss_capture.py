@@ -23,7 +23,6 @@ import atexit
 import base64
 import collections
 import contextlib
-import dataclasses
 import datetime
 import enum
 import errno
@@ -1404,9 +1403,9 @@ def library_frames(
 
 def library_call(frames: Sequence[tuple[FrameType, str]]) -> tuple[str, str] | None:
     """The package of the first of these, and what the user called in it, past any decorator."""
-    plain = (it for it in frames if not it[0].f_code.co_flags & _IS_NESTED)
     if not frames:
         return None
+    plain = (it for it in frames if not it[0].f_code.co_flags & _IS_NESTED)
     frame, package = next(plain, frames[0])
     # A helper is no call of the user's, who then called a closure.
     if re.match("_[a-z]", frame.f_code.co_name):
@@ -2133,6 +2132,8 @@ def parts_of(value: Any) -> Iterator[tuple[str, Any]]:
 
 def _compared_parts_of(value: Any) -> list[tuple[str, Any]]:
     """A dataclass may hold more than it compares, as a Flax module holds a serial number."""
+    import dataclasses
+
     if not dataclasses.is_dataclass(value):
         return list(parts_of(value))
     compared = {f".{it.name}" for it in dataclasses.fields(value) if it.compare}
@@ -2385,11 +2386,11 @@ def _unflattened(names: Mapping[str, Any], parameters: Sequence[str]) -> dict[in
     """Newer releases keep only the flattened form of what is traced, under one of two names."""
     given: dict[int | str, Any] = {}
     for parameter in parameters:
-        for it in [names[name] for name in (f"{parameter}_flat", parameter) if name in names]:
-            if owner_of_value(it) == "jax" and hasattr(type(it), "unflatten"):
-                given[parameter] = it.unflatten()
-            elif it is names.get(parameter):
-                given[parameter] = it
+        it = names.get(parameter, names.get(f"{parameter}_flat"))
+        if owner_of_value(it) == "jax" and hasattr(type(it), "unflatten"):
+            given[parameter] = it.unflatten()
+        elif parameter in names:
+            given[parameter] = it
     return given
 
 

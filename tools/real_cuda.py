@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
 from itertools import product
@@ -23,6 +22,7 @@ from tools._captured import (
     lookups_in,
     output_of,
     release_parser,
+    report_of,
     run_captured,
     written_keys,
 )
@@ -179,10 +179,7 @@ def check_cure(job: Job, a: str, b: str, variables: Mapping[str, str] = {}) -> i
 
 def causes_between(a: Path, b: Path) -> dict[str, list[Any]]:
     """For each module that both have, even those that cost too little to lead the report."""
-    result = subprocess.run([WHYMISS, "diff", a, b, "--json"], capture_output=True, text=True)
-    if not result.stdout:
-        raise Disagreement(result.stderr)
-    report = json.loads(result.stdout)
+    report = report_of("diff", a, b)
     modules = {lookup["id"]: lookup["module"] for lookup in report["lookups"]}
     causes = {}
     for pair in report["pairs"]:

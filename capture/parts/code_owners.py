@@ -81,9 +81,9 @@ def library_frames(
 
 def library_call(frames: Sequence[tuple[FrameType, str]]) -> tuple[str, str] | None:
     """The package of the first of these, and what the user called in it, past any decorator."""
-    plain = (it for it in frames if not it[0].f_code.co_flags & _IS_NESTED)
     if not frames:
         return None
+    plain = (it for it in frames if not it[0].f_code.co_flags & _IS_NESTED)
     frame, package = next(plain, frames[0])
     # A helper is no call of the user's, who then called a closure.
     if re.match("_[a-z]", frame.f_code.co_name):

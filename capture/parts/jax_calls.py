@@ -219,11 +219,11 @@ def _unflattened(names: Mapping[str, Any], parameters: Sequence[str]) -> dict[in
     """Newer releases keep only the flattened form of what is traced, under one of two names."""
     given: dict[int | str, Any] = {}
     for parameter in parameters:
-        for it in [names[name] for name in (f"{parameter}_flat", parameter) if name in names]:
-            if owner_of_value(it) == "jax" and hasattr(type(it), "unflatten"):
-                given[parameter] = it.unflatten()
-            elif it is names.get(parameter):
-                given[parameter] = it
+        it = names.get(parameter, names.get(f"{parameter}_flat"))
+        if owner_of_value(it) == "jax" and hasattr(type(it), "unflatten"):
+            given[parameter] = it.unflatten()
+        elif parameter in names:
+            given[parameter] = it
     return given
 
 

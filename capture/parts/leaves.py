@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import dataclasses
 import enum
 import functools
 import itertools
@@ -217,6 +216,8 @@ def parts_of(value: Any) -> Iterator[tuple[str, Any]]:
 
 def _compared_parts_of(value: Any) -> list[tuple[str, Any]]:
     """A dataclass may hold more than it compares, as a Flax module holds a serial number."""
+    import dataclasses
+
     if not dataclasses.is_dataclass(value):
         return list(parts_of(value))
     compared = {f".{it.name}" for it in dataclasses.fields(value) if it.compare}

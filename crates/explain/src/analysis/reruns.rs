@@ -108,11 +108,14 @@ impl Analysis {
 
     /// Of several: the one whose file has the same name, else the most alike, else the last.
     fn counterpart(&self, earlier: &[usize], later: &PlacedRun) -> Option<usize> {
-        let mut candidates = earlier.to_vec();
-        candidates.retain(|&at| self.runs[at].about().id == later.about().id);
-        let name = |it| paths::file_name(it);
-        let named = candidates.into_iter();
-        let named = named.max_set_by_key(|&at| name(&self.runs[at].origin) == name(&later.origin));
+        let is_alike = |&at: &usize| self.runs[at].about().id == later.about().id;
+        let name = paths::file_name(&later.origin);
+        let has_name = |&at: &usize| paths::file_name(&self.runs[at].origin) == name;
+        let named = earlier
+            .iter()
+            .copied()
+            .filter(is_alike)
+            .max_set_by_key(has_name);
         if let [only] = named[..] {
             return Some(only);
         }

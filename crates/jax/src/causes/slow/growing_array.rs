@@ -1,3 +1,4 @@
+use super::arrays;
 use crate::prelude::*;
 
 cause! {
@@ -40,10 +41,6 @@ pub fn detect(operations: &[&Compile]) -> Option<Finding> {
         .at(first.iter().find_map(|it| it.called_at.as_deref()))
         .seconds(Some(found.iter().map(|it| seconds(it.1)).sum()));
     Some(finding.of_compiles(all()))
-}
-
-fn arrays(compile: &Compile) -> impl Iterator<Item = &Array> {
-    compile.signature.iter().flat_map(|it| it.arrays())
 }
 
 /// The types of an argument of which one dimension, and no other, keeps changing.

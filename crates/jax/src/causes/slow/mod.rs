@@ -66,6 +66,10 @@ pub fn find<'a>(
     findings
 }
 
+fn arrays(compile: &Compile) -> impl Iterator<Item = &Array> {
+    compile.signature.iter().flat_map(|it| it.arrays())
+}
+
 /// An alarm stands for a compile of its own, unless a run has that function.
 pub fn add_alarms(artefacts: &Artefacts, assembly: &mut Assembly) {
     for alarms in artefacts.of::<Alarms>() {

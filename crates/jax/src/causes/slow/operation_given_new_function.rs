@@ -1,3 +1,4 @@
+use super::arrays;
 use crate::prelude::*;
 
 cause! {
@@ -25,8 +26,7 @@ pub fn detect(operations: &[&Compile]) -> Vec<Finding> {
 fn of_line(compiles: Vec<&Compile>) -> Option<Finding> {
     // Programs of other sizes are other functions, which one line may well be handed in turn.
     let mut alike = grouped(compiles, |it| {
-        let arrays = it.signature.iter().flat_map(|it| it.arrays());
-        (&it.function.name, it.operations, Vec::from_iter(arrays))
+        (&it.function.name, it.operations, Vec::from_iter(arrays(it)))
     });
     alike.retain(|all| all.iter().map(|it| function(it)).unique().count() >= MIN_FUNCTIONS);
     let (first, times) = (alike.first()?[0], words::times(alike[0].len()));
